@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { TABLES, toRow } from "#src/store/index.js";
+import { Batch, TABLES, toRow } from "#src/store/index.js";
 import { dialects } from "../support/databases.js";
 import { commit, openLeader, rowOf } from "./support.js";
 
@@ -153,5 +153,32 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
     await store.appendLogs([first, first]);
     await store.appendLogs([{ ...first, text: '"again"' }, second]);
     expect(await read(store.queries, "logChunk")).toEqual([first, second]);
+  });
+
+  test("stores log chunks that arrive with a batch, whatever becomes of the batch", async () => {
+    const store = await openLeader(dialect);
+    const chunks = [1, 2, 3].map((seed) => rowOf("logChunk", seed));
+    const insertRun = (batch) => batch.insert("run", rowOf("run", 1));
+    const outcomes = [];
+    for (const [chunk, write] of [
+      [chunks[0], () => commit(store, insertRun)],
+      [chunks[1], () => commit(store, insertRun)],
+      [chunks[2], () => store.commit(new Batch(), store.epoch + 1)],
+    ]) {
+      const [, fault] = await Promise.all([store.appendLogs([chunk]), write().catch((error) => error.fault)]);
+      outcomes.push(fault);
+    }
+    expect(outcomes).toEqual([undefined, "rejected", "fenced"]);
+    expect(await read(store.queries, "logChunk")).toEqual(chunks);
+  });
+
+  test("commits a batch that arrives with a log chunk which cannot be stored", async () => {
+    const store = await openLeader(dialect);
+    const [log, batch] = await Promise.allSettled([
+      store.appendLogs([rowOf("logChunk", 1, { seq: 2 ** 40 })]),
+      commit(store, (batch) => batch.insert("run", rowOf("run", 1))),
+    ]);
+    expect([log.reason.fault, batch.status]).toEqual(["rejected", "fulfilled"]);
+    expect(await read(store.queries, "run")).toEqual([rowOf("run", 1)]);
   });
 });

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { DagwireError, messageOf } from "../../../sdk/contract/index.js";
 import type { Batch } from "../batch.js";
 import type { LogChunkRow } from "../generated/rows.js";
@@ -58,6 +59,7 @@ class SqliteStore implements Store {
   readonly #writer: Writer;
   readonly #thread: QueryThread | undefined;
   readonly #unlock: (() => void) | undefined;
+  readonly #waitingLogs = new Set<LogChunkRow[]>();
   #loan: ReturnType<typeof borrowReader> | undefined;
   #reads: Reader | undefined;
   #queries: Reader | undefined;
@@ -103,18 +105,23 @@ class SqliteStore implements Store {
   }
 
   async commit(batch: Batch, epoch: number = this.epoch): Promise<void> {
-    this.#transact(() => {
+    const storedLogs = this.#transact(() => {
       if (epoch === 0 || this.#storedEpoch() !== epoch) throw fencedError();
       this.#writer.apply(batch);
       if (this.#writer.rowsWritten >= ROWS_BETWEEN_OPTIMIZING) {
         this.#writer.rowsWritten = 0;
         this.#connection.exec("PRAGMA optimize");
       }
+      return [...this.#waitingLogs].filter((chunks) => this.#takeAlong(chunks));
     });
+    for (const chunks of storedLogs) this.#waitingLogs.delete(chunks);
   }
 
+  /** A task's last lines arrive with its result. They wait a turn for that commit, so that a step syncs only once. */
   async appendLogs(chunks: LogChunkRow[]): Promise<void> {
-    this.#transact(() => this.#writer.write("logChunk", "keep", chunks));
+    this.#waitingLogs.add(chunks);
+    await setImmediate();
+    if (this.#waitingLogs.delete(chunks)) this.#transact(() => this.#writer.write("logChunk", "keep", chunks));
   }
 
   async close(): Promise<void> {
@@ -128,6 +135,17 @@ class SqliteStore implements Store {
       this.#unlock?.();
       this.#loan?.giveBack();
       this.#loan = this.#reads = undefined;
+    }
+  }
+
+  /** Chunks that their columns cannot hold are left to fail by themselves, and do not spoil the batch. */
+  #takeAlong(chunks: LogChunkRow[]): boolean {
+    try {
+      this.#writer.write("logChunk", "keep", chunks);
+      return true;
+    } catch (error) {
+      if (error instanceof StoreError) return false;
+      throw error;
     }
   }
 
