@@ -19,8 +19,8 @@ import { Lease } from "./lease.js";
 import { Outbox } from "./outbox.js";
 import { RecentTickets } from "./recent-tickets.js";
 
-/** A task that ends sooner sends only `finished`, which saves the server a commit. */
-const ANNOUNCE_AFTER_MS = 5;
+/** A task that ends sooner, as a short command does, sends only `finished`, which saves the server a commit. */
+const ANNOUNCE_AFTER_MS = 25;
 /** How many pings a message may go unacknowledged before its connection is replaced. */
 const PATIENCE_PINGS = 8;
 const MAX_PATIENCE_PINGS = 64;

@@ -31,10 +31,10 @@ describe("hand-overs", () => {
   it("announces a task that takes longer, and again when probed", async () => {
     const worker = workerOf(untilAborted);
     const ticket = worker.start("t");
-    await worker.pass(20);
+    await worker.pass(40);
     worker.receive({ type: "probe", tickets: [ticket] });
     await worker.pass();
-    expect(worker.sent("started").map(({ elapsedMs }) => elapsedMs)).toEqual([5, 20]);
+    expect(worker.sent("started").map(({ elapsedMs }) => elapsedMs)).toEqual([25, 40]);
   });
 
   it.each(["probe", "abort"] as const)("sends no result twice on one connection for a %s", async (type) => {
