@@ -1,9 +1,10 @@
 import { isFinalRunState } from "../../../sdk/contract/index.js";
 import type { RunView } from "../../scheduler/types.js";
+import { PLAIN_LIST_LENGTH } from "../transport/query-limits.js";
 import { Stream } from "./stream.js";
 
 /** No more than the cost of a query assumes of a list. */
-const RUNS_PER_MESSAGE = 10;
+const RUNS_PER_MESSAGE = PLAIN_LIST_LENGTH;
 /** A message takes no further run once its results are this large. */
 const RESULTS_SIZE = 1024 * 1024;
 

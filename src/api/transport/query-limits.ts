@@ -20,7 +20,7 @@ import { DagwireError } from "../../../sdk/contract/index.js";
 import { REQUEST_LIMITS } from "./limits.js";
 
 /** The length assumed for a list of objects that is not paged. */
-const PLAIN_LIST_LENGTH = 10;
+export const PLAIN_LIST_LENGTH = 10;
 
 export type Variables = Readonly<Record<string, unknown>> | null | undefined;
 type Cost = (variables: Variables) => number;
