@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { freePort, type Postgres, runSql } from "../../test/support/postgres.js";
+import { freePort } from "../../test/support/ports.js";
+import { type Postgres, runSql } from "../../test/support/postgres.js";
 import { PROFILING } from "./figures.js";
 
 export const CLI = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));

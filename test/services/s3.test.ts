@@ -3,8 +3,9 @@ import { s3Hook } from "dagwire/hooks";
 import { s3Key } from "dagwire/operators";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connectionChecks } from "#src/operators/services/checks.js";
+import { freePort } from "../support/ports.js";
 import { attempt } from "./support/attempt.js";
-import { freePort, installed, Programs } from "./support/programs.js";
+import { installed, Programs } from "./support/programs.js";
 
 const programs = new Programs();
 let aws: { type: string; login: string; password: string; extra: { endpoint_url: string } };

@@ -6,10 +6,11 @@ import { sqlHook } from "dagwire/hooks";
 import { sql, sqlCheck, sqlSensor, sqlValueCheck } from "dagwire/operators";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { connectionChecks } from "#src/operators/services/checks.js";
+import { freePort } from "../support/ports.js";
 import { attempt } from "./support/attempt.js";
 import { DATABASES, startDatabases } from "./support/databases.js";
 import { COMMENTED, expectUnchanged, throughName } from "./support/hostile.js";
-import { freePort, Programs } from "./support/programs.js";
+import { Programs } from "./support/programs.js";
 
 const programs = new Programs();
 let connections: Awaited<ReturnType<typeof startDatabases>>;

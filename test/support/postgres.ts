@@ -1,11 +1,10 @@
 import { execFile, execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
+import { freePort } from "./ports.js";
 
 export interface Postgres {
   url: string;
@@ -24,19 +23,6 @@ export function findPostgres(): string | undefined {
   const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
   const folders = [...(process.env.PATH ?? "").split(delimiter), ...versions.map((v) => join(debian, v, "bin"))];
   return folders.find((folder) => ["initdb", "pg_ctl", "postgres"].every((name) => existsSync(join(folder, name))));
-}
-
-const promisedPorts = new Set<number>();
-
-/** Never the same one twice, since the system may offer a port again before its first taker has bound it. */
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  if (promisedPorts.has(port)) return freePort();
-  promisedPorts.add(port);
-  return port;
 }
 
 /** PostgreSQL refuses to run as root. */

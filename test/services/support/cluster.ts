@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as k8s from "@kubernetes/client-node";
-import { freePort, installed, makeCertificate, type Programs } from "./programs.js";
+import { freePort } from "../../support/ports.js";
+import { installed, makeCertificate, type Programs } from "./programs.js";
 
 const MANIFESTS = join(import.meta.dirname, "../../../deploy/kubernetes");
 const CONTROLLERS = "serviceaccount,statefulset,deployment,replicaset";

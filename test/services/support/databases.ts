@@ -3,8 +3,9 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import mysql from "mysql2/promise";
+import { freePort } from "../../support/ports.js";
 import { startPostgres } from "../../support/postgres.js";
-import { freePort, installed, type Programs } from "./programs.js";
+import { installed, type Programs } from "./programs.js";
 
 export async function startMariaDb(programs: Programs, flags: string[] = []) {
   const folder = programs.folder();

@@ -2,9 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { V1Pod } from "@kubernetes/client-node";
+import { freePort } from "../../support/ports.js";
 import type { TestCluster } from "./cluster.js";
 import { CLI } from "./dags.js";
-import { freePort, installed, type Programs } from "./programs.js";
+import { installed, type Programs } from "./programs.js";
 
 /**
  * Stands in for a node of the namespace `dagwire`. It runs each pod's real program on loopback, reports it ready once

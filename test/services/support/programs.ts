@@ -21,8 +21,6 @@ export async function listen(server: Server) {
   return (server.address() as AddressInfo).port;
 }
 
-export { freePort } from "../../support/postgres.js";
-
 /** Self-signed, for 127.0.0.1 or the given names. */
 export async function makeCertificate(folder: string, names = "IP:127.0.0.1") {
   const [certFile, keyFile] = [join(folder, "cert.pem"), join(folder, "key.pem")];

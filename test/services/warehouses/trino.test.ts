@@ -2,9 +2,10 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "dagwire/operators";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { freePort } from "../../support/ports.js";
 import { attempt } from "../support/attempt.js";
 import { COMMENTED, expectUnchanged } from "../support/hostile.js";
-import { freePort, installed, Programs } from "../support/programs.js";
+import { installed, Programs } from "../support/programs.js";
 import { connection, expectPartitionsToBeSensed } from "./shared.js";
 
 const programs = new Programs();
