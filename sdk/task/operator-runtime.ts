@@ -1,4 +1,4 @@
-import type { JsonObject, OperatorSpec, Outcome } from "../contract/index.js";
+import type { JsonObject, OperatorSpec, Outcome, RunInfo } from "../contract/index.js";
 import type { Alert, TaskContext } from "./context.js";
 import type { Dag } from "./dag.js";
 import type { OperatorCode } from "./operator.js";
@@ -14,10 +14,14 @@ export interface OperatorCall {
   /** Present when the operator delivers an alert. */
   alert: Alert | undefined;
   context: TaskContext;
+  /** Has the run's dates as plain numbers, which the context builds anew each time that they are read. */
+  run: RunInfo;
   /** Adds output to the attempt's log as it is, without a prefix or a line end. */
   write(text: string): void;
   /** Stores the rendered arguments with the attempt, masked. */
   reportRendered(args: JsonObject): void;
+  /** Present when the worker removes such a folder once the attempt has ended, even if this process is killed. */
+  handOverFolder?(folder: string): void;
   /** Hands the rest of the task to the scheduler, which starts this run. The operator's return value is ignored. */
   triggerRun(request: Omit<Extract<Outcome, { status: "trigger" }>, "status">): void;
 }

@@ -5,7 +5,7 @@ import { assemble, type Handover, messageOf, type Outcome } from "../contract/in
 import type { Alert, TaskContext } from "../task/context.js";
 import type { Dag } from "../task/dag.js";
 import { isOperator } from "../task/operator.js";
-import type { OperatorRuntime } from "../task/operator-runtime.js";
+import type { OperatorCall, OperatorRuntime } from "../task/operator-runtime.js";
 import { AttemptContext, Lifetime } from "./context.js";
 import type { AttemptChannel, Execution, Job, StopReason } from "./executor.js";
 import { failure, finalFailure, outcomeOfError, outcomeOfValue } from "./outcomes.js";
@@ -20,6 +20,7 @@ export interface AttemptHost {
   file?: string;
   operators: OperatorRuntime | undefined;
   clock: Clock;
+  handOverFolder?: OperatorCall["handOverFolder"];
 }
 
 function inputsOf({ inputs: shapes, values, items }: Handover): Record<string, unknown> {
@@ -72,7 +73,7 @@ export class AttemptExecution implements Execution {
   private async run(): Promise<Outcome> {
     const { job, channel } = this;
     const { task } = job;
-    const { dag, file, operators } = this.host;
+    const { dag, file, operators, handOverFolder } = this.host;
     let params: unknown = JSON.parse(job.run.params);
     // The alert about bad params must still go out.
     try {
@@ -102,8 +103,10 @@ export class AttemptExecution implements Execution {
       inputs,
       alert,
       context,
+      run: job.run,
       write: (text) => channel.write(text),
       reportRendered: (rendered) => channel.describe({ rendered }),
+      handOverFolder,
       triggerRun: (request) => {
         handedOver = { status: "trigger", ...request };
       },

@@ -18,7 +18,8 @@ export const processArgs = { env: v.optional(v.record(v.string(), v.string())), 
 
 export function scratchFolder(task: OperatorTask): string {
   const folder = mkdtempSync(join(tmpdir(), "dagwire-"));
-  task.context.onEnd(() => rmSync(folder, { recursive: true, force: true }));
+  if (task.handOverFolder) task.handOverFolder(folder);
+  else task.context.onEnd(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 
@@ -31,13 +32,13 @@ export async function processSettings(
   args: { env?: Record<string, string>; cwd?: string },
   task: OperatorTask,
 ): Promise<ProcessSettings> {
-  const { dagId, taskId, runId, attempt, logicalDate } = task.context;
+  const { dagId, taskId, runId, attempt } = task.context;
   const env = {
     ...process.env,
     AIRFLOW_CTX_DAG_ID: dagId,
     AIRFLOW_CTX_TASK_ID: taskId,
     AIRFLOW_CTX_DAG_RUN_ID: runId,
-    AIRFLOW_CTX_LOGICAL_DATE: new Date(logicalDate.epochMilliseconds)
+    AIRFLOW_CTX_LOGICAL_DATE: new Date(task.run.logicalDate)
       .toISOString()
       .replace("Z", "000+00:00")
       .replace(".000000", ""),

@@ -58,8 +58,7 @@ function errorOf(kinds: string[], message: string): Error {
 }
 
 export const python = executor(Args, async (args, task) => {
-  const { context, inputs, alert } = task;
-  const { logicalDate, interval } = context;
+  const { context, inputs, alert, run } = task;
   const facts = templateContext(task);
   const call = {
     file: besideDag(task, args.file),
@@ -79,9 +78,9 @@ export const python = executor(Args, async (args, task) => {
     owner: facts.owner?.(),
     runType: context.runType.toLowerCase(),
     dates: {
-      logical_date: logicalDate.epochMilliseconds,
-      data_interval_start: interval.start.epochMilliseconds,
-      data_interval_end: interval.end.epochMilliseconds,
+      logical_date: run.logicalDate,
+      data_interval_start: run.intervalStart,
+      data_interval_end: run.intervalEnd,
     },
     previousDates: await facts.previousDates(),
   };

@@ -42,7 +42,8 @@ function logUrl({ context: { runId, taskId, mapIndex }, alert }: OperatorCall): 
 export function templateContext(call: OperatorCall): TemplateContext {
   const { context, dag, inputs, alert } = call;
   const spec = () => dag?.manifest.tasks.find(({ id }) => id === context.taskId);
-  const { dagId, runId, runType, taskId, mapIndex, attempt, params, logicalDate, interval } = context;
+  const { dagId, runId, runType, taskId, mapIndex, attempt, params } = context;
+  const { timezone, logicalDate, intervalStart, intervalEnd } = call.run;
   return {
     dagId,
     runId,
@@ -57,10 +58,10 @@ export function templateContext(call: OperatorCall): TemplateContext {
     owner: () => spec()?.owner ?? dag?.manifest.owner,
     retries: () => dag && (spec()?.retries ?? 0),
     logUrl: () => logUrl(call),
-    timezone: logicalDate.timeZoneId,
-    logicalDate: logicalDate.epochMilliseconds,
-    intervalStart: interval.start.epochMilliseconds,
-    intervalEnd: interval.end.epochMilliseconds,
+    timezone,
+    logicalDate,
+    intervalStart,
+    intervalEnd,
     macros: dag?.code.macros,
     xcom: (task, key, index) => unlessMissing(context.xcom.pull(task, key, { mapIndex: index })),
     variable: (key) => unlessMissing(context.variable(key)),

@@ -15,8 +15,7 @@ export const triggerDag = executor(Args, async (args, task) => {
   task.triggerRun({
     dagId: await task.render("dagId", args.dagId),
     params: encodeJson(await task.render("params", args.params, "data"), "The params", LIMITS.paramsSize),
-    logicalDate:
-      date === undefined ? undefined : toEpochMilliseconds(date, task.context.logicalDate.timeZoneId, "logicalDate"),
+    logicalDate: date === undefined ? undefined : toEpochMilliseconds(date, task.run.timezone, "logicalDate"),
     wait: args.wait,
   });
 });

@@ -74,7 +74,7 @@ export class Child {
   /** Whether something that it started is still running. */
   get hasLeftovers(): boolean {
     const { pid } = this.process;
-    return pid !== undefined && liveMembers(pid).some((member) => member !== pid);
+    return pid !== undefined && liveMembers(pid, pid).length > 0;
   }
 
   send(message: ToChild): void {

@@ -57,6 +57,8 @@ export type FromChild =
   | { type: "describe"; details: AttemptDetails }
   | { type: "progress"; progress: Progress }
   | { type: "request"; id: number; request: TaskRequest }
+  /** To be removed when the attempt has ended. */
+  | { type: "scratch"; folder: string }
   | { type: "stopping" }
   /** Output or an error of a task that has already ended. After an error the process is not used again. */
   | { type: "stray"; owner: string; text: string; fatal: boolean }

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Outcome } from "../../sdk/contract/index.js";
 import type { AttemptReporter, Execution, Executor, Job } from "../../sdk/worker/executor.js";
 import { failure } from "../../sdk/worker/outcomes.js";
+import { Sweeper } from "./sweeper.js";
 import { type DagSource, TaskProcess, type TaskProcessListener } from "./task-process.js";
 import type { Watchdog } from "./watchdog.js";
 
@@ -41,13 +42,20 @@ export class TaskPool implements Executor {
   private readonly shrinkTimer = setInterval(() => this.shrink(), IDLE_MS / 3);
   private outputHeld = false;
   private onEmpty: (() => void) | undefined;
+  private readonly sweeper: Sweeper;
   private readonly listener: TaskProcessListener;
 
   constructor(
     private readonly watchdog: Watchdog,
     notice: (text: string) => void,
   ) {
-    this.listener = { notice, free: (process, ms) => this.freed(process, ms), gone: (...args) => this.gone(...args) };
+    this.sweeper = new Sweeper(notice);
+    this.listener = {
+      notice,
+      free: (process, ms) => this.freed(process, ms),
+      gone: (process, how) => this.gone(process, how),
+      discard: (folder) => this.sweeper.remove(folder),
+    };
   }
 
   /** With a new revision, the processes that have loaded older code are replaced, each when its task has ended. */
@@ -90,14 +98,15 @@ export class TaskPool implements Executor {
   }
 
   /** Resolves when every process is dead. Running tasks are left to end first. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
     clearInterval(this.shrinkTimer);
     clearTimeout(this.growthTimer);
-    return new Promise((resolve) => {
+    await new Promise<void>((resolve) => {
       this.onEmpty = resolve;
       for (const process of this.processes) process.retire();
       if (this.processes.size === 0) resolve();
     });
+    await this.sweeper.settled();
   }
 
   private usable(): TaskProcess[] {
@@ -111,10 +120,10 @@ export class TaskPool implements Executor {
   }
 
   private takeIdle(source: DagSource | undefined): TaskProcess | undefined {
-    this.idle = this.idle.filter(({ retired }) => !retired);
-    // If none has the file, the index is -1, which takes the last.
-    const index = source ? this.idle.findLastIndex((process) => process.has(source.file)) : -1;
-    return this.idle.splice(index, 1)[0];
+    const { idle } = this;
+    let index = source ? idle.findLastIndex((process) => !process.retired && process.has(source.file)) : -1;
+    if (index < 0) index = idle.findLastIndex(({ retired }) => !retired);
+    return index < 0 ? undefined : idle.splice(index, 1)[0];
   }
 
   /** False if the process first loads the task's file by itself, since one that has it may be free sooner. */

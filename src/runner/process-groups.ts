@@ -26,13 +26,13 @@ function readStat(pid: string): { state?: string; group: number } {
   }
 }
 
-function membersOnLinux(group: number): number[] {
+function membersOnLinux(group: number, except: number | undefined): number[] {
   if (performance.now() > forgetAt) {
     groupOfProcess.clear();
     forgetAt = performance.now() + MEMORY_MS;
   }
   const isMember = (pid: string): boolean => {
-    if ((groupOfProcess.get(pid) ?? group) !== group) return false;
+    if (Number(pid) === except || (groupOfProcess.get(pid) ?? group) !== group) return false;
     const stat = readStat(pid);
     groupOfProcess.set(pid, stat.group);
     return stat.group === group && stat.state !== "Z";
@@ -49,9 +49,11 @@ function membersByPs(group: number): number[] {
 }
 
 /** The group's processes that can still run. Zombies do not count: in a container nothing may ever reap them. */
-export function liveMembers(group: number): number[] {
+export function liveMembers(group: number, except?: number): number[] {
   if (!signalGroup(group, 0)) return [];
-  return process.platform === "linux" ? membersOnLinux(group) : membersByPs(group);
+  return process.platform === "linux"
+    ? membersOnLinux(group, except)
+    : membersByPs(group).filter((pid) => pid !== except);
 }
 
 /** Resolves once nothing in the group runs. */

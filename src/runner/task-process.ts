@@ -23,6 +23,8 @@ export interface TaskProcessListener {
   /** It can take a task. `ms` is how long the last one ran. */
   free(process: TaskProcess, ms?: number): void;
   gone(process: TaskProcess, how: string): void;
+  /** A folder that no task uses any more. */
+  discard(folder: string): void;
   /** Something for the worker's own output. */
   notice(text: string): void;
 }
@@ -44,6 +46,7 @@ export class TaskProcess {
   /** Known, but not reported until the process is dead. */
   private outcome: Outcome | undefined;
   private readonly unreported: { text: string }[] = [];
+  private readonly scratchFolders: string[] = [];
   private killTimer: NodeJS.Timeout | undefined;
   private graceMs = 0;
 
@@ -173,6 +176,9 @@ export class TaskProcess {
           },
         );
         break;
+      case "scratch":
+        this.scratchFolders.push(message.folder);
+        break;
       case "stray":
         this.notice(`${message.owner} ${message.fatal ? "threw" : "wrote"}: ${message.text}`);
         if (message.fatal) this.retire();
@@ -210,6 +216,7 @@ export class TaskProcess {
     this.reporter = undefined;
     this.outcome = undefined;
     reporter?.finish(outcome);
+    for (const folder of this.scratchFolders.splice(0)) this.listener.discard(folder);
   }
 
   private reportOutput(count: number): void {

@@ -171,7 +171,7 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
     task_instance: instance,
     task_instance_key_str: () => `${dagId}__${taskId}__${stamp("ds_nodash")()}`,
     dag: () => new Namespace("the DAG", { dag_id: dagId, timezone: new TimeZone(context.timezone) }),
-    task: () => new Namespace("the task", { task_id: taskId, dag_id: dagId, owner: context.owner?.() }),
+    task: () => new Namespace("the task", { task_id: taskId, dag_id: dagId, owner: context.owner }),
     dag_run: () =>
       new Namespace(
         "the run",

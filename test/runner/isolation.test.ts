@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { type Client, createClient } from "dagwire";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { startTestServer, type TestServer } from "../support/server.js";
@@ -45,6 +46,8 @@ const TASKS = `
     one("rendered", bash("echo $PW; exit 1", { env: { PW: "{{ conn.db.password }}" } })),
     one("echoes", bash("echo $PW", { env: { PW: "{{ conn.db.password }}" } })),
     one("coincides", bash("echo marker-stored")),
+    one("litters", bash("mkdir -p a/b; touch a/b/c; pwd >>" + root + "/litters")),
+    one("litters_and_dies", bash("touch a; pwd >>" + root + "/litters_and_dies; kill -KILL $PPID")),
     two("restores", () => { const before = state(); process.env.SET = "1"; delete process.env.KEPT; process.chdir("/"); return before; }, state),
     two("stray",
       () => { until("next").then(() => { console.log("late words"); note("thrown"); throw new Error("late error"); }); return process.pid; },
@@ -112,6 +115,16 @@ describe("the pool", () => {
     const { result } = await run<{ a: object; t: object }>("restores");
     expect(result.a).toMatchObject({ cwd: project.root, home: "yes" });
     expect(result.t).toEqual(result.a);
+  });
+
+  it.each([
+    ["litters", "SUCCESS"],
+    ["litters_and_dies", "FAILED"],
+  ])("removes a command's working folder: %s", async (dagId, state) => {
+    expect((await run(dagId)).state).toBe(state);
+    const [folder] = project.lines(dagId);
+    expect(folder).toContain("dagwire-");
+    await eventually(() => expect(existsSync(folder)).toBe(false));
   });
 
   it("gives each long task a process of its own", async () => {

@@ -64,7 +64,8 @@ class ChildAttempt implements Owner, AttemptChannel {
   start(): void {
     const { job, file } = this;
     const dag = file === undefined ? undefined : dagsByFile.get(file)?.get(job.run.dagId);
-    const host = { dag, file, operators: operatorRuntime, clock: steadyClock };
+    const handOverFolder = (folder: string): void => send({ type: "scratch", folder });
+    const host = { dag, file, operators: operatorRuntime, clock: steadyClock, handOverFolder };
     this.startedAt = performance.now();
     // The immediate lets a promise that the task left rejected be noticed first.
     const end = (outcome: Outcome): unknown => setImmediate(() => this.end(outcome));

@@ -37,7 +37,7 @@ export abstract class PyObject {
   }
 }
 
-type Member = Value | undefined | (() => Pending);
+type Member = Value | undefined | (() => Pending<Value | undefined>);
 
 /** An object with fixed members. A function among them is read when it is asked for. */
 export class Namespace extends PyObject {

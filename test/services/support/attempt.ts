@@ -18,6 +18,8 @@ export function attempt(connection: object, options: AttemptOptions = {}) {
   const controller = new AbortController();
   const cleanups: (() => unknown)[] = [];
   const date = Temporal.ZonedDateTime.from("2021-03-04T00:00[UTC]");
+  const at = date.epochMilliseconds;
+  const run = { timezone: "UTC", logicalDate: at, intervalStart: at, intervalEnd: at };
   let output = "";
   const write = (text: string) => {
     output += text;
@@ -60,7 +62,16 @@ export function attempt(connection: object, options: AttemptOptions = {}) {
     call,
     run: ({ spec, code }) =>
       call(() =>
-        operatorRuntime.execute({ spec, code, file: options.file, inputs: {}, context, write, reportRendered() {} }),
+        operatorRuntime.execute({
+          spec,
+          code,
+          file: options.file,
+          inputs: {},
+          context,
+          run,
+          write,
+          reportRendered() {},
+        }),
       ),
     cancel: () => controller.abort(new Error("Cancelled by the test.")),
     log: () => output,
