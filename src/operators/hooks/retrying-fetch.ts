@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { DagwireError } from "../../../sdk/contract/index.js";
+import type { Send } from "./transport/index.js";
 
 const MAX_PAUSE_MS = 10_000;
 const PATIENCE_MS = 120_000;
@@ -23,17 +25,24 @@ function retryAfterMs(headers: Headers): number | undefined {
 }
 
 /** Repeats a request, with growing pauses, for up to two minutes. Redirects are not followed: they would carry tokens. */
-export async function retryingFetch(url: URL, request: RequestInit, rule: RetryRule): Promise<Reply> {
+export async function retryingFetch(
+  url: URL,
+  request: RequestInit,
+  rule: RetryRule,
+  send: Send = fetch,
+): Promise<Reply> {
   const signal = request.signal ?? undefined;
   const deadline = Date.now() + PATIENCE_MS;
   for (let backoff = 100; ; backoff = Math.min(backoff * 2, MAX_PAUSE_MS)) {
     let pause = backoff;
     try {
-      const response = await fetch(url, { ...request, redirect: "manual" });
+      const response = await send(url, { ...request, redirect: "manual" });
       const reply = { status: response.status, headers: response.headers, text: await response.text() };
       pause = retryAfterMs(reply.headers) ?? backoff;
       if (!rule.statuses.includes(reply.status) || Date.now() + pause > deadline) return reply;
     } catch (error) {
+      // A wrong setting does not pass with time.
+      if (error instanceof DagwireError) throw error;
       if (!rule.unanswered || signal?.aborted || Date.now() + pause > deadline) throw error;
     }
     await sleep(pause, undefined, { signal });
