@@ -1,10 +1,20 @@
 import * as v from "valibot";
-import { DagwireError, isJsonObject, type Json } from "../../sdk/contract/index.js";
+import { type Connection, DagwireError, isJsonObject, type Json } from "../../sdk/contract/index.js";
 import { ALERT_BODY } from "./alert-text.js";
 import { executor, type OperatorTask } from "./executor.js";
-import { badConnection, baseUrlOf, connectionOfType, type HookContext, unreachable } from "./hooks/connection.js";
+import {
+  badConnection,
+  baseUrlOf,
+  connectionOfType,
+  extrasOf,
+  type HookContext,
+  unreachable,
+} from "./hooks/connection.js";
 import { isFullUrl } from "./hooks/http.js";
 import { describeReply, type Reply, retryingFetch } from "./hooks/retrying-fetch.js";
+import { openTransport, type Send } from "./hooks/transport/index.js";
+import { Amount, Proxies } from "./hooks/transport/settings.js";
+import { withTimeout } from "./hooks/transport/timeout.js";
 import { renderArgument } from "./render.js";
 
 export const SLACK_CONNECTION_TYPES = ["slackwebhook", "slack_webhook", "slack"];
@@ -42,6 +52,27 @@ const Args = v.strictObject({
   connection: v.optional(v.string(), "slack_default"),
 });
 
+const DEFAULT_TIMEOUT_SECONDS = 30;
+/** Airflow's older forms saved the fields under a prefix. */
+const EXTRAS = {
+  proxy: v.optional(Proxies),
+  timeout: v.optional(Amount),
+  extra__slackwebhook__proxy: v.optional(Proxies),
+  extra__slackwebhook__timeout: v.optional(Amount),
+};
+
+/** The timeout is for each try, so that it does not cut short the wait for a rate limit. */
+function transportOf(context: HookContext, connection: Connection): Send {
+  const extras = extrasOf(connection, EXTRAS);
+  const timeout = extras.timeout ?? extras.extra__slackwebhook__timeout ?? DEFAULT_TIMEOUT_SECONDS;
+  const send = openTransport(context, {
+    owner: `the connection ${connection.id}`,
+    proxies: extras.proxy ?? extras.extra__slackwebhook__proxy,
+    bundleFromEnv: false,
+  });
+  return (url, request) => send(url, { ...request, signal: withTimeout(context.signal, timeout) });
+}
+
 /** As in Airflow, the password is the webhook's URL, or the part of it that follows the host. */
 async function post(context: HookContext, id: string, message: object): Promise<Reply> {
   const connection = await connectionOfType(context, id, [...SLACK_CONNECTION_TYPES, "http", "https"]);
@@ -61,8 +92,9 @@ async function post(context: HookContext, id: string, message: object): Promise<
     body: JSON.stringify(message),
     signal: context.signal,
   };
+  const send = transportOf(context, connection);
   // Only a rate limit proves that the message was not posted.
-  return retryingFetch(url, request, { statuses: [429], unanswered: false }).catch((error) => {
+  return retryingFetch(url, request, { statuses: [429], unanswered: false }, send).catch((error) => {
     context.signal.throwIfAborted();
     throw unreachable(connection, error);
   });

@@ -1,10 +1,15 @@
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { dag } from "dagwire";
 import { httpHook } from "dagwire/hooks";
 import { http, httpSensor, slack } from "dagwire/operators";
 import { runDag } from "dagwire/testing";
 import { describe, expect, test } from "vitest";
 import type { JsonObject } from "#sdk/contract/index.js";
+import { isolateFromEnvironment } from "./network.js";
 import { runOperator, serve } from "./support.js";
+
+isolateFromEnvironment();
 
 const through = (url: string) => ({
   connections: {
@@ -122,6 +127,14 @@ describe("http", () => {
     await expect.poll(() => closed, { timeout: 10_000 }).toBe(true);
   });
 
+  test("the connection's timeout survives garbage collection", async () => {
+    setFlagsFromString("--expose-gc");
+    const { url } = await serve(() => runInNewContext("gc")());
+    const connections = { http_default: { type: "http", host: url, extra: { timeout: 1 } } };
+    const task = await runOperator(http({}), { connections });
+    expect(task.error?.message).toBe(`POST ${url}/ failed: the timeout of 1 s has passed.`);
+  });
+
   test("the sensor waits through 404 and a failed check, and fails on another error", async () => {
     const { url, requests } = await serve((response, _, n) =>
       response.writeHead([404, 200, 200][n - 1] ?? 500).end(String(n)),
@@ -132,7 +145,7 @@ describe("http", () => {
     expect((await runOperator(sensor)).error?.message).toContain("HTTP 500");
   });
 
-  test("follows Airflow's settings among the extras, sends none as a header, and warns of those it cannot follow", async () => {
+  test("follows Airflow's settings among the extras, and sends none as a header", async () => {
     const { url, requests } = await serve((response, request) =>
       (request.url === "/gone" ? response.writeHead(410) : response.writeHead(302, { location: "/loop" })).end("body"),
     );
@@ -143,9 +156,12 @@ describe("http", () => {
     expect((await get("loop", { allow_redirects: "False" })).value).toBe("body");
     expect((await get("loop", { max_redirects: 2 })).error?.message).toContain("more than 2 times");
     expect(requests).toHaveLength(4);
-    const unchecked = await get("gone", { check_response: false, cert: "/a.pem", verify: true, proxies: {} });
-    expect([unchecked.value, unchecked.log]).toEqual(["body", expect.stringContaining("not supported: cert.")]);
-    expect(Object.keys(requests[4]?.headers ?? {}).filter((name) => /cert|check|verify|prox/.test(name))).toEqual([]);
+    const settings = { check_response: false, cert: "/a.pem", verify: true, proxies: {}, trust_env: false };
+    const unchecked = await get("gone", settings);
+    expect([unchecked.value, unchecked.log]).toEqual(["body", expect.not.stringContaining("WARN")]);
+    expect(Object.keys(requests[4]?.headers ?? {}).filter((name) => /cert|check|verify|prox|trust/.test(name))).toEqual(
+      [],
+    );
   });
 
   test("names a reply that is not JSON", async () => {
@@ -210,6 +226,15 @@ describe("slack", () => {
       attachments: [{ color: "danger", fields: [{ title: "Error", value: "&lt;!channel&gt;", short: false }] }],
       icon_emoji: ":fire:",
     });
+  });
+
+  test("the timeout is for each try, and not for the wait after a rate limit", async () => {
+    const { url, requests } = await serve((response, _, n) => {
+      if (n === 1) response.writeHead(429, { "retry-after": "2" }).end();
+    });
+    const connections = { slack_default: { type: "slackwebhook", password: url, extra: { timeout: "1" } } };
+    const task = await runOperator(slack({ text: "hello" }), { connections });
+    expect([task.error?.message, requests.length]).toEqual([expect.stringContaining("timeout of 1 s"), 2]);
   });
 
   test("does not take an API token for a webhook", async () => {

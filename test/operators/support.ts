@@ -1,5 +1,6 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type RequestListener, type ServerResponse } from "node:http";
+import { createServer as createTlsServer, type ServerOptions } from "node:https";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -36,10 +37,13 @@ export interface Received {
   body: string;
 }
 
-/** An HTTP server on loopback, for the length of the test. */
-export async function serve(respond: (response: ServerResponse, request: Received, count: number) => unknown) {
+/** An HTTP server on loopback, for the length of the test. With `tls`, it speaks HTTPS. */
+export async function serve(
+  respond: (response: ServerResponse, request: Received, count: number) => unknown,
+  tls?: ServerOptions,
+) {
   const requests: Received[] = [];
-  const server = createServer(async (request, response) => {
+  const listener: RequestListener = async (request, response) => {
     const received = {
       method: request.method ?? "",
       url: request.url ?? "",
@@ -47,11 +51,12 @@ export async function serve(respond: (response: ServerResponse, request: Receive
       body: await text(request),
     };
     respond(response, received, requests.push(received));
-  });
+  };
+  const server = tls ? createTlsServer(tls, listener) : createServer(listener);
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests };
+  return { url: `${tls ? "https" : "http"}://127.0.0.1:${(server.address() as AddressInfo).port}`, requests, server };
 }

@@ -2,23 +2,28 @@ import * as v from "valibot";
 import { type Connection, DagwireError, LIMITS, messageOf } from "../../../sdk/contract/index.js";
 import type { HttpFields, HttpRequest, HttpResponse } from "../../../sdk/operators/http.js";
 import { baseUrlOf, connectionOfType, extrasOf, Flag, type HookContext } from "./connection.js";
+import { openTransport, type Send } from "./transport/index.js";
+import { Amount, Cert, Proxies, Verify } from "./transport/settings.js";
+import { withTimeout } from "./transport/timeout.js";
 
 export type { HttpRequest, HttpResponse };
 
 const MAX_REDIRECTS = 30;
 const REDIRECTS = [301, 302, 303, 307, 308];
-const NOT_NEGATIVE = "must be a number, 0 or more";
-const Amount = v.pipe(v.unknown(), v.transform(Number), v.number(NOT_NEGATIVE), v.minValue(0, NOT_NEGATIVE));
 /** The extras that are Airflow's settings. All others are headers. */
 const SETTINGS = {
   timeout: v.optional(Amount),
   allow_redirects: v.optional(Flag, true),
   max_redirects: v.optional(Amount, MAX_REDIRECTS),
   check_response: v.optional(Flag, true),
+  proxies: v.optional(Proxies),
+  proxy: v.optional(Proxies),
+  verify: v.optional(Verify),
+  verify_ssl: v.optional(Verify),
+  cert: v.optional(Cert),
+  trust_env: v.optional(Flag),
 };
-/** Settings that `fetch` has no means to follow. */
-const UNFOLLOWED = ["proxies", "proxy", "verify", "verify_ssl", "cert"];
-const NOT_HEADERS = [...Object.keys(SETTINGS), ...UNFOLLOWED, "stream", "trust_env"];
+const NOT_HEADERS = [...Object.keys(SETTINGS), "stream"];
 
 export interface HttpHook {
   /** The URL that an endpoint stands for. */
@@ -78,14 +83,15 @@ async function read(response: Response, url: URL): Promise<HttpResponse> {
 }
 
 /** Follows redirects itself, because `fetch` would carry a header such as `X-Api-Key` to any host. */
-async function send(
+async function exchange(
+  send: Send,
   url: URL,
   init: RequestInit & { method: string; headers: Headers },
   redirects: { follow: boolean; max: number },
 ): Promise<HttpResponse> {
   let [target, request] = [url, init];
   for (let hops = 0; hops <= redirects.max; hops += 1) {
-    const response = await fetch(target, { ...request, redirect: "manual" });
+    const response = await send(target, request);
     const location = redirects.follow && REDIRECTS.includes(response.status) && response.headers.get("location");
     if (!location) return read(response, target);
     await response.body?.cancel();
@@ -119,15 +125,6 @@ function credentialsOf(context: HookContext, { login, password = "", extra }: Co
   return [["authorization", `Basic ${basic}`], ...headers];
 }
 
-function warnOfUnfollowed(context: HookContext, { id, extra }: Connection): void {
-  // Empty settings, and `verify: true`, ask for what happens anyway.
-  const ignored = UNFOLLOWED.filter((name) => !/^(null|""|\{\}|"?true"?)$/i.test(JSON.stringify(extra[name] ?? null)));
-  if (ignored.length === 0) return;
-  const effect =
-    "Requests go direct, with no client certificate, and trust the usual authorities and NODE_EXTRA_CA_CERTS";
-  context.log.warn(`These extras of the connection ${id} are not supported: ${ignored.join(", ")}. ${effect}.`);
-}
-
 /** A client for a connection of type `http` or `https`. Without a connection, every endpoint must be a full URL. */
 export async function httpHook(context: HookContext, id?: string): Promise<HttpHook> {
   const connection = id === undefined ? undefined : await connectionOfType(context, id, ["http", "https"]);
@@ -136,9 +133,15 @@ export async function httpHook(context: HookContext, id?: string): Promise<HttpH
   if (base && connection?.schema && !/^https?$/.test(connection.schema))
     base.pathname += `${connection.schema.replace(/\/$/, "")}/`;
   const settings = connection ? extrasOf(connection, SETTINGS) : v.parse(v.object(SETTINGS), {});
-  const { timeout } = settings;
   const redirects = { follow: settings.allow_redirects, max: settings.max_redirects };
-  if (connection) warnOfUnfollowed(context, connection);
+  const send = openTransport(context, {
+    owner: `the connection ${id}`,
+    origin: base?.origin,
+    proxies: settings.proxies ?? settings.proxy,
+    verify: settings.verify ?? settings.verify_ssl,
+    cert: settings.cert,
+    trustEnv: settings.trust_env,
+  });
   const credentials = connection ? credentialsOf(context, connection) : [];
 
   function resolve(endpoint = ""): URL {
@@ -160,17 +163,15 @@ export async function httpHook(context: HookContext, id?: string): Promise<HttpH
       ])
         headers.set(name, value);
       const body = bodyOf(request, headers);
-      const signal = timeout
-        ? AbortSignal.any([context.signal, AbortSignal.timeout(Math.ceil(timeout * 1000))])
-        : context.signal;
+      const signal = withTimeout(context.signal, settings.timeout);
 
-      const response = await send(url, { method, headers, body, signal }, redirects).catch((error) => {
+      const response = await exchange(send, url, { method, headers, body, signal }, redirects).catch((error) => {
         context.signal.throwIfAborted();
         if (error instanceof DagwireError) throw error;
         const reason = error.cause ?? error;
         throw new DagwireError(
           "UNAVAILABLE",
-          `${method} ${shown(url)} failed: ${messageOf(reason).replace(/\.$/, "") || reason.code}.`,
+          `${method} ${shown(url)} failed: ${messageOf(reason).trim().replace(/\.$/, "") || reason.code}.`,
         );
       });
       if (response.status < 400 || !settings.check_response || request.allowStatus?.includes(response.status))
