@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { DagwireError, type JsonObject, parseWith } from "../../../sdk/contract/index.js";
 import { badConnection, baseUrlOf, connectionOfType, type HookContext, unreachable } from "./connection.js";
 import { describeReply, retryingFetch } from "./retrying-fetch.js";
+import { openTransport, type Send, withTransport } from "./transport/index.js";
 
 const FINAL_STATUSES = ["done", "error", "cancelled"];
 /** 449 means that the data is not there yet. */
@@ -45,6 +46,8 @@ export async function quboleHook(context: HookContext, connectionId = "qubole_de
     "content-type": "application/json",
   };
 
+  const settings = { owner: `the connection ${connection.id}` };
+  const reads = openTransport(context, settings);
   const ended = new AbortController();
   context.onEnd(() => ended.abort());
   const stopped = AbortSignal.any([context.signal, ended.signal]);
@@ -52,7 +55,11 @@ export async function quboleHook(context: HookContext, connectionId = "qubole_de
   async function send(method: string, path: string, signal: AbortSignal, body?: JsonObject): Promise<string> {
     const request = { method, headers, signal, body: body && JSON.stringify(body) };
     const url = new URL(base.href + path);
-    const reply = await retryingFetch(url, request, method === "POST" ? WRITE_RULE : READ_RULE).catch((error) => {
+    const rule = method === "POST" ? WRITE_RULE : READ_RULE;
+    const through = (transport: Send) => retryingFetch(url, request, rule, transport);
+    // A slow submission, and the kill that follows it, may outlast a cancelled attempt.
+    const replying = method === "GET" ? through(reads) : withTransport(context, settings, through);
+    const reply = await replying.catch((error) => {
       signal.throwIfAborted();
       throw unreachable(connection, error);
     });
