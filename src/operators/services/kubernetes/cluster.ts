@@ -15,10 +15,11 @@ import {
   type HookContext,
   unreachable,
 } from "../../hooks/connection.js";
+import { withTimeout } from "../../hooks/transport/timeout.js";
 
 const client = await loadDriver("@kubernetes/client-node", () => import("@kubernetes/client-node"));
 
-const REQUEST_TIMEOUT_MS = 30_000;
+const REQUEST_TIMEOUT_SECONDS = 30;
 const MAX_PAUSE_MS = 10_000;
 /** How long a running pod's task rides out an API server that is away. */
 const OUTAGE_PATIENCE_MS = 300_000;
@@ -85,12 +86,12 @@ function explain(error: unknown, connection: Connection): DagwireError {
 }
 
 function requestOptions(signal: AbortSignal, body: object | undefined): ConfigurationOptions {
-  const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+  const limited = withTimeout(signal, REQUEST_TIMEOUT_SECONDS);
   return {
     middleware: [
       {
         pre(request) {
-          request.setSignal(AbortSignal.any([signal, timeout]));
+          request.setSignal(limited);
           if (body) request.setBody(JSON.stringify(body));
           return new client.Observable(Promise.resolve(request));
         },
