@@ -5,6 +5,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/services/**", "test/browser/**", "test/package/**"],
+    // The operators follow a machine's proxy, even to loopback.
+    env: { no_proxy: "*" },
     globalSetup: ["test/support/global-setup.ts"],
     maxWorkers: Math.min(4, availableParallelism()),
     testTimeout: 60_000,
