@@ -77,6 +77,8 @@ const RequestSchema = v.variant("op", [
   v.object({ op: v.literal("checkpointSet"), value: v.string() }),
   /** Replies with an `EarlierRun` or null. */
   v.object({ op: v.literal("previousSuccess") }),
+  /** Replies with `AttemptTimes`. */
+  v.object({ op: v.literal("times") }),
   /** Replies with a `Connection` or null. */
   v.object({ op: v.literal("connection"), id: Name }),
   /** Replies with `{ value: string, secret: boolean }` or null. */
@@ -93,6 +95,18 @@ export type EarlierRun = {
   intervalEnd: number;
   startedAt: number | null;
   endedAt: number | null;
+};
+
+export type Span = { startedAt: number | null; endedAt: number | null };
+export type RunTimes = Span & { runAfter: number };
+
+/** Of the attempt that asks or, for an alert, of the one that raised it. */
+export type AttemptTimes = {
+  run: RunTimes;
+  /** Null for an alert of the whole DAG. */
+  task: Span | null;
+  /** A sensor's earlier checks in this attempt. Null if the number is not known. */
+  reschedules: number | null;
 };
 
 const DefinitionSchema = v.object({

@@ -1,4 +1,4 @@
-import type { JsonObject, OperatorSpec, Outcome, RunInfo } from "../contract/index.js";
+import type { Json, JsonObject, OperatorSpec, Outcome, RunInfo, TaskRequest } from "../contract/index.js";
 import type { Alert, TaskContext } from "./context.js";
 import type { Dag } from "./dag.js";
 import type { OperatorCode } from "./operator.js";
@@ -16,6 +16,8 @@ export interface OperatorCall {
   context: TaskContext;
   /** Has the run's dates as plain numbers, which the context builds anew each time that they are read. */
   run: RunInfo;
+  /** Asks the server for what only Airflow's names need, and the context therefore lacks. */
+  request(request: TaskRequest): Promise<Json>;
   /** Adds output to the attempt's log as it is, without a prefix or a line end. */
   write(text: string): void;
   /** Stores the rendered arguments with the attempt, masked. */

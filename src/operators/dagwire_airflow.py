@@ -38,8 +38,44 @@ class RefuseTheRest:
 def to_date(milliseconds):
     if milliseconds is None:
         return None
-    date = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc) + datetime.timedelta(milliseconds=milliseconds)
-    return importlib.import_module("pendulum").instance(date) if importlib.util.find_spec("pendulum") else date
+    return datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc) + datetime.timedelta(milliseconds=milliseconds)
+
+
+def to_pendulum(milliseconds):
+    date = to_date(milliseconds)
+    return importlib.import_module("pendulum").instance(date) if date and importlib.util.find_spec("pendulum") else date
+
+
+class Unsupported:
+    """Holds the place of a name that has no value here. The whole context can still be logged, but any use fails."""
+
+    def __init__(self, what):
+        self._message = "%s is not supported" % what
+
+    def __repr__(self):
+        return "<%s>" % self._message
+
+    def _refuse(self, *_):
+        raise NotImplementedError(self._message)
+
+    def __getattr__(self, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._refuse()
+
+    __str__ = __format__ = __bool__ = __index__ = __float__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __mod__ = _refuse
+
+
+def run_times(times):
+    return {"run_after": to_date(times["runAfter"]), "start_date": to_date(times["startedAt"]), "end_date": to_date(times["endedAt"])}
+
+
+def task_times(times):
+    if times is None:
+        return {name: Unsupported("ti.%s in an alert of the whole DAG" % name) for name in ("start_date", "end_date", "duration")}
+    start, end = times["startedAt"], times["endedAt"]
+    return {"start_date": to_date(start), "end_date": to_date(end), "duration": None if None in (start, end) else (end - start) / 1000}
 
 
 def ds_add(ds, days):
@@ -96,11 +132,14 @@ class Airflow:
 
     def context(self):
         call, given = self.call, self.call["context"]
-        dates = {name: to_date(at) for name, at in call["dates"].items()}
-        previous = {name: to_date(at) for name, at in call["previousDates"].items()}
+        dates = {name: to_pendulum(at) for name, at in call["dates"].items()}
+        previous = {name: to_pendulum(at) for name, at in call["previousDates"].items()}
         date = dates["logical_date"]
         day, stamp = date.strftime("%Y%m%d"), date.isoformat()
-        ti = Space(**call["ids"], xcom_push=self.xcom_push, xcom_pull=self.xcom_pull)
+        times, reschedules = call["times"], call["times"]["reschedules"]
+        if reschedules is None:
+            reschedules = Unsupported("task_reschedule_count in a sensor's retry or alert, or a DAG's alert,")
+        ti = Space(**call["ids"], **task_times(times["task"]), xcom_push=self.xcom_push, xcom_pull=self.xcom_pull)
         return {
             "macros": MACROS, "conn": Registry(self.connection),
             "var": {
@@ -110,10 +149,13 @@ class Airflow:
             **given["inputs"], **given, **dates, **previous,
             "ds": date.strftime("%Y-%m-%d"), "ds_nodash": day, "ts": stamp, "ts_nodash": date.strftime("%Y%m%dT%H%M%S"),
             "ts_nodash_with_tz": stamp.replace("-", "").replace(":", ""),
-            "run_id": ti.run_id, "ti": ti, "task_instance": ti,
+            "run_id": ti.run_id, "ti": ti, "task_instance": ti, "task_reschedule_count": reschedules,
             "task_instance_key_str": "%s__%s__%s" % (ti.dag_id, ti.task_id, day),
             "dag": Space(dag_id=ti.dag_id), "task": Space(task_id=ti.task_id, dag_id=ti.dag_id, owner=call.get("owner")),
-            "dag_run": Space(dag_id=ti.dag_id, run_id=ti.run_id, run_type=call["runType"], conf=given["params"], **dates),
+            "dag_run": Space(
+                dag_id=ti.dag_id, run_id=ti.run_id, run_type=call["runType"], conf=given["params"],
+                **dates, **run_times(times["run"]),
+            ),
         }
 
     def stand_in(self):

@@ -60,6 +60,7 @@ function errorOf(kinds: string[], message: string): Error {
 export const python = executor(Args, async (args, task) => {
   const { context, inputs, alert, run } = task;
   const facts = templateContext(task);
+  const [previousDates, times] = await Promise.all([facts.previousDates(), facts.times()]);
   const call = {
     file: besideDag(task, args.file),
     callable: args.callable,
@@ -82,7 +83,8 @@ export const python = executor(Args, async (args, task) => {
       data_interval_start: run.intervalStart,
       data_interval_end: run.intervalEnd,
     },
-    previousDates: await facts.previousDates(),
+    previousDates,
+    times,
   };
 
   let ending: Ending | undefined;

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { DagwireError, isJsonObject, messageOf } from "../../sdk/contract/index.js";
+import { type AttemptTimes, DagwireError, isJsonObject, messageOf } from "../../sdk/contract/index.js";
 import type { Quoting } from "../../sdk/contract/quoting.js";
 import { namesFile } from "../../sdk/operators/spec.js";
 import type { OperatorCall } from "../../sdk/task/operator-runtime.js";
@@ -66,6 +66,7 @@ export function templateContext(call: OperatorCall): TemplateContext {
     xcom: (task, key, index) => unlessMissing(context.xcom.pull(task, key, { mapIndex: index })),
     variable: (key) => unlessMissing(context.variable(key)),
     connection: (id) => unlessMissing(context.connection(id)),
+    times: () => call.request({ op: "times" }) as Promise<AttemptTimes>,
     async previousDates() {
       const run = await context.previousSuccess();
       return {

@@ -29,7 +29,7 @@ function alertsOf({ graph, manifest }: Version, taskId: string | null): AlertSpe
 }
 
 /** An outbox row on its way to a worker. */
-class Delivery implements Job {
+export class Delivery implements Job {
   readonly rank = 0;
   heapIndex = -1;
   arrival = 0;

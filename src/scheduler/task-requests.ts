@@ -2,14 +2,18 @@ import {
   checkSize,
   DagwireError,
   type EarlierRun,
-  type JsonText,
+  type Json,
   LIMITS,
   type ServerMessage,
   type TaskRequest,
   type WorkerMessageOf,
 } from "../../sdk/contract/index.js";
+import { Delivery } from "./alerts.js";
+import { timesOfAlert, timesOfTask } from "./attempt-times.js";
+import type { Job } from "./dispatcher.js";
 import type { Engine } from "./engine.js";
 import { TaskInstance } from "./task-instance.js";
+import { takeStart } from "./task-reports.js";
 import type { Worker } from "./worker.js";
 
 export function errorReply(id: number, error: unknown): ServerMessage {
@@ -20,7 +24,7 @@ export function errorReply(id: number, error: unknown): ServerMessage {
   return { type: "reply", id, error: { code, message } };
 }
 
-/** Answers a live attempt's requests about XComs, checkpoints and earlier runs. A write is answered after its commit. */
+/** Answers a live attempt's requests about XComs, checkpoints and runs. A write is answered after its commit. */
 export function serveRequest(
   engine: Engine,
   worker: Worker,
@@ -38,10 +42,16 @@ export function serveRequest(
       worker.tell({ type: "reply", id });
       return;
     }
+    if (request.op === "times" && job instanceof TaskInstance) {
+      // A task may ask before its worker has announced its start.
+      takeStart(engine, job, { type: "started", ticket, elapsedMs: 0 });
+      worker.tell({ type: "reply", id, value: timesOfTask(job) });
+      return;
+    }
     // Read beside the passes, so that a large value holds up no other task.
     const { link } = worker.session ?? {};
     engine.changes.afterCommit.push(() => {
-      read(engine, job.runId, job instanceof TaskInstance ? job : undefined, request).then(
+      read(engine, job, request).then(
         (value) => link?.send([{ type: "reply", id, value }]),
         (error: unknown) => link?.send([errorReply(id, error)]),
       );
@@ -59,13 +69,11 @@ async function previousSuccess({ reads, runs }: Engine, runId: string): Promise<
   return { runId: id, logicalDate, intervalStart, intervalEnd, startedAt, endedAt };
 }
 
-async function read(
-  engine: Engine,
-  runId: string,
-  asker: TaskInstance | undefined,
-  request: TaskRequest,
-): Promise<JsonText | EarlierRun | null> {
+async function read(engine: Engine, job: Job, request: TaskRequest): Promise<Json> {
   const { reads, runs } = engine;
+  const { runId } = job;
+  const asker = job instanceof TaskInstance ? job : undefined;
+  if (request.op === "times") return job instanceof Delivery ? timesOfAlert(engine, job.row) : null;
   if (request.op === "previousSuccess") return previousSuccess(engine, runId);
   if (request.op !== "xcomPull") return asker ? reads.checkpoint(asker) : null;
   const { taskId, key, mapIndex } = request;

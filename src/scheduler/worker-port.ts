@@ -14,6 +14,7 @@ const SERVED_HERE: ReadonlySet<string> = new Set([
   "checkpointGet",
   "checkpointSet",
   "previousSuccess",
+  "times",
 ]);
 
 let opened = 0;

@@ -1,5 +1,5 @@
 import DataLoader from "dataloader";
-import { DagwireError, type JsonText, LIMITS, messageOf } from "../../sdk/contract/index.js";
+import { DagwireError, type JsonText, LIMITS, messageOf, type Span } from "../../sdk/contract/index.js";
 import type { Table } from "./batch.js";
 import {
   type AlertRow,
@@ -232,6 +232,13 @@ export class SchedulerReads {
     return attempt(
       this.#db.taskInstance.findFirst({ where, orderBy: { endedAt: "asc" }, select: { taskId: true, error: true } }),
     );
+  }
+
+  /** Both are null unless the attempt has closed. */
+  async attemptTimes(runId: string, taskId: string, mapIndex: number, number: number): Promise<Span> {
+    const where = { runId, taskId, mapIndex, number };
+    const found = await attempt(this.#db.attempt.findFirst({ where, select: { startedAt: true, endedAt: true } }));
+    return { startedAt: found?.startedAt?.getTime() ?? null, endedAt: found?.endedAt.getTime() ?? null };
   }
 
   /** In order of map index. Refuses, before reading them, values that add up to more than one task may receive. */

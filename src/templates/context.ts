@@ -1,5 +1,5 @@
 // The names that Airflow gives a template.
-import type { Connection } from "../../sdk/contract/index.js";
+import type { AttemptTimes, Connection } from "../../sdk/contract/index.js";
 import { airflowConnection } from "./connection.js";
 import { DateTime, TimeZone } from "./dates/datetime.js";
 import { fail, unsupported } from "./errors.js";
@@ -19,6 +19,7 @@ import {
   Undefined,
   type Value,
 } from "./python/values.js";
+import { runTimeMembers, taskTimeMembers } from "./times.js";
 import { pullXComs } from "./xcom.js";
 
 /** What a template can learn about its task. Instants are in milliseconds, and a look-up gives undefined for nothing. */
@@ -46,6 +47,7 @@ export interface TemplateContext {
   connection(id: string): Promise<Connection | undefined>;
   /** By the names in `PREVIOUS_SUCCESS`. */
   previousDates(): Promise<Record<(typeof PREVIOUS_SUCCESS)[number], number | null>>;
+  times(): Promise<AttemptTimes>;
 }
 
 const PREVIOUS_SUCCESS = [
@@ -70,10 +72,10 @@ const REMOVED: Record<string, string> = {
 };
 
 /** Airflow defines these. As undefined names they would pass `| default` and `is defined`, and render differently. */
-const UNKNOWN_HERE = /^(triggering_asset_events|inlets|outlets|inlet_events|outlet_events|task_reschedule_count)$/;
-const TIMES = /^(start_date|end_date|duration|queued_dttm|run_after)$/;
-const withoutTimes = (owner: string) => (name: string) =>
-  TIMES.test(name) ? unsupported(`${owner}.${name}`) : undefined;
+const UNKNOWN_HERE = /^(triggering_asset_events|inlets|outlets|inlet_events|outlet_events)$/;
+const UNKNOWN_TIMES = /^(duration|queued_dttm|run_after)$/;
+const withoutOtherTimes = (owner: string) => (name: string) =>
+  UNKNOWN_TIMES.test(name) ? unsupported(`${owner}.${name}`) : undefined;
 
 const STATES = { failure: "failed", retry: "up_for_retry", success: "success", deadline: "running" };
 
@@ -123,6 +125,11 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
     data_interval_start: () => DateTime.utc(context.intervalStart),
     data_interval_end: () => DateTime.utc(context.intervalEnd),
   };
+  let fetchedTimes: Promise<AttemptTimes> | undefined;
+  const times = (): Promise<AttemptTimes> => {
+    fetchedTimes ??= context.times();
+    return fetchedTimes;
+  };
   const stamp = (filter: string) => (): Value => SCALAR_FILTERS[filter]?.[1](dates.logical_date()) as Value;
   const instance = (): Value =>
     new Namespace(
@@ -137,8 +144,9 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
         log_url: context.logUrl,
         state: context.alert ? STATES[context.alert.event] : "running",
         xcom_pull: xcomPull(context),
+        ...taskTimeMembers(times),
       },
-      withoutTimes("ti"),
+      withoutOtherTimes("ti"),
     );
   const variables = (type: string, read: (text: string, key: string) => Value): Namespace =>
     registry(type, "variable", async (key) => {
@@ -170,6 +178,11 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
     ti: instance,
     task_instance: instance,
     task_instance_key_str: () => `${dagId}__${taskId}__${stamp("ds_nodash")()}`,
+    task_reschedule_count: async () =>
+      BigInt(
+        (await times()).reschedules ??
+          unsupported("task_reschedule_count in a sensor's retry or alert, or a DAG's alert,"),
+      ),
     dag: () => new Namespace("the DAG", { dag_id: dagId, timezone: new TimeZone(context.timezone) }),
     task: () => new Namespace("the task", { task_id: taskId, dag_id: dagId, owner: context.owner }),
     dag_run: () =>
@@ -177,12 +190,13 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
         "the run",
         {
           ...dates,
+          ...runTimeMembers(async () => (await times()).run),
           dag_id: dagId,
           run_id: runId,
           run_type: context.runType.toLowerCase(),
           conf: fromJs(context.conf ?? {}),
         },
-        withoutTimes("dag_run"),
+        withoutOtherTimes("dag_run"),
       ),
     var: () =>
       new Namespace("var", {

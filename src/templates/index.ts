@@ -41,6 +41,7 @@ export async function renderTemplate(source: string, options: RenderOptions): Pr
       variable: untimed(context.variable),
       connection: untimed(context.connection),
       previousDates: untimed(context.previousDates),
+      times: untimed(context.times),
     }),
     filters: options.filters ?? {},
     readFile: options.readFile,

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createClient, dag } from "dagwire";
 import { bash, type PythonOptions, python } from "dagwire/operators";
 import { runDag } from "dagwire/testing";
@@ -146,4 +146,34 @@ test("a list of task ids pulls each value of a mapped task, as it does in a temp
   });
   const { tasks } = await runDag(mapped, { file });
   expect([tasks.python?.value, tasks.template?.value]).toEqual([[[1, 2], 2, 4], "[[1, 2], 2, 4]"]);
+});
+
+test("gives the times of the task and its run", async () => {
+  const task = await call(`
+def main(ti, dag_run, task_reschedule_count):
+    ordered = dag_run.run_after <= dag_run.start_date <= ti.start_date
+    return [ordered, ti.start_date.tzname(), ti.end_date, ti.duration, dag_run.end_date, task_reschedule_count]`);
+  expect(task.value).toEqual([true, "UTC", null, null, null, 0]);
+});
+
+test("gives an alert the attempt's duration, and refuses it to an alert of the whole DAG", async () => {
+  const { folder, file } = folderWith({
+    "job.py": `
+import os
+def main(**context):
+    ti = context["ti"]
+    repr(context)
+    try: text = str(0.05 <= ti.duration == (ti.end_date - ti.start_date).total_seconds())
+    except NotImplementedError as error: text = "%s, %s" % (error, context["dag_run"].end_date > context["dag_run"].start_date)
+    with open(os.path.join(os.path.dirname(__file__), ti.task_id or "run"), "w") as out: out.write(text)`,
+  });
+  const onFailure = python({ file: "job.py", callable: "main" });
+  const failing = dag("failing", { onFailure }, (d) => {
+    d.task("it", { onFailure, run: bash("sleep 0.1; false") });
+  });
+  await runDag(failing, { file });
+  expect(["it", "run"].map((name) => readFileSync(`${folder}/${name}`, "utf8"))).toEqual([
+    "True",
+    "ti.duration in an alert of the whole DAG is not supported, True",
+  ]);
 });

@@ -24,7 +24,7 @@ test.each([
   "{{ logical_date.in_tz('Europe/Paris').strftime('%Z') }}",
   "{{ 12345678901234567891 }}",
   "{{ triggering_asset_events is defined }}",
-  "{{ dag_run.start_date | default('') }}",
+  "{{ ti.queued_dttm | default('') }}",
   "{{ ti.xcom_pull('a', dag_id='other') }}",
 ])("refuses %s, which it could not render as Airflow does", async (template) => {
   await expect(render(template)).rejects.toThrow(/is not supported/);

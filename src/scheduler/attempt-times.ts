@@ -1,0 +1,35 @@
+// The dates that templates and Python callables know as members of `ti` and `dag_run`.
+import type { AttemptTimes, RunTimes } from "../../sdk/contract/index.js";
+import type { AlertRow, RunRow } from "../store/generated/rows.js";
+import type { Engine } from "./engine.js";
+import type { TaskInstance } from "./task-instance.js";
+
+export function runTimes(row: Pick<RunRow, "slot" | "intervalEnd" | "runAfter" | "startedAt" | "endedAt">): RunTimes {
+  const { slot, intervalEnd, runAfter, startedAt, endedAt } = row;
+  // A backfill's run is stored as due at its creation, where Airflow gives the time that the schedule would have.
+  return { runAfter: slot === null ? runAfter : intervalEnd, startedAt, endedAt };
+}
+
+/** Checks are counted through retries, so only a first try is sure to have made them all. */
+function reschedulesOf({ checks, attempt, attemptBase }: TaskInstance): number | null {
+  return checks && attempt > attemptBase + 1 ? null : (checks ?? 0);
+}
+
+export function timesOfTask(instance: TaskInstance): AttemptTimes {
+  const task = { startedAt: instance.startedAt, endedAt: null };
+  return { run: runTimes(instance.run.row), task, reschedules: reschedulesOf(instance) };
+}
+
+/** Describes the attempt that raised the alert, though a retry may have begun since. */
+export async function timesOfAlert({ reads, runs }: Engine, alert: AlertRow): Promise<AttemptTimes> {
+  const { runId, taskId, mapIndex, attempt, event } = alert;
+  const live = taskId === null ? undefined : runs.get(runId)?.machine?.instance(taskId, mapIndex);
+  const open = live?.attemptOpen && live.attempt === attempt ? { startedAt: live.startedAt, endedAt: null } : undefined;
+  const { row, version } = await runs.snapshot(runId, false);
+  // Any other alert was raised while the run went on, however late it is delivered.
+  const raisedByEnd = taskId === null && (event === "success" || event === "failure");
+  const run = runTimes(raisedByEnd ? row : { ...row, endedAt: null });
+  if (taskId === null) return { run, task: null, reschedules: null };
+  const task = open ?? (await reads.attemptTimes(runId, taskId, mapIndex, attempt));
+  return { run, task, reschedules: version.graph.node(taskId)?.spec.role?.kind === "sensor" ? null : 0 };
+}
