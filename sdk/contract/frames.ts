@@ -79,6 +79,8 @@ const RequestSchema = v.variant("op", [
   v.object({ op: v.literal("previousSuccess") }),
   /** Replies with `AttemptTimes`. */
   v.object({ op: v.literal("times") }),
+  /** Replies with the run's `TriggeringEvent`s, oldest first. */
+  v.object({ op: v.literal("triggeringEvents") }),
   /** Replies with a `Connection` or null. */
   v.object({ op: v.literal("connection"), id: Name }),
   /** Replies with `{ value: string, secret: boolean }` or null. */
@@ -87,18 +89,23 @@ const RequestSchema = v.variant("op", [
 ]);
 export type TaskRequest = v.InferOutput<typeof RequestSchema>;
 
-/** Instants are milliseconds since the epoch. A run that was marked a success may never have started. */
-export type EarlierRun = {
-  runId: string;
-  logicalDate: number;
-  intervalStart: number;
-  intervalEnd: number;
-  startedAt: number | null;
-  endedAt: number | null;
-};
-
+/** Instants are milliseconds since the epoch. */
+export type RunDates = { logicalDate: number; intervalStart: number; intervalEnd: number };
 export type Span = { startedAt: number | null; endedAt: number | null };
 export type RunTimes = Span & { runAfter: number };
+
+/** A run that was marked a success may never have started. */
+export type EarlierRun = RunDates & Span & { runId: string };
+
+export type SourceRun = RunDates & RunTimes & { type: string; state: string };
+
+export type TriggeringEvent = {
+  asset: string;
+  at: number;
+  extra: JsonText;
+  /** Null for an event from outside. `dagId` and `run` are null once those have been deleted. */
+  source: { dagId: string | null; runId: string; taskId: string; run: SourceRun | null } | null;
+};
 
 /** Of the attempt that asks or, for an alert, of the one that raised it. */
 export type AttemptTimes = {
@@ -189,7 +196,7 @@ export interface RunInfo {
   intervalStart: number;
   intervalEnd: number;
   timezone: string;
-  /** The asset events that caused the run: the latest of each asset, as `{ asset, id, at, extra }`. */
+  /** The asset events that caused the run: the latest of each asset, as `{ asset, id, at, extra, firstId? }`. */
   assetEvents?: JsonText;
   /** A W3C trace context. */
   traceParent?: string;

@@ -16,6 +16,8 @@ export interface AssetEventInfo {
   /** An ISO 8601 instant. */
   at: string;
   extra: Json;
+  /** If the run gathered several events of the asset, the id of the first. */
+  firstId?: string;
 }
 
 /** Its dates are in the DAG's time zone. */

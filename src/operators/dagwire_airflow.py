@@ -2,6 +2,9 @@
 
 import datetime, importlib.machinery, importlib.util, json, random, sys, time, types, uuid
 
+from dagwire_assets import Asset, TriggeringEvents
+from dagwire_values import Unsupported, run_times, task_times, to_pendulum
+
 Space = types.SimpleNamespace
 REQUIRED = object()
 EXCEPTIONS = {"AirflowException": type("AirflowException", (Exception,), {})}
@@ -35,49 +38,6 @@ class RefuseTheRest:
             raise ImportError("Dagwire has no stand-in for %s. %s" % (name, advice))
 
 
-def to_date(milliseconds):
-    if milliseconds is None:
-        return None
-    return datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc) + datetime.timedelta(milliseconds=milliseconds)
-
-
-def to_pendulum(milliseconds):
-    date = to_date(milliseconds)
-    return importlib.import_module("pendulum").instance(date) if date and importlib.util.find_spec("pendulum") else date
-
-
-class Unsupported:
-    """Holds the place of a name that has no value here. The whole context can still be logged, but any use fails."""
-
-    def __init__(self, what):
-        self._message = "%s is not supported" % what
-
-    def __repr__(self):
-        return "<%s>" % self._message
-
-    def _refuse(self, *_):
-        raise NotImplementedError(self._message)
-
-    def __getattr__(self, name):
-        if name.startswith("_"):
-            raise AttributeError(name)
-        self._refuse()
-
-    __str__ = __format__ = __bool__ = __index__ = __float__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __mod__ = _refuse
-
-
-def run_times(times):
-    return {"run_after": to_date(times["runAfter"]), "start_date": to_date(times["startedAt"]), "end_date": to_date(times["endedAt"])}
-
-
-def task_times(times):
-    if times is None:
-        return {name: Unsupported("ti.%s in an alert of the whole DAG" % name) for name in ("start_date", "end_date", "duration")}
-    start, end = times["startedAt"], times["endedAt"]
-    return {"start_date": to_date(start), "end_date": to_date(end), "duration": None if None in (start, end) else (end - start) / 1000}
-
-
 def ds_add(ds, days):
     return (datetime.datetime.strptime(str(ds), "%Y-%m-%d") + datetime.timedelta(days)).strftime("%Y-%m-%d")
 
@@ -97,6 +57,7 @@ class Airflow:
 
     def __init__(self, ask, call):
         self.ask, self.call = ask, call
+        self.events = TriggeringEvents(lambda: ask("triggeringEvents")["value"])
 
     def variable(self, key, default_var=REQUIRED, deserialize_json=False, *, default=REQUIRED):
         text = self.ask("findVariable", key=key).get("value")
@@ -141,7 +102,7 @@ class Airflow:
             reschedules = Unsupported("task_reschedule_count in a sensor's retry or alert, or a DAG's alert,")
         ti = Space(**call["ids"], **task_times(times["task"]), xcom_push=self.xcom_push, xcom_pull=self.xcom_pull)
         return {
-            "macros": MACROS, "conn": Registry(self.connection),
+            "macros": MACROS, "conn": Registry(self.connection), "triggering_asset_events": self.events,
             "var": {
                 "value": Registry(self.variable),
                 "json": Registry(lambda key, default=REQUIRED: self.variable(key, default, True)),
@@ -171,7 +132,8 @@ class Airflow:
             ".models": variable, ".models.variable": variable,
             ".hooks": {}, ".hooks.base": hook,
             ".operators": {}, ".operators.python": current,
-            ".sdk": {**variable, **hook, **current, "Connection": Space(get=self.connection)}, ".sdk.exceptions": EXCEPTIONS,
+            ".sdk": {**variable, **hook, **current, "Connection": Space(get=self.connection), "Asset": Asset},
+            ".sdk.exceptions": EXCEPTIONS,
         }
         for suffix, members in modules.items():
             spec = importlib.machinery.ModuleSpec("airflow" + suffix, None, is_package=True)

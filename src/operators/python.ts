@@ -27,6 +27,7 @@ type Ending = { op: "returned"; value: unknown } | { op: "raised"; kinds: string
 type Request =
   | { op: "push"; key: string; value: unknown }
   | ({ op: "pull" } & XComQuery)
+  | { op: "triggeringEvents" }
   | { op: "setVariable"; key: string; value: string }
   | { op: "variable"; key: string; default: string | null }
   | { op: "connection" | "findConnection" | "findVariable"; key: string };
@@ -37,6 +38,8 @@ function answer(request: Request, context: TaskContext, lookUp: TemplateContext)
       return context.xcom.push(request.key, request.value);
     case "pull":
       return pullXComs(lookUp.xcom, request);
+    case "triggeringEvents":
+      return lookUp.triggeringEvents();
     case "setVariable":
       return context.setVariable(request.key, request.value);
     case "findVariable":
@@ -77,7 +80,7 @@ export const python = executor(Args, async (args, task) => {
       log_url: facts.logUrl?.(),
     },
     owner: facts.owner?.(),
-    runType: context.runType.toLowerCase(),
+    runType: facts.runType,
     dates: {
       logical_date: run.logicalDate,
       data_interval_start: run.intervalStart,

@@ -1,6 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { type AttemptTimes, DagwireError, isJsonObject, messageOf } from "../../sdk/contract/index.js";
+import {
+  type AttemptTimes,
+  DagwireError,
+  isJsonObject,
+  messageOf,
+  type TriggeringEvent,
+} from "../../sdk/contract/index.js";
 import type { Quoting } from "../../sdk/contract/quoting.js";
 import { namesFile } from "../../sdk/operators/spec.js";
 import type { OperatorCall } from "../../sdk/task/operator-runtime.js";
@@ -39,6 +45,8 @@ function logUrl({ context: { runId, taskId, mapIndex }, alert }: OperatorCall): 
   return `${base}/runs/${runId}${alert && !alert.taskId ? "" : `?${query}`}`;
 }
 
+const airflowRunType = (type: string): string => (type === "ASSET" ? "asset_triggered" : type.toLowerCase());
+
 export function templateContext(call: OperatorCall): TemplateContext {
   const { context, dag, inputs, alert } = call;
   const spec = () => dag?.manifest.tasks.find(({ id }) => id === context.taskId);
@@ -47,7 +55,7 @@ export function templateContext(call: OperatorCall): TemplateContext {
   return {
     dagId,
     runId,
-    runType,
+    runType: airflowRunType(runType),
     taskId,
     mapIndex,
     attempt,
@@ -67,6 +75,13 @@ export function templateContext(call: OperatorCall): TemplateContext {
     variable: (key) => unlessMissing(context.variable(key)),
     connection: (id) => unlessMissing(context.connection(id)),
     times: () => call.request({ op: "times" }) as Promise<AttemptTimes>,
+    async triggeringEvents() {
+      const events = call.run.assetEvents
+        ? ((await call.request({ op: "triggeringEvents" })) as TriggeringEvent[])
+        : [];
+      for (const { source } of events) if (source?.run) source.run.type = airflowRunType(source.run.type);
+      return events;
+    },
     async previousDates() {
       const run = await context.previousSuccess();
       return {

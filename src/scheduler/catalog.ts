@@ -47,6 +47,10 @@ export class Catalog {
     return this.#byId.get(id);
   }
 
+  findByKey(key: number): DagState | undefined {
+    return this.#byKey.get(key);
+  }
+
   byKey(key: number): DagState {
     const dag = this.#byKey.get(key);
     if (!dag) throw new DagwireError("DAG_NOT_FOUND", "The DAG has been deleted.");

@@ -9,11 +9,13 @@ import { getOrAdd } from "./maps.js";
 import type { TaskInstance } from "./task-instance.js";
 import type { Version } from "./version.js";
 
-interface PendingEvent {
+export interface PendingEvent {
   asset: string;
   id: string;
   at: string;
   extra: Json;
+  /** Present if it replaced earlier events of the asset, so that they can be found again. */
+  firstId?: string;
 }
 
 export function consumedAssets({ manifest: { schedule } }: Version): string[] {
@@ -105,8 +107,11 @@ export class Schedules {
     changes.batch.insert("assetEvent", row);
     for (const dag of this.#consumers.get(asset) ?? []) {
       if (!this.#isActive(dag)) continue;
-      const event = { asset, id, at: new Date(now).toISOString(), extra: JSON.parse(extra ?? "null") };
-      dag.row.pendingAssets = JSON.stringify([...pendingEvents(dag).filter((other) => other.asset !== asset), event]);
+      const pending = pendingEvents(dag);
+      const replaced = pending.find((other) => other.asset === asset);
+      const firstId = replaced?.firstId ?? replaced?.id;
+      const event = { asset, id, at: new Date(now).toISOString(), extra: JSON.parse(extra ?? "null"), firstId };
+      dag.row.pendingAssets = JSON.stringify([...pending.filter((other) => other !== replaced), event]);
       dag.save();
       admission.loosen(dag.quota);
     }

@@ -14,6 +14,8 @@ import type { Job } from "./dispatcher.js";
 import type { Engine } from "./engine.js";
 import { TaskInstance } from "./task-instance.js";
 import { takeStart } from "./task-reports.js";
+import { triggeringEvents } from "./triggering-events.js";
+import type { WorkerLink } from "./types.js";
 import type { Worker } from "./worker.js";
 
 export function errorReply(id: number, error: unknown): ServerMessage {
@@ -51,7 +53,7 @@ export function serveRequest(
     // Read beside the passes, so that a large value holds up no other task.
     const { link } = worker.session ?? {};
     engine.changes.afterCommit.push(() => {
-      read(engine, job, request).then(
+      read(engine, link, job, request).then(
         (value) => link?.send([{ type: "reply", id, value }]),
         (error: unknown) => link?.send([errorReply(id, error)]),
       );
@@ -69,11 +71,12 @@ async function previousSuccess({ reads, runs }: Engine, runId: string): Promise<
   return { runId: id, logicalDate, intervalStart, intervalEnd, startedAt, endedAt };
 }
 
-async function read(engine: Engine, job: Job, request: TaskRequest): Promise<Json> {
+async function read(engine: Engine, link: WorkerLink | undefined, job: Job, request: TaskRequest): Promise<Json> {
   const { reads, runs } = engine;
   const { runId } = job;
   const asker = job instanceof TaskInstance ? job : undefined;
   if (request.op === "times") return job instanceof Delivery ? timesOfAlert(engine, job.row) : null;
+  if (request.op === "triggeringEvents") return link ? triggeringEvents(engine, runId, link.dagIds) : null;
   if (request.op === "previousSuccess") return previousSuccess(engine, runId);
   if (request.op !== "xcomPull") return asker ? reads.checkpoint(asker) : null;
   const { taskId, key, mapIndex } = request;

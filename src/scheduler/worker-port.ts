@@ -15,6 +15,7 @@ const SERVED_HERE: ReadonlySet<string> = new Set([
   "checkpointSet",
   "previousSuccess",
   "times",
+  "triggeringEvents",
 ]);
 
 let opened = 0;

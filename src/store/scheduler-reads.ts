@@ -3,6 +3,7 @@ import { DagwireError, type JsonText, LIMITS, messageOf, type Span } from "../..
 import type { Table } from "./batch.js";
 import {
   type AlertRow,
+  type AssetEventRow,
   type BackfillRow,
   type DagRow,
   type DagVersionRow,
@@ -34,6 +35,20 @@ export interface SlotRun {
   slot: number;
   intervalEnd: number;
 }
+
+const OUTLINE = {
+  id: true,
+  type: true,
+  state: true,
+  logicalDate: true,
+  intervalStart: true,
+  intervalEnd: true,
+  slot: true,
+  runAfter: true,
+  startedAt: true,
+  endedAt: true,
+} as const;
+export type RunOutline = Pick<RunRow, keyof typeof OUTLINE>;
 
 /** All that a scheduler needs in order to carry on. */
 export interface StoredState {
@@ -140,6 +155,13 @@ export class SchedulerReads {
 
   runs(ids: string[]): Promise<RunRow[]> {
     return inChunks(ids.filter(isOurId), (part) => rows("run", this.#db.run.findMany({ where: { id: { in: part } } })));
+  }
+
+  /** Leaves out the params and the result, which may be large. */
+  runOutlines(ids: string[]): Promise<RunOutline[]> {
+    return inChunks(ids, (part) =>
+      rows("run", this.#db.run.findMany({ where: { id: { in: part } }, select: OUTLINE })),
+    );
   }
 
   /** The look-ups of one pass share a query. */
@@ -275,6 +297,11 @@ export class SchedulerReads {
     mapIndex,
   }: Pick<TaskInstanceRow, "runId" | "taskId" | "mapIndex">): Promise<JsonText | null> {
     return (await attempt(this.#db.checkpoint.findFirst({ where: { runId, taskId, mapIndex } })))?.value ?? null;
+  }
+
+  /** Oldest first. */
+  assetEvents(asset: JsonText, id: { gt?: string; gte?: string; lte: string }, take: number): Promise<AssetEventRow[]> {
+    return rows("assetEvent", this.#db.assetEvent.findMany({ where: { asset, id }, orderBy: { id: "asc" }, take }));
   }
 
   /** The sequence of the latest event of these runs. */

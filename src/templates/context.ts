@@ -1,5 +1,6 @@
 // The names that Airflow gives a template.
-import type { AttemptTimes, Connection } from "../../sdk/contract/index.js";
+import type { AttemptTimes, Connection, TriggeringEvent } from "../../sdk/contract/index.js";
+import { eventsByAsset } from "./asset-events.js";
 import { airflowConnection } from "./connection.js";
 import { DateTime, TimeZone } from "./dates/datetime.js";
 import { fail, unsupported } from "./errors.js";
@@ -19,13 +20,14 @@ import {
   Undefined,
   type Value,
 } from "./python/values.js";
-import { runTimeMembers, taskTimeMembers } from "./times.js";
+import { logicalDateMembers, runTimeMembers, taskTimeMembers } from "./times.js";
 import { pullXComs } from "./xcom.js";
 
 /** What a template can learn about its task. Instants are in milliseconds, and a look-up gives undefined for nothing. */
 export interface TemplateContext {
   dagId: string;
   runId: string;
+  /** As Airflow spells it, here and in `triggeringEvents`. */
   runType: string;
   taskId: string;
   owner?(): string | undefined;
@@ -48,6 +50,7 @@ export interface TemplateContext {
   /** By the names in `PREVIOUS_SUCCESS`. */
   previousDates(): Promise<Record<(typeof PREVIOUS_SUCCESS)[number], number | null>>;
   times(): Promise<AttemptTimes>;
+  triggeringEvents(): Promise<TriggeringEvent[]>;
 }
 
 const PREVIOUS_SUCCESS = [
@@ -72,7 +75,7 @@ const REMOVED: Record<string, string> = {
 };
 
 /** Airflow defines these. As undefined names they would pass `| default` and `is defined`, and render differently. */
-const UNKNOWN_HERE = /^(triggering_asset_events|inlets|outlets|inlet_events|outlet_events)$/;
+const UNKNOWN_HERE = /^(inlets|outlets|inlet_events|outlet_events)$/;
 const UNKNOWN_TIMES = /^(duration|queued_dttm|run_after)$/;
 const withoutOtherTimes = (owner: string) => (name: string) =>
   UNKNOWN_TIMES.test(name) ? unsupported(`${owner}.${name}`) : undefined;
@@ -120,17 +123,14 @@ function xcomPull(context: TemplateContext): Value {
 /** Each name is worked out when a template first uses it. */
 export function airflowNames(context: TemplateContext): (name: string) => Pending<Value | undefined> {
   const { dagId, runId, taskId } = context;
-  const dates = {
-    logical_date: () => DateTime.utc(context.logicalDate),
-    data_interval_start: () => DateTime.utc(context.intervalStart),
-    data_interval_end: () => DateTime.utc(context.intervalEnd),
-  };
+  const dates = logicalDateMembers(context);
   let fetchedTimes: Promise<AttemptTimes> | undefined;
   const times = (): Promise<AttemptTimes> => {
     fetchedTimes ??= context.times();
     return fetchedTimes;
   };
-  const stamp = (filter: string) => (): Value => SCALAR_FILTERS[filter]?.[1](dates.logical_date()) as Value;
+  const stamp = (filter: string) => (): Value =>
+    SCALAR_FILTERS[filter]?.[1](DateTime.utc(context.logicalDate)) as Value;
   const instance = (): Value =>
     new Namespace(
       "the task instance",
@@ -183,6 +183,7 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
         (await times()).reschedules ??
           unsupported("task_reschedule_count in a sensor's retry or alert, or a DAG's alert,"),
       ),
+    triggering_asset_events: async () => eventsByAsset(await context.triggeringEvents()),
     dag: () => new Namespace("the DAG", { dag_id: dagId, timezone: new TimeZone(context.timezone) }),
     task: () => new Namespace("the task", { task_id: taskId, dag_id: dagId, owner: context.owner }),
     dag_run: () =>
@@ -193,7 +194,7 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
           ...runTimeMembers(async () => (await times()).run),
           dag_id: dagId,
           run_id: runId,
-          run_type: context.runType.toLowerCase(),
+          run_type: context.runType,
           conf: fromJs(context.conf ?? {}),
         },
         withoutOtherTimes("dag_run"),

@@ -41,6 +41,7 @@ export async function renderTemplate(source: string, options: RenderOptions): Pr
       variable: untimed(context.variable),
       connection: untimed(context.connection),
       previousDates: untimed(context.previousDates),
+      triggeringEvents: untimed(context.triggeringEvents),
       times: untimed(context.times),
     }),
     filters: options.filters ?? {},

@@ -1,5 +1,5 @@
-// The dates of `ti` and `dag_run`, which are fetched when a template first reads one.
-import type { AttemptTimes, RunTimes } from "../../sdk/contract/index.js";
+// The dates of a task instance and of a run. Those that take a request are fetched when a template first reads one.
+import type { AttemptTimes, RunDates, RunTimes } from "../../sdk/contract/index.js";
 import { DateTime } from "./dates/datetime.js";
 import { TimeDelta } from "./dates/timedelta.js";
 import { unsupported } from "./errors.js";
@@ -15,6 +15,14 @@ class RecordedTime extends DateTime {
 
 export function recordedTime(epochMs: number | null): Value {
   return epochMs === null ? null : new RecordedTime(DateTime.utc(epochMs).at, "pendulum");
+}
+
+export function logicalDateMembers(run: RunDates): Record<string, () => Value> {
+  return {
+    logical_date: () => DateTime.utc(run.logicalDate),
+    data_interval_start: () => DateTime.utc(run.intervalStart),
+    data_interval_end: () => DateTime.utc(run.intervalEnd),
+  };
 }
 
 type Members = Record<string, () => Promise<Value>>;

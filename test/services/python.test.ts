@@ -177,3 +177,37 @@ def main(**context):
     "ti.duration in an alert of the whole DAG is not supported, True",
   ]);
 });
+
+test("gives the events that caused the run, by asset", async () => {
+  const { folder } = folderWith({
+    "job.py": `
+from airflow.sdk import Asset
+def main(triggering_asset_events, dag_run):
+    events = triggering_asset_events
+    made, posted = events[Asset("orders", uri="s3://lake/orders")]
+    return [
+        {asset.name: len(own) for asset, own in events.items()}, dag_run.run_type, events[Asset("other")],
+        [made.source_dag_id, made.source_task_id, made.source_dag_run.logical_date, made.extra],
+        [posted.source_dag_run, posted.extra, posted.timestamp >= made.timestamp, events.for_asset(name="go")[0].asset.uri],
+    ]`,
+    "dags.ts": `import { dag } from "dagwire"; import { python } from "dagwire/operators";
+      export const producer = dag("producer", {}, (d) => { d.task("load", { outlets: ["orders"] }); });
+      export const consumer = dag("consumer", { schedule: { assets: ["orders", "go"] } }, (d) =>
+        d.task("t", { run: python({ file: "job.py", callable: "main" }) }));`,
+  });
+  const server = await startTestServer({ dags: folder });
+  const client = createClient(server);
+  onTestFinished(() => client.close().then(() => server.stop()));
+  await client.runs.wait(await client.runs.trigger("producer", { logicalDate: "2020-01-02T00:00:00Z" }));
+  await client.assets.post("orders", { extra: { rows: 5 } });
+  await client.assets.post("go");
+  const runs = () => client.runs.list({ dagIds: ["consumer"] }).toArray();
+  await expect.poll(runs).toHaveLength(1);
+  expect((await client.runs.wait((await runs())[0])).result).toEqual([
+    { orders: 2, go: 1 },
+    "asset_triggered",
+    [],
+    ["producer", "load", "2020-01-02T00:00:00+00:00", {}],
+    [null, { rows: 5 }, true, "go"],
+  ]);
+});

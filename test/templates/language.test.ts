@@ -23,7 +23,7 @@ test.each([
   "{{ data_interval_end - logical_date }}",
   "{{ logical_date.in_tz('Europe/Paris').strftime('%Z') }}",
   "{{ 12345678901234567891 }}",
-  "{{ triggering_asset_events is defined }}",
+  "{{ inlet_events is defined }}",
   "{{ ti.queued_dttm | default('') }}",
   "{{ ti.xcom_pull('a', dag_id='other') }}",
 ])("refuses %s, which it could not render as Airflow does", async (template) => {

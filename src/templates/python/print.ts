@@ -46,6 +46,7 @@ export function repr(value: Value): string {
   if (value instanceof Text && value.markup) return `Markup(${reprString(value.toString())})`;
   if (isString(value)) return reprString(value.toString());
   if (value instanceof PyObject) return value.repr();
+  if (value instanceof Map && isView(value)) unsupported("printing this mapping as a whole");
   if (value instanceof Map) return `{${joinPrinted([...value], (pair) => pair.map(repr).join(": "), ", ")}}`;
   if (!Array.isArray(value)) return fail("a function cannot be printed: call it with ()");
   if (isView(value) || ITEM_NAMES.has(value)) unsupported("printing this sequence without | list or | join");

@@ -4,7 +4,7 @@ import { Text } from "../text.js";
 
 /** An `int` is a bigint and a `float` a number. A tuple is a frozen array. */
 export type Value = Key | Text | Value[] | Dict | PyObject | Callable | Undefined;
-export type Key = null | boolean | bigint | number | string;
+export type Key = null | boolean | bigint | number | string | KeyObject;
 export type Dict = Map<Key, Value>;
 export type Keywords = Map<string, Value>;
 export type Pending<Result = Value> = Result | Promise<Result>;
@@ -36,6 +36,9 @@ export abstract class PyObject {
     return fail(`${this.type} cannot be printed inside a list or a dict`);
   }
 }
+
+/** An object that can be a dict's key. It equals only itself. */
+export abstract class KeyObject extends PyObject {}
 
 type Member = Value | undefined | (() => Pending<Value | undefined>);
 
@@ -99,11 +102,11 @@ export function namedTuple(items: Record<string, Value>): Value[] {
   return values;
 }
 
-const views = new WeakSet<Value[]>();
-export const isView = (items: Value[]): boolean => views.has(items);
+const views = new WeakSet<Value[] | Dict>();
+export const isView = (items: Value[] | Dict): boolean => views.has(items);
 
-/** Python's generators, ranges and dict views work as lists here, but cannot be printed. */
-export function view(items: Value[]): Value[] {
+/** Python's generators, ranges, dict views and mappings work as lists or dicts here, but cannot be printed. */
+export function view<Items extends Value[] | Dict>(items: Items): Items {
   views.add(items);
   return items;
 }
@@ -144,7 +147,9 @@ export function asFloat(value: Value): number {
 
 export function asKey(value: Value): Key {
   if (isString(value)) return value.toString();
-  return value === null || isNumber(value) ? value : expected("a string or a number as a key", value);
+  return value === null || isNumber(value) || value instanceof KeyObject
+    ? value
+    : expected("a string or a number as a key", value);
 }
 
 export function truthy(value: Value): boolean {
