@@ -16,7 +16,9 @@ test.each<{ template: string; expect: string | null }>(observed.cases)(
 test.each([
   "{% extends 'a' %}",
   "{% import 'a' as a %}",
-  "{{ 'a' | wordwrap }}",
+  "{{ 'a' | urlize }}",
+  "{{ '&alpha;' | striptags }}",
+  "{{ params.keys() | pprint }}",
   "{{ range(3) }}",
   "{{ params.keys() }}",
   "{{ [1] | map('string') }}",
@@ -26,6 +28,7 @@ test.each([
   "{{ inlet_events is defined }}",
   "{{ ti.queued_dttm | default('') }}",
   "{{ ti.xcom_pull('a', dag_id='other') }}",
+  "{{ ti.xcom_pull('a', include_prior_dates=true) }}",
 ])("refuses %s, which it could not render as Airflow does", async (template) => {
   await expect(render(template)).rejects.toThrow(/is not supported/);
 });

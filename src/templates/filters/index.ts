@@ -21,7 +21,7 @@ import { TESTS } from "./tests.js";
 export type UserFilters = Record<string, (...args: never[]) => unknown>;
 
 const FILTERS = { ...SCALAR_FILTERS, ...COLLECTION_FILTERS };
-const LEFT_OUT = ["attr", "pprint", "striptags", "urlize", "wordwrap", "xmlattr"];
+const LEFT_OUT = ["attr", "urlize", "xmlattr"];
 
 async function passes(name: string, subject: Value, args: Value[], keywords: Keywords): Promise<boolean> {
   const test = methodOf(TESTS, subject, name) ?? fail(`there is no test named "${name}"`);

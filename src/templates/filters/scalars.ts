@@ -20,6 +20,9 @@ import {
   type Value,
 } from "../python/values.js";
 import { Text } from "../text.js";
+import { prettyPrint } from "./pprint.js";
+import { stripTags } from "./striptags.js";
+import { wordWrap } from "./wordwrap.js";
 
 type Filter = Methods<Value>[string];
 
@@ -120,6 +123,18 @@ export const SCALAR_FILTERS: Methods<Value> = {
     "old new count?",
     (value, old, by, count = null) => replace(str(value), str(old), str(by), asInt(count ?? -1n)),
   ],
+  wordwrap: [
+    "width? break_long_words? wrapstring? break_on_hyphens?",
+    (value, width = 79n, long = true, lineEnd = null, hyphens = true) =>
+      wordWrap(asString(value), {
+        width: asInt(width),
+        breakLongWords: truthy(long),
+        breakOnHyphens: truthy(hyphens),
+        lineEnd: asString(lineEnd ?? "\n"),
+      }),
+  ],
+  striptags: ["", (value) => stripTags(str(value))],
+  pprint: ["", prettyPrint],
   wordcount: ["", (value) => BigInt(str(value).match(/[\p{L}\p{N}_]+/gu)?.length ?? 0)],
 
   safe: ["", (value) => Text.markup(str(value), "author")],
