@@ -99,6 +99,19 @@ describe.each(dialects)("triggering_asset_events on %s", (dialect) => {
     expect(await consume()).toEqual({ extras: "999" });
   });
 
+  test("gives up to 10,000 events, and is refused beyond that", async () => {
+    const { client, consume } = await start(dialect, consumer({ count: `{{ ${ORDERS} | length }}` }));
+    const post = async (count: number) => {
+      for (let left = count; left > 0; left -= 100)
+        await Promise.all(Array.from({ length: Math.min(left, 100) }, () => client.assets.post("s3://lake/orders")));
+    };
+    // The event that lets the consumer run counts too.
+    await post(9_999);
+    expect(await consume()).toEqual({ count: "9999" });
+    await post(10_000);
+    expect(await consume()).toEqual({ count: expect.stringContaining("more asset events than a task may read") });
+  });
+
   test("is refused once one of the events has been pruned", async () => {
     const { client, consume } = await start(dialect, consumer({ count: `{{ ${ORDERS} | length }}` }));
     const { createdAt } = await client.assets.post("s3://lake/orders");
