@@ -63,6 +63,7 @@ export function templateContext(call: OperatorCall): TemplateContext {
     inputs,
     alert,
     conf: params,
+    file: call.file,
     owner: () => spec()?.owner ?? dag?.manifest.owner,
     retries: () => dag && (spec()?.retries ?? 0),
     logUrl: () => logUrl(call),

@@ -1,4 +1,5 @@
 // The names that Airflow gives a template.
+import { dirname } from "node:path";
 import type { AttemptTimes, Connection, TriggeringEvent } from "../../sdk/contract/index.js";
 import { eventsByAsset } from "./asset-events.js";
 import { airflowConnection } from "./connection.js";
@@ -30,6 +31,8 @@ export interface TemplateContext {
   /** As Airflow spells it, here and in `triggeringEvents`. */
   runType: string;
   taskId: string;
+  /** The absolute path of the DAG's file. */
+  file?: string;
   owner?(): string | undefined;
   retries?(): number | undefined;
   logUrl?(): string;
@@ -148,6 +151,13 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
       },
       withoutOtherTimes("ti"),
     );
+  const dag = (): Value =>
+    new Namespace("the DAG", {
+      dag_id: dagId,
+      timezone: new TimeZone(context.timezone),
+      fileloc: context.file,
+      folder: context.file && dirname(context.file),
+    });
   const variables = (type: string, read: (text: string, key: string) => Value): Namespace =>
     registry(type, "variable", async (key) => {
       const text = await context.variable(key);
@@ -184,8 +194,8 @@ export function airflowNames(context: TemplateContext): (name: string) => Pendin
           unsupported("task_reschedule_count in a sensor's retry or alert, or a DAG's alert,"),
       ),
     triggering_asset_events: async () => eventsByAsset(await context.triggeringEvents()),
-    dag: () => new Namespace("the DAG", { dag_id: dagId, timezone: new TimeZone(context.timezone) }),
-    task: () => new Namespace("the task", { task_id: taskId, dag_id: dagId, owner: context.owner }),
+    dag,
+    task: () => new Namespace("the task", { task_id: taskId, dag_id: dagId, owner: context.owner, dag }),
     dag_run: () =>
       new Namespace(
         "the run",
