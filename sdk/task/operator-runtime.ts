@@ -22,8 +22,8 @@ export interface OperatorCall {
   write(text: string): void;
   /** Stores the rendered arguments with the attempt, masked. */
   reportRendered(args: JsonObject): void;
-  /** Present when the worker removes such a folder once the attempt has ended, even if this process is killed. */
-  handOverFolder?(folder: string): void;
+  /** Makes a folder that the worker removes after the attempt, even if this process is killed. Absent under `runDag`. */
+  makeScratchFolder?(): string;
   /** Hands the rest of the task to the scheduler, which starts this run. The operator's return value is ignored. */
   triggerRun(request: Omit<Extract<Outcome, { status: "trigger" }>, "status">): void;
 }

@@ -20,7 +20,7 @@ export interface AttemptHost {
   file?: string;
   operators: OperatorRuntime | undefined;
   clock: Clock;
-  handOverFolder?: OperatorCall["handOverFolder"];
+  makeScratchFolder?: OperatorCall["makeScratchFolder"];
 }
 
 function inputsOf({ inputs: shapes, values, items }: Handover): Record<string, unknown> {
@@ -73,7 +73,7 @@ export class AttemptExecution implements Execution {
   private async run(): Promise<Outcome> {
     const { job, channel } = this;
     const { task } = job;
-    const { dag, file, operators, handOverFolder } = this.host;
+    const { dag, file, operators, makeScratchFolder } = this.host;
     let params: unknown = JSON.parse(job.run.params);
     // The alert about bad params must still go out.
     try {
@@ -107,7 +107,7 @@ export class AttemptExecution implements Execution {
       request: (request) => channel.request(request),
       write: (text) => channel.write(text),
       reportRendered: (rendered) => channel.describe({ rendered }),
-      handOverFolder,
+      makeScratchFolder,
       triggerRun: (request) => {
         handedOver = { status: "trigger", ...request };
       },

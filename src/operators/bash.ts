@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import * as v from "valibot";
 import { DagwireError, LIMITS } from "../../sdk/contract/index.js";
+import { namesFile } from "../../sdk/operators/spec.js";
 import { SkipTask } from "../../sdk/task/signals.js";
 import { executor } from "./executor.js";
 import { describeExit, processArgs, processSettings, runProcess, scratchFolder } from "./process.js";
@@ -40,8 +41,10 @@ export const bash = executor(Args, async (args, task) => {
   const command = await task.render("command", args.command, "shell", ".sh");
   const settings = await processSettings(args, task);
   let bashArgs = ["-c", command];
-  if (Buffer.byteLength(command) > MAX_INLINE_BYTES) {
-    const script = join(scratchFolder(task), "command.sh");
+  // A script may tell by `$0` and `BASH_SOURCE` whether it is being run or only read.
+  const isFile = namesFile(args.command, ".sh");
+  if (isFile || Buffer.byteLength(command) > MAX_INLINE_BYTES) {
+    const script = join(scratchFolder(task), isFile ? basename(args.command) : "command.sh");
     writeFileSync(script, command);
     bashArgs = [script];
   }
@@ -51,7 +54,8 @@ export const bash = executor(Args, async (args, task) => {
     ...settings,
     program: "bash",
     args: bashArgs,
-    onStart: (child) => child.stdout?.on("data", (text: string) => lastLine.add(text)),
+    awaitsOutput: true,
+    onStdout: (text) => lastLine.add(text),
   });
   if ([args.skipOnExitCode].flat().includes(exit as number)) throw new SkipTask(`The command ${describeExit(exit)}.`);
   if (exit !== 0)

@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,19 +7,23 @@ import { promisify } from "node:util";
 import * as v from "valibot";
 import { DagwireError, messageOf } from "../../sdk/contract/index.js";
 import type { OperatorTask } from "./executor.js";
+import { spawnWithOutputs } from "./real-pipes.js";
 import { besideDag } from "./render.js";
 
 /** How long a cancelled command has to clean up after SIGTERM. */
 const GRACE_MS = 2_000;
 /** How long to wait for output to end when something that the command left running still holds its pipe. */
 const DRAIN_MS = 200;
+const STILL_OPEN =
+  "The command has ended. The task waits for what it left running, which still holds its output. " +
+  "To leave that behind, redirect it: >/dev/null 2>&1.";
 
 export const processArgs = { env: v.optional(v.record(v.string(), v.string())), cwd: v.optional(v.string()) };
 
 export function scratchFolder(task: OperatorTask): string {
+  if (task.makeScratchFolder) return task.makeScratchFolder();
   const folder = mkdtempSync(join(tmpdir(), "dagwire-"));
-  if (task.handOverFolder) task.handOverFolder(folder);
-  else task.context.onEnd(() => rmSync(folder, { recursive: true, force: true }));
+  task.context.onEnd(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 
@@ -89,13 +93,14 @@ async function stopFamily(pid: number, closed: Promise<unknown>): Promise<void> 
   signalAll(await freezeFamily(family), "SIGKILL");
 }
 
-function within(ms: number, event: Promise<unknown>): Promise<void> {
+/** Resolves to whether the event came in time. */
+function within(ms: number, event: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
     // Output that is already in a pipe is read between the timer and the immediate.
-    const timer = setTimeout(() => setImmediate(resolve), ms);
+    const timer = setTimeout(() => setImmediate(resolve, false), ms);
     event.then(() => {
       clearTimeout(timer);
-      resolve();
+      resolve(true);
     });
   });
 }
@@ -105,7 +110,10 @@ export interface Command extends ProcessSettings {
   args: string[];
   /** Opens descriptor 3 as a two-way channel. */
   channel?: boolean;
+  /** Waits for as long as anything that the program left running holds its output. */
+  awaitsOutput?: boolean;
   onStart?(child: ChildProcess): void;
+  onStdout?(text: string): void;
 }
 
 /** Runs a program with its output going to the log. Resolves to its exit code, or to the signal that ended it. */
@@ -113,20 +121,21 @@ export async function runProcess(task: OperatorTask, command: Command): Promise<
   const { signal } = task.context;
   const { program, args, cwd, env } = command;
   signal.throwIfAborted();
-  const child = spawn(program, args, {
+  const { child, outputs } = spawnWithOutputs(program, args, {
     cwd,
     env,
-    stdio: ["ignore", "pipe", "pipe", command.channel ? "pipe" : "ignore"],
+    stdio: ["ignore", "output", "output", command.channel ? "pipe" : "ignore"],
   });
   const { pid } = child;
   if (pid === undefined) {
     const [cause] = await once(child, "error");
     throw new DagwireError("NOT_FOUND", `Cannot start ${program}: ${messageOf(cause)}. Is it installed on the worker?`);
   }
-  for (const output of [child.stdout, child.stderr]) output?.setEncoding("utf8").on("data", (text) => task.write(text));
+  for (const output of outputs) output.setEncoding("utf8").on("data", (text) => task.write(text));
+  if (command.onStdout) outputs[0]?.on("data", command.onStdout);
   command.onStart?.(child);
 
-  const closed = new Promise((resolve) => child.once("close", resolve));
+  const closed = Promise.all([child, ...outputs].map((part) => new Promise((resolve) => part.once("close", resolve))));
   let stopping: Promise<void> | undefined;
   const stop = (): void => {
     stopping = stopFamily(pid, closed);
@@ -135,8 +144,12 @@ export async function runProcess(task: OperatorTask, command: Command): Promise<
   task.context.onEnd(() => stopping);
   const [code, killedBy] = await once(child, "exit");
   signal.removeEventListener("abort", stop);
-  await (stopping ?? within(DRAIN_MS, closed));
-  for (const stream of child.stdio) stream?.destroy();
+  if (stopping) await stopping;
+  else if (!(await within(DRAIN_MS, closed)) && command.awaitsOutput && !signal.aborted) {
+    task.context.log(STILL_OPEN);
+    await Promise.race([closed, once(signal, "abort")]);
+  }
+  for (const stream of [...child.stdio, ...outputs]) stream?.destroy();
   signal.throwIfAborted();
   return code ?? killedBy;
 }

@@ -1,11 +1,13 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import { messageOf } from "../../sdk/contract/index.js";
+import { spawnWithOutputs } from "../operators/real-pipes.js";
 import { withoutEnv } from "./environment.js";
 import { CHANNEL_FD, encodeMessage, type FromChild, readMessages, type ToChild } from "./messages.js";
 import { OutputPipe, withLittleReadAhead } from "./output-pipe.js";
-import { killGroup, liveMembers, signalGroup } from "./process-groups.js";
+import { killGroup, liveMembers, signalKill } from "./process-groups.js";
+import { SCRATCH_VARIABLE } from "./scratch.js";
 import type { Watchdog } from "./watchdog.js";
 
 /**
@@ -28,7 +30,7 @@ export function afterNextPoll(callback: () => void): void {
   setImmediate(() => setImmediate(callback));
 }
 
-/** One of the scripts in child/, in a process group of its own. */
+/** One of the scripts in child/, in a session and process group of its own. */
 export class Child {
   readonly output: OutputPipe | undefined;
   private readonly process: ChildProcess;
@@ -37,20 +39,22 @@ export class Child {
 
   constructor(script: "loader" | "task", watchdog: Watchdog, listener: ChildListener) {
     const path = fileURLToPath(new URL(`./child/${script}.js`, import.meta.url));
-    this.process = withLittleReadAhead(() =>
-      spawn("/bin/sh", ["-c", LAUNCHER, "sh", process.execPath, path], {
+    const scratch = script === "task" ? watchdog.scratchPrefix : undefined;
+    const { child, outputs } = withLittleReadAhead(() =>
+      spawnWithOutputs("/bin/sh", ["-c", LAUNCHER, "sh", process.execPath, path], {
         detached: true,
-        stdio: ["ignore", "pipe", "ignore", "pipe"],
-        env: withoutEnv("allCredentials"),
+        stdio: ["ignore", "output", "ignore", "pipe"],
+        env: { ...withoutEnv("allCredentials"), [SCRATCH_VARIABLE]: scratch },
       }),
     );
-    const { pid } = this.process;
+    this.process = child;
+    const { pid } = child;
     if (pid === undefined) {
       this.process.once("error", (error) => listener.gone(`could not be started (${messageOf(error)})`));
       return;
     }
     watchdog.watch(pid);
-    const output = this.process.stdout as Socket;
+    const output = outputs[0] as Socket;
     const channel = this.process.stdio[CHANNEL_FD] as Socket;
     this.output = new OutputPipe(output, (text) => listener.output(text));
     this.channel = channel;
@@ -82,6 +86,6 @@ export class Child {
   }
 
   kill(): void {
-    if (this.process.pid !== undefined && !this.exited) signalGroup(this.process.pid, "SIGKILL");
+    if (this.process.pid !== undefined && !this.exited) signalKill(this.process.pid);
   }
 }

@@ -2,7 +2,6 @@ import { availableParallelism } from "node:os";
 import type { Outcome } from "../../sdk/contract/index.js";
 import type { AttemptReporter, Execution, Executor, Job } from "../../sdk/worker/executor.js";
 import { failure } from "../../sdk/worker/outcomes.js";
-import { Sweeper } from "./sweeper.js";
 import { type DagSource, TaskProcess, type TaskProcessListener } from "./task-process.js";
 import type { Watchdog } from "./watchdog.js";
 
@@ -42,19 +41,16 @@ export class TaskPool implements Executor {
   private readonly shrinkTimer = setInterval(() => this.shrink(), IDLE_MS / 3);
   private outputHeld = false;
   private onEmpty: (() => void) | undefined;
-  private readonly sweeper: Sweeper;
   private readonly listener: TaskProcessListener;
 
   constructor(
     private readonly watchdog: Watchdog,
     notice: (text: string) => void,
   ) {
-    this.sweeper = new Sweeper(notice);
     this.listener = {
       notice,
       free: (process, ms) => this.freed(process, ms),
       gone: (process, how) => this.gone(process, how),
-      discard: (folder) => this.sweeper.remove(folder),
     };
   }
 
@@ -98,15 +94,14 @@ export class TaskPool implements Executor {
   }
 
   /** Resolves when every process is dead. Running tasks are left to end first. */
-  async close(): Promise<void> {
+  close(): Promise<void> {
     clearInterval(this.shrinkTimer);
     clearTimeout(this.growthTimer);
-    await new Promise<void>((resolve) => {
+    return new Promise((resolve) => {
       this.onEmpty = resolve;
       for (const process of this.processes) process.retire();
       if (this.processes.size === 0) resolve();
     });
-    await this.sweeper.settled();
   }
 
   private usable(): TaskProcess[] {

@@ -6,6 +6,7 @@ import { secretsRevealed } from "../../sdk/worker/secrets.js";
 import { afterNextPoll, Child } from "./child-process.js";
 import { LOAD_TIMEOUT_MS } from "./inspector.js";
 import type { FromChild, Snapshot } from "./messages.js";
+import { removeScratch } from "./scratch.js";
 import type { Watchdog } from "./watchdog.js";
 
 /** A process that does not even acknowledge an abort in this time is spinning or blocked. */
@@ -23,8 +24,6 @@ export interface TaskProcessListener {
   /** It can take a task. `ms` is how long the last one ran. */
   free(process: TaskProcess, ms?: number): void;
   gone(process: TaskProcess, how: string): void;
-  /** A folder that no task uses any more. */
-  discard(folder: string): void;
   /** Something for the worker's own output. */
   notice(text: string): void;
 }
@@ -216,7 +215,9 @@ export class TaskProcess {
     this.reporter = undefined;
     this.outcome = undefined;
     reporter?.finish(outcome);
-    for (const folder of this.scratchFolders.splice(0)) this.listener.discard(folder);
+    for (const folder of this.scratchFolders.splice(0)) {
+      removeScratch(folder).catch((error) => this.notice(`Cannot remove a task's folder: ${messageOf(error)}.\n`));
+    }
   }
 
   private reportOutput(count: number): void {

@@ -1,32 +1,55 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { signalGroup } from "./process-groups.js";
+import { signalKill } from "./process-groups.js";
+import { newScratchPrefix } from "./scratch.js";
 
 const RESTART_MS = 100;
 
 /**
  * Each line holds the seconds left, or "-" for no deadline, and then the groups to kill when they have passed. It also
- * kills them when its input ends, as it does when the worker dies. A shell, because a second Node would cost 30 MB.
+ * kills them when its input ends, as it does when the worker dies, and then removes the scratch folders that are left.
+ * Where there is a /proc, the other groups of their sessions die too. A shell, because a second Node would cost 30 MB.
  */
 const SCRIPT = `
 trap '' HUP INT TERM
+stop() {
+  kill -s KILL -- $groups
+  again=yes
+  while [ "$again" ]; do
+    again=
+    for file in /proc/[0-9]*/stat; do
+      read -r stat <"$file" || continue
+      set -- \${stat##*) }
+      case " $groups " in *" -$4 "*) [ "$1" != Z ] && kill -s KILL -- "-$3" && again=yes ;; esac
+    done
+    [ "$again" ] && sleep 0.05
+  done
+}
+disarm() {
+  [ -n "$timer" ] && kill -s USR1 "$timer" && wait "$timer"
+  timer=
+}
 timer=
 while read -r seconds next; do
   groups=$next
-  [ -n "$timer" ] && kill -s USR1 "$timer" && wait "$timer"
-  timer=
+  disarm
   [ "$seconds" = - ] && continue
   (
     sleep "$seconds" &
     trap 'kill -s KILL $!; wait; exit' USR1
-    wait $! && kill -s KILL -- $groups
+    wait $! && stop
   ) &
   timer=$!
 done
-kill -s KILL -- $groups 0
+stop
+disarm
+rm -rf -- "$1"*
+kill -s KILL 0
 `;
 
 /** Kills the worker's process groups from outside, if the worker dies or is frozen past its lease. */
 export class Watchdog {
+  /** How the paths of the tasks' scratch folders begin. */
+  readonly scratchPrefix = newScratchPrefix();
   private readonly groups = new Set<number>();
   private shell: ChildProcess | undefined;
   private deadline: number | undefined;
@@ -81,7 +104,7 @@ export class Watchdog {
 
   private startShell(): ChildProcess {
     const env = { PATH: process.env.PATH };
-    const shell = spawn("/bin/sh", ["-c", SCRIPT, "dagwire-watchdog"], {
+    const shell = spawn("/bin/sh", ["-c", SCRIPT, "dagwire-watchdog", this.scratchPrefix], {
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
       env,
@@ -89,7 +112,7 @@ export class Watchdog {
     const replace = (): void => {
       if (this.shell !== shell) return;
       // Its countdown would outlive it.
-      if (shell.pid) signalGroup(shell.pid, "SIGKILL");
+      if (shell.pid) signalKill(shell.pid);
       this.shell = undefined;
       setTimeout(() => this.countDownTo(this.armedFor), RESTART_MS).unref();
     };

@@ -56,6 +56,43 @@ test.each([
   expect((await runOperator(bash("sh/a.sh"), { file })).value).toBe("café 2024-02-28");
 });
 
+test("runs a script as a file, so that it can tell that it is being run", async () => {
+  const { file } = folderWith({
+    "sh/main.sh": 'set -u; if [[ "$BASH_SOURCE" == "$0" ]]; then echo "$(basename "$0") {{ ds }}"; fi',
+  });
+  expect((await runOperator(bash("sh/main.sh"), { file })).value).toBe("main.sh 2024-02-28");
+});
+
+test("finds the DAG's folder by Airflow's names", async () => {
+  const { folder, file } = folderWith({});
+  const task = await runOperator(bash('echo "$PWD" {{ dag.fileloc }}', { cwd: "{{ task.dag.folder }}" }), { file });
+  expect(task.value).toBe(`${folder} ${file}`);
+});
+
+test("can open its output by name", async () => {
+  const task = await runOperator(bash("set -e; echo one >/dev/stderr; echo two | tee /dev/stderr >/dev/stdout"));
+  expect([task.value, task.log.split("\n").sort()]).toEqual(["two", ["", "one", "two", "two"]]);
+});
+
+test("waits for output that passes through a slow filter, or comes from the background", async () => {
+  const filter = 'exec > >(sleep 0.5; while read -r line; do echo "seen $line"; done) 2>&1';
+  const filtered = await runOperator(bash(`${filter}; seq 1000; echo END`));
+  expect([filtered.value, filtered.log.match(/^seen /gm)?.length]).toEqual(["seen END", 1001]);
+  const background = await runOperator(bash("(sleep 0.5; echo late) &"));
+  expect(background).toMatchObject({ value: "late", log: expect.stringContaining("still holds its output") });
+});
+
+test("a timeout ends the wait for output, and what still holds it cannot reach the next command", async () => {
+  const { folder } = folderWith({});
+  const lingers = `(trap '' PIPE; for i in $(seq 200); do [ -e ${folder}/go ] && break; sleep 0.1; done; echo stray; echo stray >&2; touch ${folder}/said) &`;
+  const first = await runOperator(bash(lingers), {}, { executionTimeout: "1s" });
+  expect(first.error?.message).toContain("timed out");
+  const next = await runOperator(
+    bash(`echo own; touch ${folder}/go; until [ -e ${folder}/said ]; do sleep 0.05; done`),
+  );
+  expect([next.value, next.log]).toEqual(["own", "own\n"]);
+});
+
 test("runs a command that is too long for one argument", async () => {
   const task = await runOperator(bash('a={{ params.a }}; printf %s "$a" | wc -c'), {
     params: { a: "x".repeat(300_000) },

@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Client, createClient } from "dagwire";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createDatabase, type Dialect, dialects } from "../support/databases.js";
 import { startTestServer } from "../support/server.js";
-import { eventually, isGroupAlive, type Project, testCommand, testProject } from "./project.js";
+import { eventually, isGroupAlive, isRunning, type Project, testCommand, testProject } from "./project.js";
 
 /** Each attempt notes its process and its worker. The very first one then goes on until it is stopped or let go. */
 const FILES = {
@@ -13,15 +13,19 @@ const FILES = {
     import { appendFileSync, existsSync, readFileSync } from "node:fs";
     import { setTimeout as sleep } from "node:timers/promises";
     import { dag } from "dagwire";
+    import { bash } from "dagwire/operators";
 
     const long = (id, options, spin) => dag(id, {}, (d) => d.task("t", { retryDelay: "0s", ...options, async run(_, { attempt }) {
       const first = !existsSync("attempts");
-      if (first) spawn("sleep", ["600"]);
+      // With job control the command gets a group of its own, as it does under GNU timeout.
+      if (first) spawn("bash", ["-c", "set -m; sleep 600 & echo $! >>apart; wait"]);
+      while (!existsSync("apart")) await sleep(10);
       appendFileSync("attempts", process.pid + " " + process.ppid + "\\n");
       while (first && !existsSync("go")) if (!spin) await sleep(10);
       return attempt;
     } }));
-    export default [long("pooled", { retries: 1, pool: "one" }, true), long("retried", { retries: 1 }), long("once", {})];`,
+    const littering = dag("littering", {}, (d) => d.task("t", { run: bash("touch a; pwd >>" + process.cwd() + "/folders; sleep 600") }));
+    export default [littering, long("pooled", { retries: 1, pool: "one" }, true), long("retried", { retries: 1 }), long("once", {})];`,
 };
 
 async function firstAttempt(project: Project) {
@@ -61,10 +65,20 @@ describe.each(dialects)("a worker on %s", (dialect) => {
     const first = await client.runs.trigger("pooled");
     const { group } = await firstAttempt(project);
     await worker.kill();
-    await eventually(() => expect(isGroupAlive(group)).toBe(false));
+    await eventually(() => expect([isGroupAlive(group), isRunning(project.lines("apart")[0])]).toEqual([false, false]));
     await addWorker();
     const second = await client.runs.trigger("pooled");
     expect([await outcomes(client, first), await outcomes(client, second)]).toEqual([["LOST", "SUCCESS"], ["SUCCESS"]]);
+  });
+
+  it("leaves no command's working folder behind when it dies", async () => {
+    const { project, client, worker } = await cluster(dialect, "3s");
+    await client.runs.trigger("littering");
+    await eventually(() => expect(project.lines("folders")).toHaveLength(1));
+    const [folder] = project.lines("folders");
+    expect(existsSync(folder)).toBe(true);
+    await worker.kill();
+    await eventually(() => expect(existsSync(folder)).toBe(false));
   });
 
   it("has its tasks killed before they are given away when it is frozen, and works again once thawed", async () => {
@@ -74,7 +88,7 @@ describe.each(dialects)("a worker on %s", (dialect) => {
     worker.signal("SIGSTOP");
     const other = addWorker();
     for await (const event of client.events.watch({ runId: run.id })) if (event.state === "UP_FOR_RETRY") break;
-    expect(isGroupAlive(group)).toBe(false);
+    expect([isGroupAlive(group), isRunning(project.lines("apart")[0])]).toEqual([false, false]);
     expect(await outcomes(client, run)).toEqual(["LOST", "SUCCESS"]);
 
     (await other).signal("SIGTERM");

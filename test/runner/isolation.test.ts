@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { type Client, createClient } from "dagwire";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { type Command, createProject, eventually, isGroupAlive, spawnCommand } from "./project.js";
+import { type Command, createProject, eventually, isGroupAlive, isRunning, spawnCommand } from "./project.js";
 
 const TASKS = `
   import { execSync, spawn } from "node:child_process";
@@ -59,6 +59,11 @@ const TASKS = `
     one("hoards", () => { for (const all = []; ; ) all.push(new Array(1e6).fill(1.5)); }),
     one("leaves_async", () => { spawn("sleep", ["600"]); return process.pid; }),
     one("leaves_sync", () => { execSync("sleep 600 &", { stdio: "ignore" }); return process.pid; }),
+    one("leaves_group", bash("set -m; sleep 600 >/dev/null 2>&1 & echo $!")),
+    one("devices", () => {
+      appendFileSync("/dev/stdout", "one\\n");
+      execSync("set -e; echo two >/dev/stderr; echo three | tee /dev/stdout", { stdio: "inherit" });
+    }),
     one("half_failed", () => { note("half_failed"); return Promise.all([sleep(600000), Promise.reject(new Error("half"))]); }),
     one("polite", async (_, { signal, onEnd }) => {
       onEnd(async () => { await sleep(50); note("cleaned"); });
@@ -142,6 +147,11 @@ describe("output", () => {
     expect(result).toBe("\u2028");
   });
 
+  it("can be opened by name", async () => {
+    const { state, log } = await run("devices");
+    expect([state, await log()]).toEqual(["SUCCESS", "one\ntwo\nthree\nthree\n"]);
+  });
+
   it("keeps the last line of a task that is killed", async () => {
     const lines = Array.from({ length: 20_000 }, (_, n) => `line ${n}\n`).join("");
     const log = await (await run("dies_talking")).log();
@@ -206,6 +216,11 @@ describe("a task that misbehaves", () => {
       expect([state, isGroupAlive(result)]).toEqual(["SUCCESS", false]);
     },
   );
+
+  it("has a command killed that it moved to another process group", async () => {
+    const { state, result } = await run<string>("leaves_group");
+    expect([state, isRunning(result)]).toEqual(["SUCCESS", false]);
+  });
 
   it("has its unfinished work stopped when it fails", async () => {
     expect((await run("half_failed")).state).toBe("FAILED");

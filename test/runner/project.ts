@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -14,6 +14,13 @@ export const eventually = <Value>(check: () => Value | Promise<Value>) =>
   vi.waitFor(check, { timeout: 40_000, interval: 25 });
 
 export const isGroupAlive = (group: number) => liveMembers(group).length > 0;
+
+/** A zombie does not count. */
+export function isRunning(pid: string | number) {
+  const { stdout, error } = spawnSync("ps", ["-o", "stat=", "-p", String(Number(pid))], { encoding: "utf8" });
+  if (error || !(Number(pid) > 0)) throw new Error(`Cannot look for the process "${pid}".`, { cause: error });
+  return /^\s*[^Z\s]/.test(stdout);
+}
 
 /** The source of a file with one DAG, whose one task `t` has these options and whose result is the task's. */
 export function dagFile(id: string, task: string, imports = "") {

@@ -1,5 +1,6 @@
 // A process that runs tasks, one at a time.
 
+import { mkdtempSync } from "node:fs";
 import { steadyClock } from "../../../sdk/contract/clock.js";
 import { DagwireError, type Json, type Outcome } from "../../../sdk/contract/index.js";
 import type { Dag } from "../../../sdk/task/dag.js";
@@ -11,6 +12,7 @@ import { operatorRuntime } from "../../operators/index.js";
 import { describeLoadError, exportedDags } from "../dag-file.js";
 import { Linker } from "../linker.js";
 import type { FromChild, Snapshot, ToChild } from "../messages.js";
+import { SCRATCH_VARIABLE } from "../scratch.js";
 import { attributeEffects, type Owner, owners, writeOutput } from "./attribution.js";
 import { listen, send } from "./channel.js";
 import { keepEnvironment, restoreProcessState, watchProcessState } from "./process-state.js";
@@ -21,6 +23,9 @@ import "../../../sdk/index.js";
 const CRASH_GRACE_MS = 4_000;
 /** Our own pipes and immediates, and other processes, which the worker looks for itself. */
 const NOT_WORK = ["PipeWrap", "Immediate", "ProcessWrap"];
+
+const scratchPrefix = process.env[SCRATCH_VARIABLE] as string;
+delete process.env[SCRATCH_VARIABLE];
 
 const sharedLinker = new Linker();
 const dagsByFile = new Map<string, Map<string, Dag>>();
@@ -35,6 +40,12 @@ async function load(file: string, snapshot: Snapshot): Promise<void> {
   const owner: Owner = { name: `The top level of ${file}`, isCurrent: () => current?.file === file };
   dagsByFile.set(file, withSubDags(exportedDags(await owners.run(owner, () => linker.import(snapshot.entry)))));
   keepEnvironment();
+}
+
+function makeScratchFolder(): string {
+  const folder = mkdtempSync(scratchPrefix);
+  send({ type: "scratch", folder });
+  return folder;
 }
 
 /** Whether a timer, a socket, a file operation or the like would keep this process alive. */
@@ -64,8 +75,7 @@ class ChildAttempt implements Owner, AttemptChannel {
   start(): void {
     const { job, file } = this;
     const dag = file === undefined ? undefined : dagsByFile.get(file)?.get(job.run.dagId);
-    const handOverFolder = (folder: string): void => send({ type: "scratch", folder });
-    const host = { dag, file, operators: operatorRuntime, clock: steadyClock, handOverFolder };
+    const host = { dag, file, operators: operatorRuntime, clock: steadyClock, makeScratchFolder };
     this.startedAt = performance.now();
     // The immediate lets a promise that the task left rejected be noticed first.
     const end = (outcome: Outcome): unknown => setImmediate(() => this.end(outcome));
