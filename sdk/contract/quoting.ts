@@ -11,5 +11,5 @@ export type Quoting =
   | "html"
   | "json"
   | "slack"
-  /** `backslashEscapes` is the session's mode: whether `\` escapes inside ordinary string literals. */
-  | { sql: SqlDialect; backslashEscapes?: boolean };
+  /** The session's mode: whether `\` escapes inside ordinary string literals, and whether MySQL's `"` quotes a name. */
+  | { sql: SqlDialect; backslashEscapes?: boolean; ansiQuotes?: boolean };

@@ -29,10 +29,10 @@ async function templateOf(text: string, args: Source, task: OperatorTask): Promi
 export async function runSource(args: Source, task: OperatorTask, options: RunOptions): Promise<SqlResult> {
   const { context } = task;
   const database = await sqlHook(context, args.connection);
-  const { dialect, backslashEscapes } = database.syntax;
+  const { dialect, ...mode } = database.syntax;
   const templates = await Promise.all([args.sql].flat().map((text) => templateOf(text, args, task)));
   const given = typeof args.sql === "string" ? (templates[0] as string) : templates;
-  const scripts = await task.render("sql", given, { sql: dialect, backslashEscapes }, ".sql");
+  const scripts = await task.render("sql", given, { sql: dialect, ...mode }, ".sql");
   const result = await database.run(scripts, {
     ...options,
     parameters: (await task.render("parameters", args.parameters, "data")) as SqlParameters | undefined,

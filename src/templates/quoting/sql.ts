@@ -10,7 +10,14 @@ const INERT = /^[\p{L}\p{N}_]+([.:+-][\p{L}\p{N}_]+)*$/u;
 const WORD_END = /[\p{L}\p{N}_$\0]$/u;
 /** What comes before a string that the database runs as code. */
 const RUNS_STRING =
-  /\b(do|execute(\s+immediate)?|exec|sp_executesql|prepare\s+\w+\s+from|(function|procedure)\b[^;]*\bas)\s*\(?\s*[ne]?$/i;
+  /\b(do|execute(\s+immediate)?|exec|sp_executesql|prepare\s+\w+\s+from|(function|procedure|library)\b[^;]*\bas)\s*\(?\s*[ne]?$/i;
+/** After this, a script may read a backslash in another way than the session did at its start. */
+const SETS_MODE = /\b(sql_mode|standard_conforming_strings)(["`]?\s*(:?=|to\b)|'\s*,)/i;
+
+interface Mode {
+  backslashEscapes: boolean;
+  ansiQuotes: boolean;
+}
 
 interface Grammar {
   lineComment: RegExp;
@@ -23,7 +30,7 @@ interface Grammar {
 const DASHES = /--[^\n]*/y;
 const GRAMMARS: Record<SqlDialect, Grammar> = {
   postgresql: { lineComment: DASHES, quotes: '"', nestsComments: true },
-  mysql: { lineComment: /(?:#|--(?=[ \t\n\v\f\r]))[^\n]*/y, quotes: '"`', nestsComments: false },
+  mysql: { lineComment: /(?:#|--(?![\0!-~\u0080-\uffff]))[^\n]*/y, quotes: '"`', nestsComments: false },
   sqlite: { lineComment: DASHES, quotes: '"`[', nestsComments: false },
   mssql: { lineComment: DASHES, quotes: '"[', nestsComments: true },
   trino: { lineComment: DASHES, quotes: '"', nestsComments: false },
@@ -35,15 +42,17 @@ class SqlScanner {
   private at: number;
   private lost: Encoder | undefined;
   private readonly grammar: Grammar;
+  private readonly modeKnownUntil: number;
 
   constructor(
     private readonly draft: Draft,
     private readonly dialect: SqlDialect,
-    private readonly backslashEscapes: boolean,
+    private readonly mode: Mode,
     start: number,
     private readonly end: number,
   ) {
     this.grammar = GRAMMARS[dialect];
+    this.modeKnownUntil = SETS_MODE.exec(draft.skeleton)?.index ?? end;
     this.at = start;
   }
 
@@ -65,6 +74,8 @@ class SqlScanner {
       const comment = draft.match(grammar.lineComment, this.at)?.[0];
       if (dialect === "jdbc" && draft.match(/[`[#$]|\/\/|\bn?q'|--\S/iy, this.at))
         this.loseTrack("syntax that differs between databases");
+      if (dialect === "mysql" && char === "$" && draft.match(/(?<=\bas\s+)\$\w*\$/iy, this.at))
+        this.loseTrack("dollar-quoted code");
       if (comment) {
         if (/\r|\\$/.test(comment) && (dialect === "hive" || comment.includes("\r")))
           this.loseTrack("a comment whose end is unclear");
@@ -118,13 +129,17 @@ class SqlScanner {
     const close = open === "[" ? "]" : open;
     const before = draft.before(this.at);
     const prefix = /(?<![\p{L}\p{N}_$])(e|u&|r)$/iu.exec(before)?.[0].toLowerCase();
-    const isString = open === "'" || (open === '"' && (dialect === "mysql" || dialect === "hive"));
+    const isString =
+      open === "'" || (open === '"' && !this.mode.ansiQuotes && (dialect === "mysql" || dialect === "hive"));
     const isEscapeString = dialect === "postgresql" && open === "'" && prefix === "e";
-    const backslashes = isString && (this.backslashEscapes || isEscapeString);
+    const backslashes = isString && (this.mode.backslashEscapes || isEscapeString);
     const doubles = !(dialect === "sqlite" && open === "[");
     const body = `[^\\${close}${backslashes ? "\\\\" : ""}]+${backslashes ? "|\\\\." : ""}${doubles ? `|\\${close}{2}` : ""}`;
     const literal = draft.match(new RegExp(`.(?:${body})*\\${close}?`, "sy"), this.at)?.[0] ?? open;
     if (dialect === "jdbc" && literal.includes("\\")) this.loseTrack("a backslash, which differs between databases");
+    const followsMode = open === "'" ? !isEscapeString : open === '"' && dialect === "mysql";
+    const modeUnknown = followsMode && this.at > this.modeKnownUntil;
+    if (modeUnknown && literal.includes("\\")) this.loseTrack("a backslash that follows a change of the SQL mode");
     if (dialect === "hive" && prefix === "r") this.loseTrack("a raw string");
 
     const encode: Encoder = (value) => {
@@ -136,6 +151,7 @@ class SqlScanner {
       ) {
         refuse(`with this character between ${open} and ${close}`, BIND);
       }
+      if (modeUnknown && value.includes("\\")) refuse("with a backslash, after a change of the SQL mode,", BIND);
       const doubled = value.replaceAll(close, close + close);
       // SQL Server reads a backslash before a line break as a continuation, and drops both.
       if (dialect === "mssql" && isString) return doubled.replace(/\\(\r?\n)/g, "\\\\$1$1");
@@ -163,7 +179,7 @@ class SqlScanner {
     const end = closing < 0 ? this.end : Math.min(closing, this.end);
     const isCode = RUNS_STRING.test(before) || /\b(as|language\s+\w+)\s*$/i.test(before);
     if (isCode && !this.lost && !/\blanguage\s+(?!'?(plpgsql|sql)\b)\S/i.test(draft.skeleton)) {
-      new SqlScanner(draft, this.dialect, this.backslashEscapes, start, end).scan();
+      new SqlScanner(draft, this.dialect, this.mode, start, end).scan();
     } else {
       // Quotes inside suggest that the text is code for something else.
       const unclear = isCode || draft.skeleton.slice(start, end).includes("'");
@@ -184,6 +200,7 @@ export function quoteSql(
   draft: Draft,
   dialect: SqlDialect,
   backslashEscapes = dialect === "mysql" || dialect === "hive",
+  ansiQuotes = false,
 ): void {
-  new SqlScanner(draft, dialect, backslashEscapes, 0, draft.skeleton.length).scan();
+  new SqlScanner(draft, dialect, { backslashEscapes, ansiQuotes }, 0, draft.skeleton.length).scan();
 }

@@ -9,6 +9,8 @@ export interface SqlSyntax {
   dialect: SqlDialect;
   /** Whether `\` escapes inside ordinary string literals. */
   backslashEscapes: boolean;
+  /** On MySQL, whether `"` quotes a name instead of a string. */
+  ansiQuotes?: boolean;
 }
 
 /** Receives a statement's result while it arrives. It never throws. */

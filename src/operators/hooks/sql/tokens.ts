@@ -10,9 +10,18 @@ const SPACE = /\s+/y;
 const WORD = /[\w\u0080-\uffff][\w$\u0080-\uffff]*/y;
 const PLACEHOLDER = /%s\b|%\(\w+\)s|\?|\$\d+|(?<![:\w]):[A-Za-z_]\w*/y;
 const DOLLAR_QUOTE = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
+/** MySQL takes one only as the body of a routine. Elsewhere `$$` is likely to be a script's delimiter. */
+const DOLLAR_BODY = /(?<=\bas\s+)\$\w*\$/iy;
+const DOLLAR_QUOTES: Partial<Record<SqlSyntax["dialect"], RegExp>> = {
+  postgresql: DOLLAR_QUOTE,
+  jdbc: DOLLAR_QUOTE,
+  trino: DOLLAR_QUOTE,
+  mysql: DOLLAR_BODY,
+};
 const LINE_COMMENT = /--[^\n]*/y;
 const LINE_COMMENTS: Partial<Record<SqlSyntax["dialect"], RegExp>> = {
-  mysql: /(?:--(?=\s|$)|#)[^\n]*/y,
+  // The dashes need a space or a control character after them.
+  mysql: /(?:--(?![!-~\u0080-\uffff])|#)[^\n]*/y,
   postgresql: /--[^\n\r]*/y,
   trino: /--[^\n\r]*/y,
 };
@@ -42,16 +51,20 @@ function endOfBlockComment(text: string, start: number, nests: boolean): number 
   return marks.lastIndex;
 }
 
-function endOfQuotation(text: string, at: number, { dialect, backslashEscapes }: SqlSyntax): number | undefined {
+function endOfQuotation(text: string, at: number, syntax: SqlSyntax): number | undefined {
+  const { dialect, backslashEscapes, ansiQuotes } = syntax;
   const first = text[at];
   if (first === "'") return endOfQuoted(text, at, first, backslashEscapes);
-  if (first === '"') return endOfQuoted(text, at, first, backslashEscapes && ["mysql", "hive"].includes(dialect));
+  if (first === '"') {
+    return endOfQuoted(text, at, first, backslashEscapes && !ansiQuotes && ["mysql", "hive"].includes(dialect));
+  }
   if (first === "`" && dialect !== "postgresql") return endOfQuoted(text, at, first, false);
   if (first === "[" && ["mssql", "sqlite"].includes(dialect)) return endOfQuoted(text, at, "]", false);
   if ((first === "E" || first === "e") && text[at + 1] === "'" && dialect === "postgresql") {
     return endOfQuoted(text, at + 1, "'", true);
   }
-  const tag = first === "$" && ["postgresql", "jdbc", "trino"].includes(dialect) && matchAt(DOLLAR_QUOTE, text, at);
+  const opening = first === "$" && DOLLAR_QUOTES[dialect];
+  const tag = opening && matchAt(opening, text, at);
   if (!tag) return undefined;
   const close = text.indexOf(tag, at + tag.length);
   return close < 0 ? text.length : close + tag.length;
