@@ -130,8 +130,12 @@ export const open: OpenSession = async (connection) => {
         });
     });
 
+  let backslashEscapes = await readsBackslashEscapes(execute);
+
   return {
-    syntax: { dialect: "postgresql", backslashEscapes: await readsBackslashEscapes(execute) },
+    get syntax() {
+      return { dialect: "postgresql", backslashEscapes } as const;
+    },
     placeholder: (position) => `$${position}`,
     execute,
     cancel: () => cancelStatement(client),
@@ -148,7 +152,8 @@ export const open: OpenSession = async (connection) => {
       },
       async resume() {
         client.ref();
-        await client.query("");
+        // A reload of the server's settings reaches idle sessions too.
+        backslashEscapes = await readsBackslashEscapes(execute);
       },
     },
     close: () => void client.end().catch(() => {}),
