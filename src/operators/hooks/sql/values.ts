@@ -31,7 +31,13 @@ export function parseExactly(text: string): Json {
   }) as Json;
 }
 
+function significantOf(digits: string): string {
+  return digits.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+}
+
 function isExact(digits: string): boolean {
+  // The library takes 1e21 for an integer that is too large, although a double keeps its one digit.
+  if (/e/i.test(digits)) return significantOf(digits) === significantOf(Number(digits).toExponential());
   return /^-?\d+$/.test(digits) ? Number.isSafeInteger(Number(digits)) : isSafeNumber(digits);
 }
 
