@@ -1,77 +1,29 @@
-import { once } from "node:events";
-import { isIP, type Socket } from "node:net";
-import type { ConnectionOptions, FieldPacket, Connection as Link, ResultSetHeader } from "mysql2";
-import * as v from "valibot";
-import type { Connection, Json } from "../../../../sdk/contract/index.js";
-import { loadDriver } from "../../executor.js";
-import { badConnection, CONNECT_TIMEOUT_MS, extrasOf, hostOf } from "../connection.js";
-import { type OpenSession, readsBackslashEscapes, type SqlSession, type SqlValue } from "./session.js";
-import { tlsOptions } from "./tls.js";
-import { binaryCell, integerCell, isInteger, parseExactly, scalarOf, timestampCell } from "./values.js";
-
-const { default: mysql } = await loadDriver("mysql2", () => import("mysql2"));
-const { Types } = mysql;
-
-const Files = v.object({ ca: v.optional(v.string()), cert: v.optional(v.string()), key: v.optional(v.string()) });
-const Extras = {
-  unix_socket: v.optional(v.string()),
-  ssl: v.optional(v.union([Files, v.pipe(v.string(), v.parseJson(), Files)])),
-  ssl_mode: v.optional(v.picklist(["DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY"])),
-};
-
-async function connectLink(connection: Connection): Promise<Link> {
-  const { unix_socket, ssl, ssl_mode = ssl?.ca ? "VERIFY_CA" : "PREFERRED" } = extrasOf(connection, Extras);
-  const start = async (tls: ConnectionOptions["ssl"]): Promise<Link> => {
-    const link = mysql.createConnection({
-      ...(unix_socket ? { socketPath: unix_socket } : { host: hostOf(connection), port: connection.port ?? 3306 }),
-      user: connection.login,
-      password: connection.password,
-      database: connection.schema,
-      ssl: tls,
-      connectTimeout: CONNECT_TIMEOUT_MS,
-      charset: "utf8mb4",
-      timezone: "Z",
-      rowsAsArray: true,
-      supportBigNumbers: true,
-      bigNumberStrings: true,
-      dateStrings: true,
-      jsonStrings: true,
-    });
-    // A lost link also fails the statement that is running, or the next one.
-    link.on("error", () => {});
-    await once(link, "connect");
-    return link;
-  };
-  if (ssl_mode === "DISABLED" || unix_socket) return start(undefined);
-  // Given an address, the driver would check the certificate against the name localhost.
-  if (ssl_mode === "VERIFY_IDENTITY" && isIP(hostOf(connection))) {
-    throw badConnection(connection, "needs a name as its host for VERIFY_IDENTITY. With an address, use VERIFY_CA");
-  }
-  const verify = ssl_mode.startsWith("VERIFY") ? "authority" : "none";
-  const tls = tlsOptions({ verify, ca: ssl?.ca, cert: ssl?.cert, key: ssl?.key });
-  return start({ ...tls, verifyIdentity: ssl_mode === "VERIFY_IDENTITY" } as ConnectionOptions["ssl"]).catch(
-    (error) => {
-      if (ssl_mode === "PREFERRED" && error.code === "HANDSHAKE_NO_SSL_SUPPORT") return start(undefined);
-      throw error;
-    },
-  );
-}
-
-function cellOf(value: Json | Buffer, field: FieldPacket & { extendedFormat?: string }): Json {
-  if (value === null) return null;
-  const type = field.columnType;
-  if (type === Types.JSON || field.extendedFormat === "json") return parseExactly(String(value));
-  if (Buffer.isBuffer(value)) {
-    return type === Types.BIT ? integerCell(BigInt(`0x${value.toString("hex")}`)) : binaryCell(value);
-  }
-  if (type === Types.LONGLONG) return integerCell(String(value));
-  return type === Types.DATETIME || type === Types.TIMESTAMP ? timestampCell(String(value)) : value;
-}
+import type { Socket } from "node:net";
+import type { FieldPacket, Connection as Link, ResultSetHeader } from "mysql2";
+import type { Json } from "../../../../sdk/contract/index.js";
+import { cellOf } from "./mysql-cells.js";
+import { connectLink, mysql } from "./mysql-link.js";
+import type { OpenSession, SqlSession, SqlSyntax, SqlValue, Statement } from "./session.js";
+import { isInteger, scalarOf } from "./values.js";
 
 /** The driver would send every number as a double, which rounds large ones and which LIMIT refuses. */
 function parameterOf(value: SqlValue): unknown {
   if (isInteger(value)) return value < 2n ** 63n ? mysql.TypedParameter.BIGINT(value) : String(value);
   return value instanceof Uint8Array ? Buffer.from(value) : scalarOf(value);
+}
+
+function typesOf({ values }: Statement): string {
+  return values.map((value) => parameterOf(value)?.constructor.name).join();
+}
+
+async function readSyntax(link: Link): Promise<SqlSyntax> {
+  const [rows] = await link.promise().query("SELECT @@sql_mode");
+  const modes = String((rows as unknown[][])[0]?.[0]).split(",");
+  return {
+    dialect: "mysql",
+    backslashEscapes: !modes.includes("NO_BACKSLASH_ESCAPES"),
+    ansiQuotes: modes.includes("ANSI_QUOTES"),
+  };
 }
 
 export const open: OpenSession = async (connection) => {
@@ -81,8 +33,23 @@ export const open: OpenSession = async (connection) => {
   // A statement that streams its rows is not told when the link is lost.
   let failRunning: ((error: Error) => void) | undefined;
   link.on("error", (error) => failRunning?.(error));
+  // The driver asks for a collation that MySQL refuses to compare with the default one of its tables.
+  const setDefaultCollation = (): Promise<unknown> => promised.query("SET NAMES utf8mb4");
+  let prepared: { text: string; types: string } | undefined;
+
+  /**
+   * A prepared statement keeps its database, and on MySQL the types of its first values: after a number, "abc" would be
+   * read as 0. So one is kept only while it is repeated with values of the same types.
+   */
+  function dropStalePrepared(statement: Statement): void {
+    const next = { text: statement.text, types: typesOf(statement) };
+    if (prepared && (prepared.text !== next.text || prepared.types !== next.types)) link.unprepare(prepared.text);
+    prepared = statement.values.length > 0 ? next : undefined;
+  }
+
   const execute: SqlSession["execute"] = ({ text, values }, sink) =>
     new Promise((resolve, reject) => {
+      dropStalePrepared({ text, values });
       let fields: FieldPacket[] = [];
       let changed: number | undefined;
       failRunning = reject;
@@ -100,8 +67,17 @@ export const open: OpenSession = async (connection) => {
         .on("end", () => resolve(changed));
     });
 
+  let syntax = await setDefaultCollation()
+    .then(() => readSyntax(link))
+    .catch((error) => {
+      link.destroy();
+      throw error;
+    });
+
   return {
-    syntax: { dialect: "mysql", backslashEscapes: await readsBackslashEscapes(execute) },
+    get syntax() {
+      return syntax;
+    },
     placeholder: () => "?",
     execute,
     async cancel() {
@@ -116,11 +92,13 @@ export const open: OpenSession = async (connection) => {
       async park() {
         // Unlike a reset, this also undoes USE and SET ROLE.
         await promised.changeUser({});
+        await setDefaultCollation();
         socket().unref();
       },
       async resume() {
         socket().ref();
-        await promised.ping();
+        // Signing in anew took the server's mode, which may have changed.
+        syntax = await readSyntax(link);
       },
     },
     close() {
