@@ -17,6 +17,7 @@ const LISTS = [
   ["Session", "Set-Session", "Clear-Session"],
   ["Prepared-Statement", "Added-Prepare", "Deallocated-Prepare"],
   ["Role", "Set-Role", "Clear-Role"],
+  ["Session-Function", "Added-Session-Functions", "Removed-Session-Function"],
 ] as const;
 
 /** A request header, and the response header that changes it. */
@@ -54,6 +55,10 @@ export class TrinoHeaders {
       .set("Transaction-Id", "NONE")
       // Without the first, the server rounds times to milliseconds.
       .set("Client-Capabilities", "PARAMETRIC_DATETIME,PATH");
+  }
+
+  get inTransaction(): boolean {
+    return this.values.get("Transaction-Id") !== "NONE";
   }
 
   forRequest(): Record<string, string> {

@@ -2,11 +2,13 @@ import * as v from "valibot";
 import { DagwireError, type Json } from "../../../../sdk/contract/index.js";
 import { baseUrlOf, extrasOf, unreachable } from "../connection.js";
 import { describeReply, retryingFetch } from "../retrying-fetch.js";
-import type { OpenSession } from "./session.js";
+import { DISCARD, type OpenSession, type RowSink } from "./session.js";
+import { type CellReader, readerOf } from "./trino-cells.js";
 import { TrinoHeaders } from "./trino-headers.js";
-import { literalOf, parseExactly, timestampCell } from "./values.js";
+import { literalOf, parseExactly } from "./values.js";
 
 const BUSY_STATUSES = [429, 502, 503, 504];
+const TIDY_MS = 5_000;
 
 interface Page {
   id: string;
@@ -15,13 +17,6 @@ interface Page {
   data?: Json[][];
   updateCount?: number;
   error?: { message: string; errorName: string };
-}
-
-function cellOf(value: Json, type = ""): Json {
-  if (typeof value !== "string") return value;
-  if (type === "json") return parseExactly(value);
-  if (!type.startsWith("timestamp")) return value;
-  return timestampCell(value.replace(/ UTC$/, "+00"));
 }
 
 /** Trino and Presto: a statement is posted, and then its pages are followed until one has no `nextUri`. */
@@ -37,12 +32,12 @@ export const open: OpenSession = async (connection) => {
     ...(headers.authorization && url.origin === base.origin && { authorization: headers.authorization }),
   });
 
-  async function fetchPage(url: URL, body?: string): Promise<Page> {
+  async function fetchPage(url: URL, signal: AbortSignal, body?: string): Promise<Page> {
     const request = {
       method: body === undefined ? "GET" : "POST",
       body,
       headers: headersFor(url),
-      signal: closed.signal,
+      signal,
     };
     const reply = await retryingFetch(url, request, { statuses: BUSY_STATUSES, unanswered: body === undefined }).catch(
       (error) => Promise.reject(unreachable(connection, error)),
@@ -58,28 +53,38 @@ export const open: OpenSession = async (connection) => {
   }
 
   async function cancel(): Promise<void> {
-    if (next) await fetch(next, { method: "DELETE", headers: headersFor(next), signal: AbortSignal.timeout(5_000) });
+    if (next) await fetch(next, { method: "DELETE", headers: headersFor(next), signal: AbortSignal.timeout(TIDY_MS) });
+  }
+
+  async function execute(text: string, sink: RowSink, signal: AbortSignal): Promise<number | undefined> {
+    let readers: CellReader[] | undefined;
+    try {
+      for (
+        let page = await fetchPage(new URL("v1/statement", base), signal, text);
+        ;
+        page = await fetchPage(next, signal)
+      ) {
+        if (!readers && page.columns) sink.columns(page.columns.map(({ name }) => name));
+        readers ??= page.columns?.map(({ type }) => readerOf(type));
+        for (const row of page.data ?? []) sink.row(row.map((value, index) => (readers?.[index] ?? readerOf())(value)));
+        if (!next) return page.updateCount;
+      }
+    } catch (error) {
+      // A query whose pages cannot be read would run on.
+      await cancel().catch(() => {});
+      throw error;
+    }
   }
 
   return {
     syntax: { dialect: "trino", backslashEscapes: false },
     placeholder: (_, value) => literalOf(value, (text) => `'${text.replaceAll("'", "''")}'`),
-    async execute({ text }, sink) {
-      let columns: Page["columns"];
-      try {
-        for (let page = await fetchPage(new URL("v1/statement", base), text); ; page = await fetchPage(next)) {
-          if (!columns && page.columns) sink.columns(page.columns.map(({ name }) => name));
-          columns ??= page.columns;
-          for (const row of page.data ?? []) sink.row(row.map((value, index) => cellOf(value, columns?.[index]?.type)));
-          if (!next) return page.updateCount;
-        }
-      } catch (error) {
-        // A query whose pages cannot be read would run on.
-        await cancel().catch(() => {});
-        throw error;
-      }
-    },
+    execute: ({ text }, sink) => execute(text, sink, closed.signal),
     cancel,
-    close: () => closed.abort(),
+    close() {
+      closed.abort();
+      // With no link to lose, the server would keep a script's open transaction until it timed out.
+      if (headers.inTransaction) execute("ROLLBACK", DISCARD, AbortSignal.timeout(TIDY_MS)).catch(() => {});
+    },
   };
 };
