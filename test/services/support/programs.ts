@@ -45,7 +45,11 @@ export class Programs {
 
   /** Resolves once `ready` gives something truthy, and rejects with the program's output if it ends first. */
   async start(program: string, args: string[], ready: () => unknown, options: { env?: object; cwd?: string } = {}) {
-    const child = spawn(program, args, { cwd: options.cwd, env: { ...process.env, ...options.env } });
+    // The kernel ends the program even if this process is killed before its clean-ups.
+    const child = spawn("setpriv", ["--pdeathsig", "KILL", program, ...args], {
+      cwd: options.cwd,
+      env: { ...process.env, ...options.env },
+    });
     let output = "";
     for (const stream of [child.stdout, child.stderr]) {
       stream.on("data", (text) => {
