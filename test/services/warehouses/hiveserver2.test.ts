@@ -7,7 +7,8 @@ import { freePort } from "../../support/ports.js";
 import { attempt } from "../support/attempt.js";
 import { COMMENTED, expectUnchanged } from "../support/hostile.js";
 import { installed, Programs } from "../support/programs.js";
-import { connection, expectPartitionsToBeSensed } from "./shared.js";
+import { connection } from "../support/sql-tasks.js";
+import { expectPartitionsToBeSensed } from "./shared.js";
 
 const programs = new Programs();
 let hive: object;

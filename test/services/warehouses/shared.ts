@@ -2,8 +2,7 @@ import { hiveHook } from "dagwire/hooks";
 import { hivePartition, sql } from "dagwire/operators";
 import { expect } from "vitest";
 import { attempt } from "../support/attempt.js";
-
-export const connection = "service";
+import { connection } from "../support/sql-tasks.js";
 
 /** Needs the empty table lake.events (n int), partitioned by ds and country. */
 export async function expectPartitionsToBeSensed(settings: object) {

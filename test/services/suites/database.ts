@@ -1,0 +1,119 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { sql } from "dagwire/operators";
+import { expect, test } from "vitest";
+import { connectionChecks } from "#src/operators/services/checks.js";
+import { attempt } from "../support/attempt.js";
+import { connection, runOn, type Settings, withHook } from "../support/sql-tasks.js";
+
+export const ENDLESS_ROWS = {
+  postgres: "SELECT generate_series(1, 10000000000) AS n",
+  mariadb: "SELECT seq FROM seq_1_to_10000000000",
+  // Without the hint, a hash join would work for a minute before its first row.
+  mysql:
+    "SELECT /*+ NO_BNL() */ 1 FROM mysql.help_keyword a, mysql.help_keyword b, mysql.help_keyword c, mysql.help_keyword d",
+  sqlite: "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r",
+  "jdbc-postgres": "SELECT generate_series(1, 10000000000) AS n",
+  "jdbc-h2": "SELECT * FROM SYSTEM_RANGE(1, 5000)",
+};
+
+/** What holds on every database that has transactions. */
+export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings) {
+  const run = runOn(settings);
+
+  test("runs a list of scripts and returns the last statement's rows", async () => {
+    const rows = await run([
+      "CREATE TABLE pets (id int, name varchar(20)); INSERT INTO pets VALUES (1, 'a;b'); -- one; two\n",
+      "SELECT 1; /* ; */ INSERT INTO pets VALUES (2, NULL);; SELECT id, name, id FROM pets ORDER BY 1; -- end",
+    ]);
+    expect(rows).toEqual([
+      { id: 1, name: "a;b", id_2: 1 },
+      { id: 2, name: null, id_2: 2 },
+    ]);
+    expect(await run("SELECT id FROM pets WHERE id > 2")).toEqual([]);
+    expect(await run("SELECT id FROM pets", { rows: "none", maxRows: 1 })).toEqual([]);
+    const deletion = attempt(settings());
+    expect(await deletion.run(sql("SELECT 1; DELETE FROM pets", { connection }))).toEqual([]);
+    expect(deletion.log()).toBe("Running: SELECT 1\nRunning: DELETE FROM pets\nRows changed: 2\n");
+  });
+
+  test("binds parameters in every style", async () => {
+    await run("CREATE TABLE bound (n int, t varchar(20))");
+    await run("INSERT INTO bound VALUES (?, ?)", { parameters: [1, "it's"] });
+    await run("INSERT INTO bound VALUES (%s, %s)", { parameters: [2, "{{ ds }}"] });
+    await run("INSERT INTO bound (t, n) VALUES ($2, $1)", { parameters: [3, null] });
+    await run("INSERT INTO bound VALUES (:n, ':n ?'); INSERT INTO bound VALUES (%(m)s, '5%%')", {
+      parameters: { n: 4, m: 5 },
+    });
+    const rows = await run("SELECT t FROM bound ORDER BY n LIMIT ?", { parameters: [5], rows: "arrays" });
+    expect(rows.flat()).toEqual(["it's", "2021-03-04", null, ":n ?", "5%"]);
+  });
+
+  test("rolls everything back on an error, unless autocommit is on", async () => {
+    await run("CREATE TABLE ledger (n int PRIMARY KEY)");
+    const script = "INSERT INTO ledger VALUES (1); INSERT INTO ledger VALUES (1)";
+    await expect(run(script)).rejects.toThrow(/unique|duplicate/i);
+    expect(await run("SELECT n FROM ledger")).toEqual([]);
+    await expect(run(script, { autocommit: true })).rejects.toThrow(/unique|duplicate/i);
+    expect(await run("SELECT n FROM ledger")).toEqual([{ n: 1 }]);
+  });
+
+  test("stops a result that is too long, and commits nothing", async () => {
+    await run("CREATE TABLE bounded (n int)");
+    const script = ["INSERT INTO bounded VALUES (1)", ENDLESS_ROWS[name]];
+    await expect(run(script, { maxRows: 10 })).rejects.toThrow("more than 10 rows");
+    expect(await run("SELECT n FROM bounded")).toEqual([]);
+  });
+
+  test("gives the next task neither a transaction nor a temporary table", async () => {
+    await run("CREATE TABLE leaked (n int)");
+    const temporary = name === "jdbc-h2" ? "LOCAL TEMPORARY" : "TEMPORARY";
+    await run(`CREATE ${temporary} TABLE scratch (n int); BEGIN; INSERT INTO leaked VALUES (1)`, { autocommit: true });
+    expect(await run("SELECT n FROM leaked")).toEqual([]);
+    await expect(run("SELECT n FROM scratch")).rejects.toThrow(/scratch/);
+  });
+
+  test("keeps overlapping transactions of one hook apart", async () => {
+    const rows = await withHook(settings(), async (database) => {
+      await database.run("CREATE TABLE turns (n int)");
+      const insert = (n: number) => database.query("INSERT INTO turns VALUES (?)", [n]);
+      const doomed = database.transaction(() => Promise.all([insert(1), database.query("SELECT nope"), insert(2)]));
+      await Promise.allSettled([doomed, database.transaction(() => insert(3)), insert(4)]);
+      return database.query("SELECT n FROM turns ORDER BY n");
+    });
+    expect(rows).toEqual([{ n: 3 }, { n: 4 }]);
+  });
+
+  test("passes the connection test, and leaves nothing that keeps a process alive", async () => {
+    await attempt(settings()).call((context) => connectionChecks[settings().type](context, connection));
+    const script = `
+      const { sqlHook } = await import("dagwire/hooks");
+      const ends = [];
+      const connection = async (id) => ({ id, extra: {}, ...JSON.parse(process.argv[1]) });
+      const context = { connection, signal: new AbortController().signal, onEnd: (end) => ends.push(end) };
+      for (const n of [1, 2]) {
+        console.log((await (await sqlHook(context, "service")).run("SELECT " + n)).rows[0][0]);
+        await ends.pop()();
+      }`;
+    const json = JSON.stringify(settings()).replace("/h2;", "/other;");
+    const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script, json], {
+      timeout: 45_000,
+      env: { PATH: process.env.PATH },
+    });
+    expect(stdout).toBe("1\n2\n");
+  });
+
+  test("stores a bigint and a Date exactly", async () => {
+    const [row] = await withHook(settings(), async (database) => {
+      await database.run(
+        `CREATE TABLE exact (n bigint, at ${["mariadb", "mysql"].includes(name) ? "datetime" : "timestamp"}(3))`,
+      );
+      await database.query("INSERT INTO exact VALUES (?, ?)", [
+        -9007199254740993n,
+        new Date("2021-03-04T05:06:07.123Z"),
+      ]);
+      return database.query("SELECT * FROM exact");
+    });
+    expect(row).toEqual({ n: "-9007199254740993", at: expect.stringMatching(/^2021-03-04T05:06:07\.123Z?$/) });
+  });
+}
