@@ -3,13 +3,16 @@
 import datetime, importlib.machinery, importlib.util, json, random, sys, time, types, uuid
 
 from dagwire_assets import Asset, TriggeringEvents
+from dagwire_channel import ask, described_call
 from dagwire_values import Unsupported, run_times, task_times, to_pendulum
 
 Space = types.SimpleNamespace
 REQUIRED = object()
-EXCEPTIONS = {"AirflowException": type("AirflowException", (Exception,), {})}
+# Pickle finds a class by its module, when a pool hands an exception back.
+HOME = {"__module__": "airflow.exceptions"}
+EXCEPTIONS = {"AirflowException": type("AirflowException", (Exception,), HOME)}
 for kind in ("Skip", "Fail", "NotFound"):
-    EXCEPTIONS["Airflow%sException" % kind] = type("Airflow%sException" % kind, (EXCEPTIONS["AirflowException"],), {})
+    EXCEPTIONS["Airflow%sException" % kind] = type("Airflow%sException" % kind, (EXCEPTIONS["AirflowException"],), HOME)
 
 
 class Registry:
@@ -50,17 +53,14 @@ MACROS = Space(
     ds_add=ds_add, ds_format=ds_format, datetime=datetime.datetime, timedelta=datetime.timedelta,
     random=random.random, json=json, time=time, uuid=uuid,
 )
+EVENTS = TriggeringEvents(lambda: ask("triggeringEvents")["value"])
 
 
 class Airflow:
-    """`ask` sends a request to the task, and `call` describes the task."""
-
-    def __init__(self, ask, call):
-        self.ask, self.call = ask, call
-        self.events = TriggeringEvents(lambda: ask("triggeringEvents")["value"])
+    """Holds no state, so that a pool can pickle its methods, such as `Variable.get`."""
 
     def variable(self, key, default_var=REQUIRED, deserialize_json=False, *, default=REQUIRED):
-        text = self.ask("findVariable", key=key).get("value")
+        text = ask("findVariable", key=key).get("value")
         if text is not None:
             return json.loads(text) if deserialize_json else text
         if default is REQUIRED and default_var is REQUIRED:
@@ -68,10 +68,10 @@ class Airflow:
         return default_var if default is REQUIRED else default
 
     def set_variable(self, key, value, description=None, serialize_json=False):
-        self.ask("setVariable", key=key, value=json.dumps(value) if serialize_json else str(value))
+        ask("setVariable", key=key, value=json.dumps(value) if serialize_json else str(value))
 
     def connection(self, conn_id, default=REQUIRED):
-        found = self.ask("findConnection", key=conn_id).get("value")
+        found = ask("findConnection", key=conn_id).get("value")
         if found:
             return Space(**found["fields"], get_uri=lambda: found["uri"], get_password=lambda: found["fields"]["password"])
         if default is REQUIRED:
@@ -79,20 +79,21 @@ class Airflow:
         return default
 
     def xcom_push(self, key, value):
-        self.ask("push", key=key, value=value)
+        ask("push", key=key, value=value)
 
     def xcom_pull(self, task_ids=None, dag_id=None, key="return_value", include_prior_dates=False, *, map_indexes=None, default=None):
-        ids = self.call["ids"]
+        ids = described_call()["ids"]
         if dag_id not in (None, ids["dag_id"]) or include_prior_dates:
             raise NotImplementedError("Pulling an XCom from another run is not supported")
         tasks = ids["task_id"] if task_ids is None else task_ids if isinstance(task_ids, str) else list(task_ids)
         indexes = map_indexes if map_indexes is None or isinstance(map_indexes, int) else list(map_indexes)
-        pulled = self.ask("pull", tasks=tasks, key=key, indexes=indexes)["value"]
+        pulled = ask("pull", tasks=tasks, key=key, indexes=indexes)["value"]
         values = [default if value is None else value for value in pulled["values"]]
         return values if pulled["many"] else values[0]
 
     def context(self):
-        call, given = self.call, self.call["context"]
+        call = described_call()
+        given = call["context"]
         dates = {name: to_pendulum(at) for name, at in call["dates"].items()}
         previous = {name: to_pendulum(at) for name, at in call["previousDates"].items()}
         date = dates["logical_date"]
@@ -102,7 +103,7 @@ class Airflow:
             reschedules = Unsupported("task_reschedule_count in a sensor's retry or alert, or a DAG's alert,")
         ti = Space(**call["ids"], **task_times(times["task"]), xcom_push=self.xcom_push, xcom_pull=self.xcom_pull)
         return {
-            "macros": MACROS, "conn": Registry(self.connection), "triggering_asset_events": self.events,
+            "macros": MACROS, "conn": Registry(self.connection), "triggering_asset_events": EVENTS,
             "var": {
                 "value": Registry(self.variable),
                 "json": Registry(lambda key, default=REQUIRED: self.variable(key, default, True)),

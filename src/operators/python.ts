@@ -1,8 +1,6 @@
-import { createInterface } from "node:readline";
-import type { Duplex } from "node:stream";
 import { fileURLToPath } from "node:url";
 import * as v from "valibot";
-import { DagwireError, messageOf } from "../../sdk/contract/index.js";
+import { DagwireError } from "../../sdk/contract/index.js";
 import type { TaskContext } from "../../sdk/task/context.js";
 import { FailTask, SkipTask } from "../../sdk/task/signals.js";
 import { airflowConnection } from "../templates/connection.js";
@@ -10,6 +8,7 @@ import type { TemplateContext } from "../templates/index.js";
 import { pullXComs, type XComQuery } from "../templates/xcom.js";
 import { executor } from "./executor.js";
 import { describeExit, processArgs, processSettings, runProcess } from "./process.js";
+import { servePython } from "./python-channel.js";
 import { besideDag, templateContext } from "./render.js";
 
 const PROGRAM = fileURLToPath(new URL("call_function.py", import.meta.url));
@@ -91,31 +90,20 @@ export const python = executor(Args, async (args, task) => {
   };
 
   let ending: Ending | undefined;
-  async function reply(line: string): Promise<object> {
-    const message: Ending | Request = JSON.parse(line);
-    if (message.op !== "returned" && message.op !== "raised") return { value: await answer(message, context, facts) };
+  const socket = await servePython(task, async (message: Ending | Request | { op: "call" }) => {
+    if (message.op === "call") return call;
+    if (message.op !== "returned" && message.op !== "raised") return answer(message, context, facts);
     ending = message;
-    return {};
-  }
+    return null;
+  });
 
   const settings = await processSettings(args, task);
   const exit = await runProcess(task, {
     cwd: settings.cwd,
-    env: { PYTHONIOENCODING: "utf-8", ...settings.env },
+    env: { PYTHONIOENCODING: "utf-8", ...settings.env, DAGWIRE_PYTHON_SOCKET: socket },
     program: args.interpreter.includes("/") ? besideDag(task, args.interpreter) : args.interpreter,
     // Unbuffered, so that output reaches the log at once, and with no bytecode written into the dags folder.
     args: ["-u", "-B", PROGRAM],
-    channel: true,
-    onStart(child) {
-      const channel = child.stdio[3] as Duplex;
-      const send = (message: object): unknown => channel.write(`${JSON.stringify(message)}\n`);
-      // A broken channel means that the interpreter died, which its exit reports.
-      const ignore = (): void => undefined;
-      createInterface(channel.on("error", ignore))
-        .on("error", ignore)
-        .on("line", (line) => reply(line).then(send, (error) => send({ error: messageOf(error) })));
-      send(call);
-    },
   });
   if (ending?.op === "raised") throw errorOf(ending.kinds, ending.message);
   if (exit !== 0) throw new DagwireError("INVALID_VALUE", `Python ${describeExit(exit)}. Its output is in the log.`);

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { createClient, dag } from "dagwire";
 import { bash, type PythonOptions, python } from "dagwire/operators";
 import { runDag } from "dagwire/testing";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith, runOperator } from "../operators/support.js";
 import { startTestServer } from "../support/server.js";
 
@@ -210,4 +210,89 @@ def main(triggering_asset_events, dag_run):
     ["producer", "load", "2020-01-02T00:00:00+00:00", {}],
     [null, { rows: 5 }, true, "go"],
   ]);
+});
+
+const ASKER = `
+import multiprocessing, os, signal, threading, time
+from concurrent.futures import ThreadPoolExecutor
+from airflow.exceptions import AirflowSkipException
+from airflow.sdk import BaseHook, Variable, get_current_context
+
+def look_up(n):
+    ti = get_current_context()["ti"]
+    ti.xcom_push(key="k%d" % n, value=n)
+    return [Variable.get(["region", "limits"][n % 2]), BaseHook.get_connection("shop").port, ti.xcom_pull(key="k%d" % n)]
+`;
+const ANSWERS = Array.from({ length: 40 }, (_, n) => [n % 2 ? '{"rows": 5}' : "eu", 5432, n]);
+
+test.each([
+  "ThreadPoolExecutor(40)",
+  "multiprocessing.get_context('fork').Pool(4)",
+  "multiprocessing.get_context('spawn').Pool(2)",
+  "multiprocessing.get_context('forkserver').Pool(2)",
+])("each request from %s gets its own answer", async (pool) => {
+  const source = `${ASKER}
+def main():
+    with ${pool} as pool: return [list(pool.map(look_up, range(40))), list(pool.map(Variable.get, ["region"]))]`;
+  const task = await call(source, {}, { executionTimeout: "20s" });
+  expect(task.value).toEqual([ANSWERS, ["eu"]]);
+});
+
+test.each(["fork", "spawn"])(
+  "a child started by %s logs with secrets masked, and can skip the task",
+  async (method) => {
+    const task = await call(`${ASKER}
+def leak(_):
+    print("password", BaseHook.get_connection("shop").password)
+    raise AirflowSkipException()
+def main():
+    with multiprocessing.get_context("${method}").Pool(1) as pool: pool.map(leak, [0])`);
+    expect(task).toMatchObject({ state: "SKIPPED", log: expect.stringContaining("password ***\n") });
+  },
+);
+
+test("children that are forked or killed in the middle of a request disturb no other", async () => {
+  const source = `${ASKER}
+def pester(done):
+    while not done.is_set(): Variable.get("x" * 200, None), Variable.get("limits")
+def main(ti):
+    done, seen = threading.Event(), set()
+    threading.Thread(target=pester, args=[done]).start()
+    for n in range(20):
+        child = os.fork()
+        while child == 0: ti.xcom_push(key="large", value="x" * 300000) if n % 2 else Variable.get("limits")
+        time.sleep(n / 1000)
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        seen.add(Variable.get("region"))
+    done.set()
+    return seen`;
+  expect((await call(source, {}, { executionTimeout: "20s" })).value).toEqual(["eu"]);
+});
+
+test.each([
+  ["return 'child'", 0],
+  ["raise KeyError('child')", 1],
+])("a forked child that ends with %s does not end the task", async (ending, code) => {
+  const task = await call(`
+import atexit, os
+def main(ti):
+    waiting, release = os.pipe()
+    child = os.fork()
+    if child == 0:
+        os.read(waiting, 1)
+        ${ending}
+    atexit.register(lambda: os.write(release, b"!") and print("code", os.WEXITSTATUS(os.waitpid(child, 0)[1])))
+    return "parent"`);
+  expect(task).toMatchObject({ value: "parent", log: expect.stringContaining(`code ${code}\n`) });
+});
+
+test("works where the temporary folder's path is too long for a socket, and leaves nothing there", async () => {
+  const folder = `${folderWith().folder}/${"long".repeat(30)}`;
+  const { file } = folderWith({ "job.py": "import dagwire\ndef main(): return dagwire.variable('region')" });
+  mkdirSync(folder);
+  vi.stubEnv("TMPDIR", folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const task = await runOperator(python({ file: "job.py", callable: "main" }), { file, variables: { region: "eu" } });
+  expect([task.value, readdirSync(folder)]).toEqual(["eu", []]);
 });
