@@ -1,64 +1,8 @@
+import { spellingsOf } from "./spellings.js";
+
 const MASK = "***";
 /** Masking anything shorter would garble ordinary text, and give the secret away by doing so. */
 const MIN_SECRET_LENGTH = 4;
-/** A part of a secret, such as one line of a key, must be this long to be told from ordinary text. */
-const MIN_PART_LENGTH = 8;
-
-/** The characters of a longer base64 text that the secret alone decides, at each of its three alignments. */
-function base64Parts(bytes: Buffer): string[] {
-  return [0, 1, 2].flatMap((shift) => {
-    const encoded = Buffer.concat([Buffer.alloc(shift), bytes]).toString("base64");
-    const part = encoded.slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3));
-    return [part, part.replaceAll("+", "-").replaceAll("/", "_")];
-  });
-}
-
-function unicodeEscape(char: string): string {
-  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
-
-/** Inside the strings of JSON, JavaScript and Python. */
-function inCode(secret: string): string[] {
-  const json = JSON.stringify(secret).slice(1, -1);
-  const ascii = json.replace(/[\u0080-\uffff]/g, unicodeEscape);
-  const inspected = json.replaceAll('\\"', '"');
-  return [json, ascii, ascii.replace(/[<>&']/g, unicodeEscape), inspected, inspected.replaceAll("'", "\\'")];
-}
-
-function onTheWeb(secret: string): string[] {
-  const percent = encodeURIComponent(Buffer.from(secret).toString());
-  const html = secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-  return [
-    percent,
-    percent.replace(/[!'()*]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`),
-    new URLSearchParams({ "": secret }).toString().slice(1),
-    html,
-    ...["&quot;", "&#34;"].map((quote) => html.replaceAll('"', quote).replaceAll("'", "&#39;")),
-  ];
-}
-
-/** In single quotes, double quotes and a here-document. */
-function inShell(secret: string): string[] {
-  return [secret.replaceAll("'", "'\\''"), secret.replace(/["$`\\]/g, "\\$&"), secret.replace(/[$`\\]/g, "\\$&")];
-}
-
-function inSql(secret: string): string[] {
-  const hive = secret.replace(/['"\\]/g, "\\$&").replace(/[${;]/g, unicodeEscape);
-  const doubled = (text: string): string[] => [text, text.replaceAll("'", "''"), text.replaceAll('"', '""')];
-  return [...doubled(secret), ...doubled(secret.replaceAll("\\", "\\\\")), hive];
-}
-
-function spellingsOf(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const parts = [...base64Parts(bytes), bytes.toString("hex"), ...secret.split("\n").map((line) => line.trim())];
-  return [
-    secret,
-    secret.trim(),
-    bytes.toString("base64"),
-    ...[inCode, onTheWeb, inShell, inSql].flatMap((spell) => spell(secret)),
-    ...parts.filter((part) => part.length >= MIN_PART_LENGTH),
-  ];
-}
 
 /** Hides an attempt's secrets, as they are and in their common encodings. */
 export class Masker {
