@@ -62,6 +62,24 @@ describe("http", () => {
     expect(JSON.parse(requests[0]?.body ?? "")).toEqual({ name: '", "admin": "1' });
   });
 
+  test("keeps every digit of the numbers in a reply, in the operator and the hook", async () => {
+    const text =
+      '{"ids": [9007199254740991, 9007199254740993, -1234567890123456789], "n": [0.1, 0.12345678901234567891]}';
+    const { url } = await serve((response) => response.end(text));
+    const exact = {
+      ids: [9007199254740991, "9007199254740993", "-1234567890123456789"],
+      n: [0.1, "0.12345678901234567891"],
+    };
+    const reading = dag("reading", {}, (d) => {
+      d.task("operator", { run: http({ endpoint: url, responseFilter: (reply) => reply.json() }) });
+      d.task("hook", {
+        run: async (_, context) => (await (await httpHook(context)).request({ endpoint: url })).json(),
+      });
+    });
+    const { tasks } = await runDag(reading);
+    expect([tasks.operator?.value, tasks.hook?.value]).toEqual([exact, exact]);
+  });
+
   test("fails with the status and the reply, on a failed check, and when nothing answers", async () => {
     const { url } = await serve((response, request) => {
       if (request.url === "/drop") response.destroy();
