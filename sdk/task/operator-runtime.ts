@@ -16,6 +16,8 @@ export interface OperatorCall {
   context: TaskContext;
   /** Has the run's dates as plain numbers, which the context builds anew each time that they are read. */
   run: RunInfo;
+  /** The URL that the worker was given for its server. Absent under `runDag`. */
+  server?: string;
   /** Asks the server for what only Airflow's names need, and the context therefore lacks. */
   request(request: TaskRequest): Promise<Json>;
   /** Adds output to the attempt's log as it is, without a prefix or a line end. */

@@ -69,7 +69,7 @@ export class ConnectedWorker {
     });
     this.id = id;
     this.problem = `${urls.join(", ")}: no answer`;
-    this.core = new WorkerCore({ ...checked, id, source, executor, onRefused });
+    this.core = new WorkerCore({ ...checked, id, source, server: urls[0], executor, onRefused });
     let reported = false;
     this.socket = new WorkerSocket(this.core, {
       urls,

@@ -35,6 +35,8 @@ export interface WorkerCoreOptions {
   concurrency: number;
   queues?: string[];
   source?: string;
+  /** The URL that links to the console start with. */
+  server?: string;
   executor: Executor;
   clock?: Clock;
   /** Where DAGWIRE_CONN_ and DAGWIRE_VAR_ values are looked up. Default: `process.env`. */
@@ -224,7 +226,7 @@ export class WorkerCore {
   private handle(message: ServerMessage, session: Session): void {
     switch (message.type) {
       case "start":
-        for (const task of message.tasks) this.start({ run: message.run, task });
+        for (const task of message.tasks) this.start({ run: message.run, task, server: this.options.server });
         break;
       case "ack":
         for (const ticket of message.tickets) this.outbox.results.delete(ticket);

@@ -104,6 +104,7 @@ export class AttemptExecution implements Execution {
       alert,
       context,
       run: job.run,
+      server: job.server,
       request: (request) => channel.request(request),
       write: (text) => channel.write(text),
       reportRendered: (rendered) => channel.describe({ rendered }),

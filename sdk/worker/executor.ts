@@ -4,6 +4,8 @@ import type { Handover, Json, JsonObject, Outcome, Progress, RunInfo, TaskReques
 export interface Job {
   run: RunInfo;
   task: Handover;
+  /** The URL that the worker was given for its server. Absent under `runDag`. */
+  server?: string;
 }
 
 export interface AttemptDetails {

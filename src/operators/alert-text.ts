@@ -14,4 +14,5 @@ Attempt: {{ alert.attempt }}
 {%- endif %}
 {%- if alert.error %}
 Error: {{ alert.error.message | truncate(2000) }}
-{%- endif %}`;
+{%- endif %}
+{{ 'Log' if alert.taskId else 'Details' }}: {{ ti.log_url }}`;

@@ -38,9 +38,15 @@ export async function unlessMissing<Value>(lookUp: Promise<Value>): Promise<Valu
   }
 }
 
+/** A worker's URL may name the socket or the API, and carry a proxy's credentials. */
+function consoleOf(server = "http://127.0.0.1:4800"): string {
+  const { origin, pathname } = new URL(server);
+  return origin.replace(/^ws/, "http") + pathname.replace(/(\/graphql)?\/?$/, "");
+}
+
 /** The task's page in the console. A DAG's alert has the run's. */
-function logUrl({ context: { runId, taskId, mapIndex }, alert }: OperatorCall): string {
-  const base = (process.env.DAGWIRE_PUBLIC_URL || "http://127.0.0.1:4800").replace(/\/$/, "");
+function logUrl({ context: { runId, taskId, mapIndex }, alert, server }: OperatorCall): string {
+  const base = (process.env.DAGWIRE_PUBLIC_URL || consoleOf(server)).replace(/\/$/, "");
   const query = new URLSearchParams({ task: taskId, ...(mapIndex >= 0 && { index: String(mapIndex) }) });
   return `${base}/runs/${runId}${alert && !alert.taskId ? "" : `?${query}`}`;
 }

@@ -246,6 +246,18 @@ describe("slack", () => {
     });
   });
 
+  test("an alert's default text links to the task's log, or to the run", async () => {
+    const { url, requests } = await serve((response) => response.end("ok"));
+    const failing = dag("failing", { onFailure: slack({}) }, (d) => {
+      d.task("load", { onFailure: slack({}), run: () => Promise.reject(new Error("no")) });
+    });
+    const { id } = await runDag(failing, webhook(url));
+    expect(requests.map(({ body }) => JSON.parse(body).text.split("\n").at(-1)).sort()).toEqual([
+      `Details: http://127.0.0.1:4800/runs/${id}`,
+      `Log: http://127.0.0.1:4800/runs/${id}?task=load`,
+    ]);
+  });
+
   test("the timeout is for each try, and not for the wait after a rate limit", async () => {
     const { url, requests } = await serve((response, _, n) => {
       if (n === 1) response.writeHead(429, { "retry-after": "2" }).end();

@@ -117,4 +117,7 @@ test("a task's email option mails its retry and its failure, through a connectio
     .toEqual(["[Dagwire] nightly.load failed", "[Dagwire] nightly.load is up for retry"]);
   expect(mails[0]?.message).toContain(`Run: ${run.id}`);
   expect(mails[0]?.message).toContain("Error: The command exited with code 3");
+  // A long line makes the mail quoted-printable.
+  const text = mails[0]?.message.replace(/=\r?\n/g, "").replaceAll("=3D", "=");
+  expect(text).toContain(`Log: ${server.url}/runs/${run.id}?task=load`);
 });
