@@ -128,6 +128,13 @@ test.each([
   ["a=x://\na=y://\n", "line 2 repeats"],
   ["a:\n  password: [hunter2\n", "not valid YAML"],
   ['\ufeff\n{"a": "x://",\r\n"b": "hunter2",\r\n}', "line 4 is not valid JSON"],
+  ['[{"a": "x://",\n"b": "hunter2"', "not valid JSON"],
+  ['[{"a":"x://?b=hunter2"}]', "must map"],
+  ['// exported\n{"a": "hunter2"}', "not valid JSON"],
+  ['  "a": {\n    "password": "hunter2"\n  },\n  "b": "x://"\n}\n', "not valid JSON, which must start with {"],
+  ['[2026-01-01] INFO exporting\n{\n  "a": "hunter2"\n}\n', "not valid JSON"],
+  ['Warning: old config\n{\n  "a": "hunter2"\n}\n', "not valid JSON, which must start with {"],
+  ['"a": "hunter2", "b": "x://"}', "a JSON file would start with {"],
   ["- hunter2\n", "must map"],
   ["{\0\n\0", "UTF-8"],
 ])("names what is wrong with the file %j", async (text, cause) => {

@@ -9,6 +9,8 @@ import { DagwireError, encodeJson, isJsonObject, type Json, LIMITS, messageOf } 
 import type { VariableInput } from "./variables.js";
 
 const ENV_LINE = /^(?:export\s+)?([^\s=]+)\s*=\s*(.*)$/s;
+/** A brace alone on its line: JSON that has lost its first one, or has other text before it. */
+const LIKE_JSON = /^[{}]\s*$/m;
 const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|NaN|-?Infinity/g;
 
 function unreadable(problem: string): DagwireError {
@@ -50,7 +52,10 @@ async function parseYaml(text: string): Promise<unknown> {
   const { isMap, isScalar, parseDocument } = await import("yaml");
   const document = parseDocument(text.replace(/\r\n?/g, "\n"));
   const [error] = document.errors;
-  if (error) throw unreadable(`line ${error.linePos?.[0].line ?? 1} is not valid YAML`);
+  if (error) {
+    if (LIKE_JSON.test(text)) throw unreadable("it is not valid JSON, which must start with {");
+    throw unreadable(`line ${error.linePos?.[0].line ?? 1} is not valid YAML, and a JSON file would start with {`);
+  }
   // An id or a field stays as it was typed: the password 0123 is not the number 123.
   for (const connection of isMap(document.contents) ? document.contents.items : []) {
     const fields = isMap(connection.value) ? connection.value.items.map(({ value }) => value) : [];
@@ -69,10 +74,11 @@ export async function parseConnectionsFile(text: string): Promise<ConnectionInpu
   const trimmed = text.split(/\r\n?|\n/).map((line) => line.trim());
   const lines = [...trimmed.entries()].filter(([, line]) => line !== "" && !line.startsWith("#"));
   const first = lines[0]?.[1];
+  const isJson = /^([[{]|\/[/*])/.test(first ?? "");
   const entries =
-    first === undefined || (ENV_LINE.test(first) && !first.startsWith("{"))
+    first === undefined || (ENV_LINE.test(first) && !isJson)
       ? envEntries(lines)
-      : entriesOf(first.startsWith("{") ? parseJson(text) : await parseYaml(text));
+      : entriesOf(isJson ? parseJson(text) : await parseYaml(text));
   return entries.map(([id, value]) =>
     typeof value === "string" ? parseConnection(id, value) : connectionFromFields(id, value),
   );
