@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -108,11 +108,8 @@ function within(ms: number, event: Promise<unknown>): Promise<boolean> {
 export interface Command extends ProcessSettings {
   program: string;
   args: string[];
-  /** Opens descriptor 3 as a two-way channel. */
-  channel?: boolean;
   /** Waits for as long as anything that the program left running holds its output. */
   awaitsOutput?: boolean;
-  onStart?(child: ChildProcess): void;
   onStdout?(text: string): void;
 }
 
@@ -121,11 +118,7 @@ export async function runProcess(task: OperatorTask, command: Command): Promise<
   const { signal } = task.context;
   const { program, args, cwd, env } = command;
   signal.throwIfAborted();
-  const { child, outputs } = spawnWithOutputs(program, args, {
-    cwd,
-    env,
-    stdio: ["ignore", "output", "output", command.channel ? "pipe" : "ignore"],
-  });
+  const { child, outputs } = spawnWithOutputs(program, args, { cwd, env, stdio: ["ignore", "output", "output"] });
   const { pid } = child;
   if (pid === undefined) {
     const [cause] = await once(child, "error");
@@ -133,7 +126,6 @@ export async function runProcess(task: OperatorTask, command: Command): Promise<
   }
   for (const output of outputs) output.setEncoding("utf8").on("data", (text) => task.write(text));
   if (command.onStdout) outputs[0]?.on("data", command.onStdout);
-  command.onStart?.(child);
 
   const closed = Promise.all([child, ...outputs].map((part) => new Promise((resolve) => part.once("close", resolve))));
   let stopping: Promise<void> | undefined;
@@ -149,7 +141,7 @@ export async function runProcess(task: OperatorTask, command: Command): Promise<
     task.context.log(STILL_OPEN);
     await Promise.race([closed, once(signal, "abort")]);
   }
-  for (const stream of [...child.stdio, ...outputs]) stream?.destroy();
+  for (const output of outputs) output.destroy();
   signal.throwIfAborted();
   return code ?? killedBy;
 }
