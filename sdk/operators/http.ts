@@ -24,7 +24,7 @@ export interface HttpResponse {
   /** By lower-case name. */
   headers: Record<string, string>;
   text: string;
-  /** Null for an empty reply. A number that a double would round, such as a 19-digit id, is a string of its digits. */
+  /** Null for an empty reply. An integer that a double would round, such as a 19-digit id, is a string of its digits. */
   json<Value = Json>(): Value;
 }
 

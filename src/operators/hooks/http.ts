@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { type Connection, DagwireError, LIMITS, messageOf } from "../../../sdk/contract/index.js";
 import type { HttpFields, HttpRequest, HttpResponse } from "../../../sdk/operators/http.js";
 import { baseUrlOf, connectionOfType, extrasOf, Flag, type HookContext } from "./connection.js";
-import { parseExactly } from "./sql/values.js";
+import { parseIntegersExactly } from "./sql/values.js";
 import { openTransport, type Send } from "./transport/index.js";
 import { Amount, Cert, Proxies, Verify } from "./transport/settings.js";
 import { withTimeout } from "./transport/timeout.js";
@@ -75,7 +75,7 @@ async function read(response: Response, url: URL): Promise<HttpResponse> {
     text,
     json<Value>() {
       try {
-        return parseExactly(text.trim() || "null") as Value;
+        return parseIntegersExactly(text.trim() || "null") as Value;
       } catch {
         throw new DagwireError("INVALID_VALUE", `The reply from ${shown(url)} is not JSON. Set logResponse to see it.`);
       }

@@ -22,13 +22,20 @@ export function timestampCell(text: string): string {
   return date ? `${date}T${time}${hours}${hours && (minutes ?? ":00")}` : text;
 }
 
+function parseNumbersBy(parseNumber: (digits: string) => Json, text: string): Json {
+  return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;
+}
+
 /** Parses JSON, keeping as text the numbers that a double would round. */
 export function parseExactly(text: string): Json {
   if (!/\d[\d.]{15}|\de[+-]?\d{3}/i.test(text)) return JSON.parse(text);
-  return parse(text, null, {
-    parseNumber: (digits) => (isExact(digits) ? Number(digits) : digits),
-    onDuplicateKey: ({ newValue }) => newValue,
-  }) as Json;
+  return parseNumbersBy((digits) => (isExact(digits) ? Number(digits) : digits), text);
+}
+
+/** The same for integers alone. Many services print a double with 17 digits, and it must stay a number. */
+export function parseIntegersExactly(text: string): Json {
+  if (!/(?<![\d.])\d{16}/.test(text)) return JSON.parse(text);
+  return parseNumbersBy((digits) => (/^-?\d+$/.test(digits) ? integerCell(digits) : Number(digits)), text);
 }
 
 function significantOf(digits: string): string {
