@@ -31,8 +31,8 @@ function stackOf(error: unknown, depth: number): string {
 export function describeError(error: unknown): TaskError {
   if (!isError(error)) return { message: typeof error === "string" ? error : inspect(error) };
   const name = String(error.name);
-  // Our own errors are written for users, and their stacks show only our code.
-  const stack = error instanceof DagwireError ? undefined : stackOf(error, 0);
+  // Our own errors are written for users, and their stacks show only our code. Operators drop theirs.
+  const stack = error instanceof DagwireError || (!error.stack && !error.cause) ? undefined : stackOf(error, 0);
   return { name, message: String(error.message) || name, stack };
 }
 

@@ -2,6 +2,7 @@ import type * as v from "valibot";
 import { DagwireError, type JsonObject, parseWith } from "../../sdk/contract/index.js";
 import type { Quoting } from "../../sdk/contract/quoting.js";
 import type { OperatorCall } from "../../sdk/task/operator-runtime.js";
+import { asUsersOwn, watchedCode, withoutOurStack } from "./expected-failures.js";
 import { renderArgument } from "./render.js";
 
 export type Executor = (call: OperatorCall) => Promise<unknown>;
@@ -37,12 +38,15 @@ export function executor<Schema extends v.GenericSchema>(
     }
     return run(args, {
       ...call,
+      code: watchedCode(call.code),
       report,
       async render(name, value, quoting = "text", fileExtension = undefined) {
         if (value === undefined) return value;
-        return report(name, (await renderArgument(call, name, value, quoting, fileExtension)) as typeof value);
+        // Macros and filters are the user's code too.
+        const result = await renderArgument(call, name, value, quoting, fileExtension).catch(asUsersOwn);
+        return report(name, result as typeof value);
       },
-    });
+    }).catch(withoutOurStack);
   };
 }
 
