@@ -12,4 +12,10 @@ export type Quoting =
   | "json"
   | "slack"
   /** The session's mode: whether `\` escapes inside ordinary string literals, and whether MySQL's `"` quotes a name. */
-  | { sql: SqlDialect; backslashEscapes?: boolean; ansiQuotes?: boolean };
+  | {
+      sql: SqlDialect;
+      backslashEscapes?: boolean;
+      ansiQuotes?: boolean;
+      /** Whether an earlier script may have changed that mode. */
+      modeChanged?: boolean;
+    };

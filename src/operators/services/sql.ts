@@ -2,10 +2,11 @@ import * as v from "valibot";
 import { LIMITS } from "../../../sdk/contract/index.js";
 import { namesFile } from "../../../sdk/operators/spec.js";
 import { executor, type OperatorTask } from "../executor.js";
+import { asUsersOwn } from "../expected-failures.js";
 import { type RunOptions, sqlHook } from "../hooks/sql/hook.js";
 import { rowObjects, type SqlResult } from "../hooks/sql/result.js";
-import type { SqlParameters } from "../hooks/sql/session.js";
-import { readTemplateFile } from "../render.js";
+import type { SqlParameters, SqlSyntax } from "../hooks/sql/session.js";
+import { readTemplateFile, renderArgument } from "../render.js";
 
 const MAX_LOGGED_STATEMENT = 20_000;
 const PYTHON_PLACEHOLDER = /%s\b|%\(\w+\)s/;
@@ -25,14 +26,26 @@ async function templateOf(text: string, args: Source, task: OperatorTask): Promi
   return PYTHON_PLACEHOLDER.test(source) && source.includes("%%") ? source.replaceAll("%%", "%") : text;
 }
 
+async function renderScripts(args: Source, task: OperatorTask, syntax: SqlSyntax): Promise<string | string[]> {
+  const { dialect, ...mode } = syntax;
+  const quoting = { sql: dialect, ...mode, modeChanged: false };
+  if (typeof args.sql === "string") return task.render("sql", await templateOf(args.sql, args, task), quoting, ".sql");
+  const { SETS_MODE } = await import("../../templates/quoting/sql.js");
+  const scripts: string[] = [];
+  for (const [index, text] of args.sql.entries()) {
+    const template = await templateOf(text, args, task);
+    const script = (await renderArgument(task, `sql.${index}`, template, quoting, ".sql").catch(asUsersOwn)) as string;
+    quoting.modeChanged ||= SETS_MODE.test(script);
+    scripts.push(script);
+  }
+  return task.report("sql", scripts);
+}
+
 /** Renders an operator's SQL for the dialect of its connection, and runs it. */
 export async function runSource(args: Source, task: OperatorTask, options: RunOptions): Promise<SqlResult> {
   const { context } = task;
   const database = await sqlHook(context, args.connection);
-  const { dialect, ...mode } = database.syntax;
-  const templates = await Promise.all([args.sql].flat().map((text) => templateOf(text, args, task)));
-  const given = typeof args.sql === "string" ? (templates[0] as string) : templates;
-  const scripts = await task.render("sql", given, { sql: dialect, ...mode }, ".sql");
+  const scripts = await renderScripts(args, task, database.syntax);
   const result = await database.run(scripts, {
     ...options,
     parameters: (await task.render("parameters", args.parameters, "data")) as SqlParameters | undefined,

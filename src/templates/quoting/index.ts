@@ -20,7 +20,7 @@ export function quote(output: Text, quoting: Quoting): string {
   if (quoting === "text" || quoting === "data" || output.authored) return output.toString();
   const draft = new Draft(output);
   if (typeof quoting === "string") QUOTERS[quoting](draft);
-  else quoteSql(draft, quoting.sql, quoting.backslashEscapes, quoting.ansiQuotes);
+  else quoteSql(draft, quoting.sql, quoting.backslashEscapes, quoting.ansiQuotes, quoting.modeChanged);
   const text = draft.text();
   if (text.includes("\0")) fail("a value holds a NUL character, which cannot be written here");
   checkLength(text.length);

@@ -12,11 +12,13 @@ const WORD_END = /[\p{L}\p{N}_$\0]$/u;
 const RUNS_STRING =
   /\b(do|execute(\s+immediate)?|exec|sp_executesql|prepare\s+\w+\s+from|(function|procedure|library)\b[^;]*\bas)\s*\(?\s*[ne]?$/i;
 /** After this, a script may read a backslash in another way than the session did at its start. */
-const SETS_MODE = /\b(sql_mode|standard_conforming_strings)(["`]?\s*(:?=|to\b)|'\s*,)/i;
+export const SETS_MODE = /\b(sql_mode|standard_conforming_strings)(["`]?\s*(:?=|to\b)|'\s*,)/i;
 
 interface Mode {
   backslashEscapes: boolean;
   ansiQuotes: boolean;
+  /** By an earlier script. */
+  changed: boolean;
 }
 
 interface Grammar {
@@ -52,7 +54,7 @@ class SqlScanner {
     private readonly end: number,
   ) {
     this.grammar = GRAMMARS[dialect];
-    this.modeKnownUntil = SETS_MODE.exec(draft.skeleton)?.index ?? end;
+    this.modeKnownUntil = mode.changed ? -1 : (SETS_MODE.exec(draft.skeleton)?.index ?? end);
     this.at = start;
   }
 
@@ -201,6 +203,7 @@ export function quoteSql(
   dialect: SqlDialect,
   backslashEscapes = dialect === "mysql" || dialect === "hive",
   ansiQuotes = false,
+  changed = false,
 ): void {
-  new SqlScanner(draft, dialect, { backslashEscapes, ansiQuotes }, 0, draft.skeleton.length).scan();
+  new SqlScanner(draft, dialect, { backslashEscapes, ansiQuotes, changed }, 0, draft.skeleton.length).scan();
 }
