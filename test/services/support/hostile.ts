@@ -40,14 +40,22 @@ export async function expectUnchanged(
   numRuns: number,
   tame = (text: string) => text,
 ) {
-  const places = [...contexts, "PARAMETER"];
+  const places = [...contexts, "PARAMETER", "CASE WHEN PARAMETER IN LIST THEN PARAMETER END"];
   await fc.assert(
     fc.asyncProperty(fc.array(hostile.map(tame), { minLength: 12, maxLength: 12 }), async (values) => {
       const value = (index: number) => `{{ params.texts[${index}] }}`;
       const cells = values.flatMap((_, index) =>
-        places.map((place) => place.replaceAll("VALUE", value(index)).replace("PARAMETER", `:v${index}`)),
+        places.map((place) =>
+          place.replaceAll("VALUE", value(index)).replace(/PARAMETER|LIST|OBJECT/g, (kind) => `:${kind}${index}`),
+        ),
       );
-      const parameters = Object.fromEntries(values.map((_, index) => [`v${index}`, value(index)]));
+      const parameters = Object.fromEntries(
+        values.flatMap((_, index) => [
+          [`PARAMETER${index}`, value(index)],
+          [`LIST${index}`, [value(index)]],
+          [`OBJECT${index}`, { text: value(index) }],
+        ]),
+      );
       const text = `SELECT ${cells.map((cell, index) => `${cell} AS c${index}`).join(", ")}`;
       const operator = sql(text, { connection: "service", parameters, rows: "arrays" });
       const rows = await attempt(connection, { params: { texts: values } }).run(operator);

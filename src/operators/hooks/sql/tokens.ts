@@ -9,6 +9,7 @@ export interface Token {
 const SPACE = /\s+/y;
 const WORD = /[\w\u0080-\uffff][\w$\u0080-\uffff]*/y;
 const PLACEHOLDER = /%s\b|%\(\w+\)s|\?|\$\d+|(?<![:\w]):[A-Za-z_]\w*/y;
+const SQLITE_PLACEHOLDER = /%s\b|%\(\w+\)s|\?\d*|[:@$#][\w$\u0080-\uffff]+/y;
 const DOLLAR_QUOTE = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
 /** MySQL takes one only as the body of a routine. Elsewhere `$$` is likely to be a script's delimiter. */
 const DOLLAR_BODY = /(?<=\bas\s+)\$\w*\$/iy;
@@ -84,7 +85,7 @@ export function tokenAt(text: string, start: number, syntax: SqlSyntax): Token {
     ["space", SPACE],
     ["word", WORD],
     ["comment", LINE_COMMENTS[dialect] ?? LINE_COMMENT],
-    ["placeholder", PLACEHOLDER],
+    ["placeholder", dialect === "sqlite" ? SQLITE_PLACEHOLDER : PLACEHOLDER],
   ] as const;
   for (const [kind, pattern] of patterns) {
     const found = matchAt(pattern, text, start);
