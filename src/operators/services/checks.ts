@@ -1,15 +1,24 @@
+import { existsSync } from "node:fs";
 import type { TaskContext } from "../../../sdk/task/context.js";
-import { unreachable } from "../hooks/connection.js";
+import { badConnection, unreachable } from "../hooks/connection.js";
 import { quboleHook } from "../hooks/qubole.js";
 import { S3_CONNECTION_TYPES, s3Hook } from "../hooks/s3.js";
 import { SQL_CONNECTION_TYPES, sqlHook } from "../hooks/sql/hook.js";
+import { sqliteFileOf } from "../hooks/sql/sqlite-file.js";
 
 type ConnectionCheck = (context: TaskContext, id: string) => Promise<unknown>;
 
 const checkSql: ConnectionCheck = async (context, id) => {
+  const connection = await context.connection(id);
+  const file = sqliteFileOf(connection);
+  // Opening it would create it.
+  if (file && !existsSync(file)) throw badConnection(connection, `names the file ${file}, which does not exist`);
   const database = await sqlHook(context, id);
+  const { dialect } = database.syntax;
+  // SQLite reads its file only for a statement that needs it.
+  if (dialect === "sqlite") await database.query("SELECT count(*) FROM sqlite_master");
   // Behind JDBC lie databases that refuse a SELECT with no FROM. Opening the session has proved enough.
-  if (database.syntax.dialect !== "jdbc") await database.query("SELECT 1");
+  else if (dialect !== "jdbc") await database.query("SELECT 1");
 };
 
 const checkS3: ConnectionCheck = async (context, id) => {
