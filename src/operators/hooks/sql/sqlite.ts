@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import { badConnection } from "../connection.js";
 import { Bridge } from "./bridge.js";
 import type { OpenSession } from "./session.js";
+import { joiningTransactions } from "./sqlite-transactions.js";
 
 const PROGRAM = fileURLToPath(new URL("./sqlite-process.js", import.meta.url));
 
@@ -17,10 +18,12 @@ export const open: OpenSession = async (connection) => {
   return {
     syntax: { dialect: "sqlite", backslashEscapes: false },
     placeholder: () => "?",
-    execute: ({ text, values }, sink) => bridge.request("execute", [text, ...values], sink),
+    ...joiningTransactions({
+      execute: ({ text, values }, sink) => bridge.request("execute", [text, ...values], sink),
+      // A transaction that reads first and then finds another writer would fail without waiting.
+      transaction: (step) => bridge.request("execute", [step === "BEGIN" ? "BEGIN IMMEDIATE" : step]),
+    }),
     cancel: () => bridge.kill(),
-    // A transaction that reads first and then finds another writer would fail without waiting.
-    transaction: (step) => bridge.request("execute", [step === "BEGIN" ? "BEGIN IMMEDIATE" : step]),
     close: () => bridge.kill(),
   };
 };
