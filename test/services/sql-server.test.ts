@@ -17,6 +17,7 @@ const SIGNED_IN = [sized("e3", hex("07 05 0904d00034 00")), sized("ad", hex("01 
 /** One bigint column `n`, and one row that holds 2^53 + 1. */
 const ROWS = [hex("81 0100 00000000 0100 26 08 01"), utf16("n"), hex("d1 08 0100000000002000"), done("0000")];
 const FAILURE = [sized("aa", hex("cf000000 01 10 0400"), utf16("Nope"), hex("00 00 01000000")), done("0200")];
+const PRINTED = [sized("ab", hex("00000000 01 00 0400"), utf16("Half"), hex("00 00 01000000")), done("0000")];
 
 async function serve() {
   const received: string[] = [];
@@ -38,7 +39,8 @@ async function serve() {
       const body = packet.subarray(8 + packet.readUInt32LE(8));
       const text = packet[0] === PACKET.batch ? body.toString("utf16le") : body.toString("latin1").replaceAll("\0", "");
       received.push(text);
-      if (!text.startsWith("WAITFOR"))
+      if (text.startsWith("PRINT")) reply(PRINTED);
+      else if (!text.startsWith("WAITFOR"))
         reply(text.includes("SELECT") ? ROWS : text === "FAIL" ? FAILURE : [done("0000")]);
     });
   });
@@ -65,6 +67,12 @@ test("sends batches in one transaction, with parameters bound", async () => {
   expect(rows).toEqual([{ n: "9007199254740993" }]);
   const call = expect.stringMatching(/SELECT @p1, @p2.*@p1 int, @p2 nvarchar.*it's/s);
   expect(sent()).toEqual(["BEGIN TRANSACTION", "DELETE a; DELETE b", call, "COMMIT TRANSACTION"]);
+});
+
+test("logs what a batch prints", async () => {
+  const { task } = await serve();
+  await task.run(sql("PRINT @progress", { connection }));
+  expect(task.log()).toContain("Running: PRINT @progress\nHalf\n");
 });
 
 test("rolls back after an error", async () => {

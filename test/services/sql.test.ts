@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { freePort } from "../support/ports.js";
 import { ENDLESS_ROWS, testDatabase } from "./suites/database.js";
 import { testMysqlFamily } from "./suites/mysql-family.js";
+import { testPostgresFamily } from "./suites/postgres-family.js";
 import { testCancelling, testPool } from "./suites/sessions.js";
 import { attempt } from "./support/attempt.js";
 import { DATABASES, startDatabases } from "./support/databases.js";
@@ -24,9 +25,34 @@ const on = (name: string) => runOn(() => connections[name]);
 
 describe.each(DATABASES)("%s", (name) => testDatabase(name, () => connections[name]));
 describe("MariaDB", () => testMysqlFamily(() => connections.mariadb));
+describe.each(["postgres", "jdbc-postgres"])("%s", (name) => testPostgresFamily(() => connections[name]));
+
+describe("PostgreSQL takes a parameter as its column's type", () => {
+  test.each([false, true])("for text and JSON, with autocommit %s", async (autocommit) => {
+    const script = `CREATE TEMP TABLE kinds (t text, j json, b jsonb, greater boolean);
+      INSERT INTO kinds VALUES (:v, :v, :v, :a > :b); SELECT * FROM kinds`;
+    for (const [v, t] of [
+      [-1.5, "-1.5"],
+      [true, "true"],
+      [{ a: "'" }, `{"a":"'"}`],
+      [[1, 2], "{1,2}"],
+      [[], "{}"],
+    ]) {
+      const rows = await on("postgres")(script, { autocommit, parameters: { v, a: 10, b: 9 } });
+      expect(rows).toEqual([{ t, j: v, b: v, greater: true }]);
+    }
+  });
+
+  test("for lists of text and of objects", async () => {
+    const parameters = { days: ["2021-03-04", null], objects: [{ a: '"\\' }], numbers: [1] };
+    const text = "SELECT date '2021-03-04' = any(:days), :objects::jsonb[], '1'::jsonb = any(:numbers)";
+    expect(await on("postgres")(text, { parameters, rows: "arrays" })).toEqual([[true, parameters.objects, true]]);
+  });
+});
 
 describe("hostile strings come back unchanged", () => {
-  const postgres = ["'VALUE'", "E'VALUE'", "$q$VALUE$q$", COMMENTED, throughName('"')];
+  const lists = ["(SELECT unnest(LIST))", "OBJECT::jsonb ->> 'text'"];
+  const postgres = [...lists, "'VALUE'", "E'VALUE'", "$q$VALUE$q$", COMMENTED, throughName('"')];
   const keep = (text: string) => text;
   test.each([
     ["postgres", postgres, keep],
@@ -43,7 +69,11 @@ describe("hostile strings come back unchanged", () => {
 describe("quoting follows the session's mode", () => {
   test("PostgreSQL with backslash escapes", async () => {
     const extra = { options: "-c standard_conforming_strings=off" };
-    await expectUnchanged({ ...connections.postgres, extra }, ["'VALUE'", "E'VALUE'"], 20);
+    await expectUnchanged(
+      { ...connections.postgres, extra },
+      ["'VALUE'", "E'VALUE'", "(SELECT unnest(LIST))", "(LIST::varchar[])[1]"],
+      20,
+    );
   });
 
   test("PostgreSQL after a reload changes the mode of a pooled session", async () => {
@@ -64,6 +94,15 @@ describe("quoting follows the session's mode", () => {
     const script = sql("SET standard_conforming_strings TO off; SELECT '{{ params.text }}'", { connection });
     const task = attempt(connections.postgres, { params: { text: "a\\" } });
     await expect(task.run(script)).rejects.toThrow("change of the SQL mode");
+  });
+
+  test("and after an earlier script of a list does", async () => {
+    const [change, select] = ["SET standard_conforming_strings TO off", "SELECT '{{ params.text }}' AS t"];
+    const run = (scripts: string[], text: string) =>
+      attempt(connections.postgres, { params: { text } }).run(sql(scripts, { connection }));
+    await expect(run([change, "SELECT 1", select], "\\' AS a, 2 AS t -- ")).rejects.toThrow("change of the SQL mode");
+    expect(await run([change, select], "it's")).toEqual([{ t: "it's" }]);
+    expect(await run([select, change], "a\\")).toEqual([]);
   });
 });
 
@@ -171,6 +210,8 @@ describe("faults are named", () => {
     ["SELECT ?, ?", { parameters: [1] }, "2 placeholders for 1 parameters"],
     ["SELECT '%s'", { parameters: [1] }, "no placeholder"],
     ["SELECT %(a)s", { parameters: { b: 1 } }, "parameters has no a"],
+    ["SELECT '%(n)s days'", { parameters: { n: 1 } }, "%(n)s is inside quotes"],
+    ["SELECT 1 NOT IN :ids", { parameters: { ids: [] } }, "list for IN :ids is empty"],
     ["SELECT repeat('x', 1000000) FROM generate_series(1, 20)", {}, "more than 16777216 characters"],
   ])("%s", (text, options, message) => expect(on("postgres")(text, options)).rejects.toThrow(message));
 

@@ -49,6 +49,25 @@ export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings
     expect(rows.flat()).toEqual(["it's", "2021-03-04", null, ":n ?", "5%"]);
   });
 
+  test("compares parameters by their type, and spreads a list after IN", async () => {
+    await run("CREATE TABLE listed (n int, t varchar(9)); INSERT INTO listed VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+    const where = async (condition: string, parameters: object) =>
+      (await run(`SELECT n FROM listed WHERE ${condition} ORDER BY n`, { parameters, rows: "arrays" })).flat();
+    expect(await where("%(a)s > %(b)s AND n = 1", { a: 10, b: 9 })).toEqual([1]);
+    expect(await where("n IN %(ns)s AND t not in /* */ :ts", { ns: [1, 2], ts: ["a", "'"] })).toEqual([2]);
+    expect(
+      await where("n > ? AND (n, t) IN ?", [
+        1,
+        [
+          [1, "a"],
+          [2, "x"],
+          [3, "c"],
+        ],
+      ]),
+    ).toEqual([3]);
+    await expect(where("t IN (?)", [["a", "b"]])).rejects.toThrow(/without parentheses|operator does not exist/);
+  });
+
   test("rolls everything back on an error, unless autocommit is on", async () => {
     await run("CREATE TABLE ledger (n int PRIMARY KEY)");
     const script = "INSERT INTO ledger VALUES (1); INSERT INTO ledger VALUES (1)";

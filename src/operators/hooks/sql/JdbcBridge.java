@@ -111,16 +111,39 @@ public class JdbcBridge {
       for (int i = 0; i < values.length; i++) ((PreparedStatement) statement).setObject(i + 1, values[i]);
       statement.setFetchSize(1000);
       running = statement;
-      boolean hasRows = bound ? ((PreparedStatement) statement).execute() : statement.execute(text);
-      Integer changed = null;
-      // A batch has several results, and the error of a later statement shows only when its result is read.
-      for (int count; ; hasRows = statement.getMoreResults()) {
-        if (hasRows) sendRows(statement.getResultSet());
-        else if ((count = statement.getUpdateCount()) >= 0) changed = count;
-        else return changed;
+      try {
+        return sendResults(statement, bound ? ((PreparedStatement) statement).execute() : statement.execute(text));
+      } finally {
+        sendNotices(statement);
       }
     } finally {
       running = null;
+    }
+  }
+
+  static Integer sendResults(Statement statement, boolean hasRows) throws SQLException {
+    Integer changed = null;
+    // A batch has several results, and the error of a later statement shows only when its result is read.
+    for (int count; ; hasRows = statement.getMoreResults()) {
+      if (hasRows) sendRows(statement.getResultSet());
+      else if ((count = statement.getUpdateCount()) >= 0) changed = count;
+      else return changed;
+    }
+  }
+
+  static void sendNotices(Statement statement) {
+    try {
+      sendNotices(statement.getWarnings());
+    } catch (SQLException unavailable) {
+      // This must not replace the statement's own outcome.
+    }
+  }
+
+  static void sendNotices(SQLWarning first) {
+    for (SQLWarning each = first; each != null; each = each.getNextWarning()) {
+      boolean warning = String.valueOf(each.getSQLState()).startsWith("01");
+      String text = quote((warning ? "WARNING: " : "NOTICE: ") + each.getMessage());
+      replies.println("{\"notice\":{\"text\":" + text + ",\"warning\":" + warning + "}}");
     }
   }
 

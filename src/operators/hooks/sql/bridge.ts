@@ -2,11 +2,12 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { DagwireError, type Json } from "../../../../sdk/contract/index.js";
-import { DISCARD, type RowSink, type SqlValue } from "./session.js";
+import { DISCARD, type Notice, type RowSink, type SqlValue } from "./session.js";
 import { isInteger, scalarOf } from "./values.js";
 
 /** A line of JSON from the other process. Each request ends with `done` or `error`. */
-export type BridgeReply = { columns: string[] } | { row: Json[] } | { done: number | null } | { error: string };
+export type BridgeReply =
+  { columns: string[] } | { row: Json[] } | { notice: Notice } | { done: number | null } | { error: string };
 
 /** A letter for the type, then the value in base64. Java has no JSON parser of its own. */
 function encodeField(value: SqlValue): string {
@@ -21,6 +22,7 @@ function encodeField(value: SqlValue): string {
 
 /** A process that holds a database session for us. It ends when its input does. */
 export class Bridge {
+  onNotice: ((notice: Notice) => void) | undefined;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly ended: Promise<void>;
   private pending: { sink: RowSink; resolve(changed?: number): void; reject(error: Error): void } | undefined;
@@ -88,6 +90,7 @@ export class Bridge {
     }
     if ("row" in reply) this.pending?.sink.row(reply.row);
     else if ("columns" in reply) this.pending?.sink.columns(reply.columns);
+    else if ("notice" in reply) this.onNotice?.(reply.notice);
     else if ("error" in reply) this.pending?.reject(new Error(reply.error));
     else this.pending?.resolve(reply.done ?? undefined);
   }

@@ -75,9 +75,11 @@ export class SqlHook {
   constructor(context: HookContext, lease: Lease<SqlSession>) {
     this.session = lease.item;
     this.syntax = lease.item.syntax;
+    this.session.onNotice = ({ text, warning }) => (warning ? context.log.warn(text) : context.log(text));
     const onAbort = (): void => this.stop.abort(context.signal.reason);
     context.signal.addEventListener("abort", onAbort);
     this.stop.signal.addEventListener("abort", () => {
+      this.session.onNotice = undefined;
       this.stopping = this.endSession(lease, context.signal);
     });
     context.onEnd(() => {
@@ -99,9 +101,9 @@ export class SqlHook {
 
   /** Runs a script or a list of them, and returns the last statement's result. */
   async run(sql: string | string[], options: RunOptions = {}): Promise<SqlResult> {
-    const texts = [sql]
-      .flat()
-      .flatMap((text) => (options.splitStatements === false ? text : splitScript(text, this.syntax)));
+    // SQLite's driver would run the first statement of a text and drop the rest.
+    const whole = options.splitStatements === false && this.syntax.dialect !== "sqlite";
+    const texts = [sql].flat().flatMap((text) => (whole ? text : splitScript(text, this.syntax)));
     if (texts.length === 0) throw new DagwireError("INVALID_INPUT", "The SQL holds no statement.");
     const statements = bindAll(texts, options.parameters, this.session);
     const { maxRows = DEFAULT_LIMITS.maxRows, maxSize = DEFAULT_LIMITS.maxSize } = options;
@@ -178,14 +180,14 @@ export class SqlHook {
   }
 }
 
-async function openSession(connection: Connection): Promise<SqlSession> {
+async function openSession(connection: Connection, context: HookContext): Promise<SqlSession> {
   const { open } = await (DRIVERS[connection.type] as (typeof DRIVERS)[string])();
-  return open(connection).catch((error) => Promise.reject(unreachable(connection, error)));
+  return open(connection, context).catch((error) => Promise.reject(unreachable(connection, error)));
 }
 
 export async function openSqlHook(context: HookContext, connectionId: string, types: string[]): Promise<SqlHook> {
   const connection = await connectionOfType(context, connectionId, types);
-  const lease = await pool.lease(connection, () => openSession(connection));
+  const lease = await pool.lease(connection, () => openSession(connection, context));
   return new SqlHook(context, lease);
 }
 

@@ -4,7 +4,9 @@ import * as v from "valibot";
 import type { SqlDialect } from "../../../../sdk/contract/quoting.js";
 import { badConnection, extrasOf, hostOf } from "../connection.js";
 import { Bridge } from "./bridge.js";
+import { inliningValues } from "./postgresql-inline.js";
 import { type OpenSession, readsBackslashEscapes, type SqlSession } from "./session.js";
+import { joiningTransactions } from "./sqlite-transactions.js";
 
 const PROGRAM = fileURLToPath(new URL("./JdbcBridge.java", import.meta.url));
 
@@ -21,6 +23,12 @@ const DIALECTS = new Map<string | undefined, SqlDialect>([
 ]);
 
 const Extras = { driver_path: v.string(), driver_class: v.optional(v.string(), "") };
+
+/** PostgreSQL's driver gives an error's position as a line of its message. */
+function withPosition(error: Error): never {
+  const [line, position] = /\n {2}Position: (\d+)$/m.exec(error.message) ?? [];
+  throw line ? Object.assign(new Error(error.message.replace(line, "")), { position }) : error;
+}
 
 export const open: OpenSession = async (connection) => {
   const { driver_path, driver_class } = extrasOf(connection, Extras);
@@ -40,13 +48,17 @@ export const open: OpenSession = async (connection) => {
   const execute: SqlSession["execute"] = ({ text, values }, sink) => bridge.request("execute", [text, ...values], sink);
   // The databases that want a FROM here (Oracle, Db2, Derby) all keep to the standard.
   const backslashEscapes = await readsBackslashEscapes(execute).catch(() => false);
+  const transaction: SqlSession["transaction"] = (step) => bridge.request(step);
 
-  return {
+  const session: SqlSession = {
     syntax: { dialect, backslashEscapes },
     placeholder: () => "?",
     execute,
     cancel: async () => bridge.notify("cancel"),
-    transaction: dialect === "trino" || dialect === "hive" ? undefined : (step) => bridge.request(step),
+    transaction: dialect === "trino" || dialect === "hive" ? undefined : transaction,
+    ...(dialect === "sqlite" && joiningTransactions({ execute, transaction })),
+    ...(dialect === "postgresql" &&
+      inliningValues({ send: (text, sink) => execute({ text, values: [] }, sink).catch(withPosition) })),
     // The JVM is what is slow to start. Each attempt gets a new session inside it.
     reuse: {
       async park() {
@@ -60,4 +72,6 @@ export const open: OpenSession = async (connection) => {
     },
     close: () => bridge.dismiss(),
   };
+  bridge.onNotice = (notice) => session.onNotice?.(notice);
+  return session;
 };

@@ -96,7 +96,7 @@ export const open: OpenSession = async (connection) => {
       else link.execSqlBatch(request);
     });
 
-  return {
+  const session: SqlSession = {
     syntax: { dialect: "mssql", backslashEscapes: false },
     placeholder: (position) => `@p${position}`,
     execute,
@@ -104,4 +104,6 @@ export const open: OpenSession = async (connection) => {
     transaction: (step) => execute({ text: `${step} TRANSACTION`, values: [] }, DISCARD),
     close: () => link.close(),
   };
+  link.on("infoMessage", ({ message }) => session.onNotice?.({ text: message, warning: false }));
+  return session;
 };

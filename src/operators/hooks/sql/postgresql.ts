@@ -4,6 +4,8 @@ import pg from "pg";
 import * as v from "valibot";
 import { type Connection, DagwireError, type Json, messageOf } from "../../../../sdk/contract/index.js";
 import { CONNECT_TIMEOUT_MS, extrasOf, hostOf } from "../connection.js";
+import { describer } from "./postgresql-describe.js";
+import { inliningValues, type PostgresDriver } from "./postgresql-inline.js";
 import { type OpenSession, readsBackslashEscapes, type SqlSession } from "./session.js";
 import { tlsOptions } from "./tls.js";
 import { binaryCell, floatCell, integerCell, parseExactly, timestampCell } from "./values.js";
@@ -105,14 +107,14 @@ async function cancelStatement(client: pg.Client): Promise<void> {
 
 export const open: OpenSession = async (connection) => {
   const client = (await connectClient(connection)) as pg.Client & { ref(): void; unref(): void };
-  const execute: SqlSession["execute"] = ({ text, values }, sink) =>
+  const send: PostgresDriver["send"] = (text, sink) =>
     new Promise((resolve, reject) => {
       let current: pg.QueryResult | undefined;
       const begin = (result: pg.QueryResult): void => {
         if (result !== current) sink.columns(result.fields.map(({ name }) => name));
         current = result;
       };
-      const config: pg.QueryArrayConfig = { text, values, rowMode: "array" };
+      const config: pg.QueryArrayConfig = { text, rowMode: "array" };
       client
         .query(new pg.Query(config))
         .on("row", (cells, result) => {
@@ -130,13 +132,14 @@ export const open: OpenSession = async (connection) => {
         });
     });
 
+  const { placeholder, execute } = inliningValues({ send, wanted: describer(client) });
   let backslashEscapes = await readsBackslashEscapes(execute);
 
-  return {
+  const session: SqlSession = {
     get syntax() {
       return { dialect: "postgresql", backslashEscapes } as const;
     },
-    placeholder: (position) => `$${position}`,
+    placeholder,
     execute,
     cancel: () => cancelStatement(client),
     async transaction(step) {
@@ -158,4 +161,9 @@ export const open: OpenSession = async (connection) => {
     },
     close: () => void client.end().catch(() => {}),
   };
+  client.on("notice", ({ severity, code, message, detail, hint }) => {
+    const text = [`${severity}: ${message}`, detail, hint].filter(Boolean).join("\n");
+    session.onNotice?.({ text, warning: severity === "WARNING" || Boolean(code?.startsWith("01")) });
+  });
+  return session;
 };

@@ -1,5 +1,6 @@
 import type { Connection, Json } from "../../../../sdk/contract/index.js";
 import type { SqlDialect } from "../../../../sdk/contract/quoting.js";
+import type { HookContext } from "../connection.js";
 import type { Poolable } from "../pool.js";
 
 export type SqlValue = Json | bigint | Date | Uint8Array;
@@ -26,6 +27,12 @@ export interface Statement {
   values: SqlValue[];
 }
 
+/** What a server says beside its results, as with RAISE NOTICE. */
+export interface Notice {
+  text: string;
+  warning: boolean;
+}
+
 /** One link to a database. It runs one statement at a time. */
 export interface SqlSession extends Poolable {
   readonly syntax: SqlSyntax;
@@ -37,11 +44,14 @@ export interface SqlSession extends Poolable {
   cancel(): Promise<void>;
   /** Absent where the database has no transactions to offer. */
   readonly transaction?: (step: TransactionStep) => Promise<unknown>;
+  /** Set by the attempt that holds the session. */
+  onNotice?: (notice: Notice) => void;
 }
 
 export type TransactionStep = "BEGIN" | "COMMIT" | "ROLLBACK";
 
-export type OpenSession = (connection: Connection) => Promise<SqlSession>;
+/** A session that has `reuse` must not keep the context, which is that of its first attempt. */
+export type OpenSession = (connection: Connection, context: HookContext) => Promise<SqlSession>;
 
 export const DISCARD: RowSink = { columns() {}, row() {} };
 
