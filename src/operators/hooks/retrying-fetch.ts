@@ -25,12 +25,7 @@ function retryAfterMs(headers: Headers): number | undefined {
 }
 
 /** Repeats a request, with growing pauses, for up to two minutes. Redirects are not followed: they would carry tokens. */
-export async function retryingFetch(
-  url: URL,
-  request: RequestInit,
-  rule: RetryRule,
-  send: Send = fetch,
-): Promise<Reply> {
+export async function retryingFetch(url: URL, request: RequestInit, rule: RetryRule, send: Send): Promise<Reply> {
   const signal = request.signal ?? undefined;
   const deadline = Date.now() + PATIENCE_MS;
   for (let backoff = 100; ; backoff = Math.min(backoff * 2, MAX_PAUSE_MS)) {

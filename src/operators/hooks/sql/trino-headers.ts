@@ -7,7 +7,7 @@ const Extras = {
   catalog: v.optional(v.string(), "hive"),
   source: v.optional(v.string(), "dagwire"),
   timezone: v.optional(v.string(), "UTC"),
-  auth: v.optional(v.picklist(["basic", "jwt"])),
+  auth: v.optional(v.picklist(["basic", "jwt", "certs"])),
   jwt__token: v.optional(v.string()),
   session_properties: v.optional(v.union([Properties, v.pipe(v.string(), v.parseJson(), Properties)]), {}),
 };

@@ -1,10 +1,11 @@
-import * as v from "valibot";
 import { DagwireError, type Json } from "../../../../sdk/contract/index.js";
-import { baseUrlOf, extrasOf, unreachable } from "../connection.js";
+import { unreachable } from "../connection.js";
 import { describeReply, retryingFetch } from "../retrying-fetch.js";
+import { openTransport, type Send, withTransport } from "../transport/index.js";
 import { DISCARD, type OpenSession, type RowSink } from "./session.js";
 import { type CellReader, readerOf } from "./trino-cells.js";
 import { TrinoHeaders } from "./trino-headers.js";
+import { transportOf } from "./trino-transport.js";
 import { literalOf, parseExactly } from "./values.js";
 
 const BUSY_STATUSES = [429, 502, 503, 504];
@@ -20,10 +21,10 @@ interface Page {
 }
 
 /** Trino and Presto: a statement is posted, and then its pages are followed until one has no `nextUri`. */
-export const open: OpenSession = async (connection) => {
-  const { protocol } = extrasOf(connection, { protocol: v.optional(v.picklist(["http", "https"])) });
+export const open: OpenSession = async (connection, context) => {
   const headers = new TrinoHeaders(connection);
-  const base = baseUrlOf(connection, protocol ?? (headers.authorization ? "https" : "http"));
+  const { base, settings } = transportOf(connection, headers.authorization !== undefined);
+  const transport = openTransport(context, settings);
   const closed = new AbortController();
   let next: URL | undefined;
 
@@ -32,15 +33,16 @@ export const open: OpenSession = async (connection) => {
     ...(headers.authorization && url.origin === base.origin && { authorization: headers.authorization }),
   });
 
-  async function fetchPage(url: URL, signal: AbortSignal, body?: string): Promise<Page> {
+  async function fetchPage(send: Send, url: URL, signal: AbortSignal, body?: string): Promise<Page> {
     const request = {
       method: body === undefined ? "GET" : "POST",
       body,
       headers: headersFor(url),
       signal,
     };
-    const reply = await retryingFetch(url, request, { statuses: BUSY_STATUSES, unanswered: body === undefined }).catch(
-      (error) => Promise.reject(unreachable(connection, error)),
+    const rule = { statuses: BUSY_STATUSES, unanswered: body === undefined };
+    const reply = await retryingFetch(url, request, rule, send).catch((error) =>
+      Promise.reject(unreachable(connection, error)),
     );
     if (reply.status !== 200 || !reply.headers.get("content-type")?.includes("json")) {
       throw new DagwireError("UNAVAILABLE", `The connection ${connection.id} answered ${describeReply(reply)}`);
@@ -53,16 +55,20 @@ export const open: OpenSession = async (connection) => {
   }
 
   async function cancel(): Promise<void> {
-    if (next) await fetch(next, { method: "DELETE", headers: headersFor(next), signal: AbortSignal.timeout(TIDY_MS) });
+    const url = next;
+    if (!url) return;
+    const request = { method: "DELETE", headers: headersFor(url), signal: AbortSignal.timeout(TIDY_MS) };
+    // Like the last rollback, this may outlast the attempt and its transport.
+    await withTransport(context, settings, (send) => send(url, request));
   }
 
-  async function execute(text: string, sink: RowSink, signal: AbortSignal): Promise<number | undefined> {
+  async function execute(send: Send, text: string, sink: RowSink, signal: AbortSignal): Promise<number | undefined> {
     let readers: CellReader[] | undefined;
     try {
       for (
-        let page = await fetchPage(new URL("v1/statement", base), signal, text);
+        let page = await fetchPage(send, new URL("v1/statement", base), signal, text);
         ;
-        page = await fetchPage(next, signal)
+        page = await fetchPage(send, next, signal)
       ) {
         if (!readers && page.columns) sink.columns(page.columns.map(({ name }) => name));
         readers ??= page.columns?.map(({ type }) => readerOf(type));
@@ -79,12 +85,14 @@ export const open: OpenSession = async (connection) => {
   return {
     syntax: { dialect: "trino", backslashEscapes: false },
     placeholder: (_, value) => literalOf(value, (text) => `'${text.replaceAll("'", "''")}'`),
-    execute: ({ text }, sink) => execute(text, sink, closed.signal),
+    execute: ({ text }, sink) => execute(transport, text, sink, closed.signal),
     cancel,
     close() {
       closed.abort();
       // With no link to lose, the server would keep a script's open transaction until it timed out.
-      if (headers.inTransaction) execute("ROLLBACK", DISCARD, AbortSignal.timeout(TIDY_MS)).catch(() => {});
+      if (!headers.inTransaction) return;
+      const rollBack = (send: Send) => execute(send, "ROLLBACK", DISCARD, AbortSignal.timeout(TIDY_MS));
+      withTransport(context, settings, rollBack).catch(() => {});
     },
   };
 };
