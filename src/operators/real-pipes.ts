@@ -23,27 +23,28 @@ function makePipe(): number {
 }
 
 interface Ends {
+  pipe: number;
   writer: number;
-  reader: Readable;
-}
-
-function openEnds(pipe: number): Ends {
-  const path = `/proc/self/fd/${pipe}`;
-  const writer = openSync(path, constants.O_WRONLY);
-  const reader = new Socket({ fd: openSync(path, READ), readable: true, writable: false });
-  // Short of its end, something may still hold the pipe, and would write into the next command's output.
-  reader.once("close", () => (reader.readableEnded ? spare.push(pipe) : closeSync(pipe)));
-  return { writer, reader };
+  reader: number;
 }
 
 /** Undefined where a socket does as well, or has to do because the temporary folder is read-only. */
 function borrowPipe(): Ends | undefined {
   if (process.platform !== "linux") return undefined;
   try {
-    return openEnds(spare.pop() ?? makePipe());
+    const pipe = spare.pop() ?? makePipe();
+    const path = `/proc/self/fd/${pipe}`;
+    // In this order, since a reader that is opened with no writer is never told of the end.
+    return { pipe, writer: openSync(path, constants.O_WRONLY), reader: openSync(path, READ) };
   } catch {
     return undefined;
   }
+}
+
+function streamOf({ pipe, reader }: Ends): Readable {
+  const stream = new Socket({ fd: reader, readable: true, writable: false });
+  // Short of its end, something may still hold the pipe, and would write into the next command's output.
+  return stream.once("close", () => (stream.readableEnded ? spare.push(pipe) : closeSync(pipe)));
 }
 
 /** Like `spawn`. `outputs` has a stream for each "output" in `stdio`, unless the program could not be started. */
@@ -52,21 +53,21 @@ export function spawnWithOutputs(
   args: string[],
   options: Omit<SpawnOptions, "stdio"> & { stdio: ("ignore" | "pipe" | "output")[] },
 ): { child: ChildProcess; outputs: Readable[] } {
-  const pipes = options.stdio.map((kind) => (kind === "output" ? borrowPipe() : undefined));
-  const stdio = options.stdio.map((kind, fd) => (kind === "output" ? (pipes[fd]?.writer ?? "pipe") : kind));
-  let outputs: Readable[] = [];
+  const borrowed = options.stdio.map((kind) => (kind === "output" ? borrowPipe() : undefined));
+  const stdio = options.stdio.map((kind, fd) => (kind === "output" ? (borrowed[fd]?.writer ?? "pipe") : kind));
+  const outputs: Readable[] = [];
   try {
     const child = spawn(program, args, { ...options, stdio });
-    if (child.pid !== undefined) {
-      outputs = options.stdio.flatMap((kind, fd) =>
-        kind === "output" ? [pipes[fd]?.reader ?? (child.stdio[fd] as Readable)] : [],
-      );
+    for (const [fd, kind] of options.stdio.entries()) {
+      if (kind !== "output" || child.pid === undefined) continue;
+      const ends = borrowed[fd];
+      outputs.push(ends ? streamOf(ends) : (child.stdio[fd] as Readable));
     }
     return { child, outputs };
   } finally {
-    for (const pipe of pipes) {
-      if (pipe) closeSync(pipe.writer);
-      if (outputs.length === 0) pipe?.reader.destroy();
+    for (const ends of borrowed) {
+      if (ends) closeSync(ends.writer);
+      if (ends && outputs.length === 0) streamOf(ends).destroy();
     }
   }
 }
