@@ -115,7 +115,7 @@ export class Attempt implements AttemptReporter {
       answerFromEnvironment(this.worker.env, request) ?? (await this.worker.outbox.request(this.ticket, request));
     for (const secret of secretsRevealed(request, reply)) {
       this.mask(secret);
-      this.valueMasker ??= new Masker();
+      this.valueMasker ??= new Masker({ wholeOnly: true });
       this.valueMasker.add(secret);
     }
     return reply;

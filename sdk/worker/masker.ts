@@ -4,6 +4,22 @@ const MASK = "***";
 /** Masking anything shorter would garble ordinary text, and give the secret away by doing so. */
 const MIN_SECRET_LENGTH = 4;
 
+/** Programs cut long values short, as PostgreSQL does in "Failing row contains". So much of a secret's start is masked. */
+const MIN_START_LENGTH = 16;
+/** The start of a secret URL is shared with ordinary ones. */
+const ORIGIN = /^\w+:\/\/[^/]*/;
+
+function startOf(spelling: string): string {
+  return spelling.slice(0, (ORIGIN.exec(spelling)?.[0].length ?? 0) + MIN_START_LENGTH);
+}
+
+function endOfMatch(text: string, at: number, spelling: string): number {
+  if (text.startsWith(spelling, at)) return at + spelling.length;
+  let end = at;
+  while (text[end] === spelling[end - at]) end++;
+  return end;
+}
+
 /** Hides an attempt's secrets, as they are and in their common encodings. */
 export class Masker {
   private readonly known = new Set<string>();
@@ -13,6 +29,9 @@ export class Masker {
   private held = "";
   /** How much of `held` belongs to a secret whose mask has already been written. */
   private hidden = 0;
+
+  /** `wholeOnly` spares text that merely starts like a secret. */
+  constructor(private readonly options: { wholeOnly?: boolean } = {}) {}
 
   add(secret: string): void {
     if (secret.trim().length >= MIN_SECRET_LENGTH) this.unspelt.push(secret);
@@ -53,8 +72,9 @@ export class Masker {
   private replace(text: string, end: number, hidden: number): { masked: string; hiddenTo: number } {
     const spans: [number, number][] = [];
     for (const spelling of this.spellings) {
-      for (let at = text.indexOf(spelling); at >= 0 && at < end; at = text.indexOf(spelling, at + 1)) {
-        spans.push([at, at + spelling.length]);
+      const start = this.options.wholeOnly ? spelling : startOf(spelling);
+      for (let at = text.indexOf(start); at >= 0 && at < end; at = text.indexOf(start, at + 1)) {
+        spans.push([at, endOfMatch(text, at, spelling)]);
       }
     }
     let masked = "";

@@ -45,6 +45,39 @@ describe("masking", () => {
     expect(maskerOf("first-line-of-key\nsecond-line-of-key").mask("> second-line-of-key")).toBe("> ***");
   });
 
+  it("hides a long secret that was cut short", () => {
+    const token = "0123456789abcdefghij".repeat(5);
+    const masker = maskerOf(token, `https://hooks.example.test/${token.toUpperCase()}`);
+    expect(masker.mask(`Failing row contains (${token.slice(0, 64)}..., null)`)).toBe(
+      "Failing row contains (***..., null)",
+    );
+    expect(masker.mask("https://hooks.example.test/0123456789ABCDEFG…")).toBe("***…");
+    const ordinary = "https://hooks.example.test/status 0123456789abcde";
+    expect(masker.mask(ordinary)).toBe(ordinary);
+  });
+
+  it("can spare text that only starts like a secret", () => {
+    const masker = new Masker({ wholeOnly: true });
+    masker.add("warehouse_production_2024");
+    expect(masker.mask("warehouse_production warehouse_production_2024")).toBe("warehouse_production ***");
+  });
+
+  it("masks the same starts of a long secret wherever the stream is cut", () => {
+    const long = "abcabcabcabcabcabcabcXabcabcY";
+    const starts = fc.array(fc.nat(long.length).map((length) => long.slice(0, length)));
+    fc.assert(
+      fc.property(starts, fc.integer({ min: 1, max: 40 }), (parts, size) => {
+        const text = parts.join("");
+        const masker = maskerOf(long);
+        const pieces = text.match(new RegExp(`.{1,${size}}`, "g")) ?? [];
+        const streamed = pieces.map((piece) => masker.push(piece, false)).join("") + masker.push("", true);
+        expect(streamed).toBe(maskerOf(long).mask(text));
+        expect(streamed).not.toContain(long.slice(0, 16));
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
   it("leaves nothing of secrets that overlap", () => {
     expect(maskerOf("abcdef", "defghi").mask("-abcdefghi-")).toBe("-***-");
   });
