@@ -57,7 +57,8 @@ export async function renderTemplate(source: string, options: RenderOptions): Pr
     const [only] = body;
     const isNative =
       only?.type === "FilterExpression" && only.filter.type === "Identifier" && only.filter.value === "native";
-    if (isNative && body.length === 1 && quoting === "data") return toJs(await interpreter.evaluate(only));
+    if (isNative && body.length === 1 && quoting === "data")
+      return toJs(await interpreter.evaluate(only), (date) => date.iso());
     return quote(await interpreter.run(body), quoting);
   } catch (cause) {
     signal?.throwIfAborted();

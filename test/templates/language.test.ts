@@ -56,6 +56,12 @@ test("native keeps a value's type only where the argument may be any JSON", asyn
   expect(await render("{{ params.v | native }}", { v: "a b" }, "shell")).toBe("'a b'");
 });
 
+test("native gives dates as ISO 8601 text", async () => {
+  const dates = "[macros.datetime(2024, 2, 28, 1), {'day': macros.datetime(2024, 2, 28).date()}]";
+  expect(await render(`{{ ${dates} | native }}`, {}, "data")).toEqual(["2024-02-28T01:00:00", { day: "2024-02-28" }]);
+  expect(await render("{{ logical_date | native }}", {}, "data")).toBe(await render("{{ ts }}"));
+});
+
 test("no name or member leads to JavaScript", async () => {
   const subjects = [
     "params",

@@ -15,7 +15,7 @@ export function fromJs(value: unknown): Value {
   if (Array.isArray(value)) return value.map(fromJs);
   if (typeof value === "function") {
     return new Callable(async (args, keywords) =>
-      fromJs(await value(...[...args, ...(keywords.size > 0 ? [keywords] : [])].map(toJs))),
+      fromJs(await value(...[...args, ...(keywords.size > 0 ? [keywords] : [])].map((arg) => toJs(arg)))),
     );
   }
   if (value instanceof Date) return DateTime.utc(value.getTime());
@@ -27,12 +27,14 @@ export function fromJs(value: unknown): Value {
   return new Map(Object.entries(value).map(([key, item]) => [key, fromJs(item)]));
 }
 
-export function toJs(value: Value): unknown {
+/** Copies a template's value for the author's code or, with `dateAs`, for a place that takes only JSON. */
+export function toJs(value: Value, dateAs = (date: DateTime): unknown => date.at): unknown {
   if (value instanceof Text) return value.toString();
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  if (Array.isArray(value)) return value.map(toJs);
-  if (value instanceof Map) return Object.fromEntries([...value].map(([key, item]) => [String(key), toJs(item)]));
-  if (value instanceof DateTime) return value.at;
+  if (Array.isArray(value)) return value.map((item) => toJs(item, dateAs));
+  if (value instanceof Map)
+    return Object.fromEntries([...value].map(([key, item]) => [String(key), toJs(item, dateAs)]));
+  if (value instanceof DateTime) return dateAs(value);
   if (value instanceof PyObject) return value.str();
   return value instanceof Callable ? expected("data", value) : defined(value);
 }
