@@ -75,7 +75,7 @@ export interface TaskContext<Params = unknown> {
   progress(progress: Progress): void;
   /** Hides this text in the attempt's log, error and rendered arguments. */
   mask(secret: string): void;
-  /** Runs when the attempt ends, however it ends, before its result is reported. */
+  /** Runs when the attempt ends, however it ends, before its result is reported. Only a `FailTask` from it fails the task. */
   onEnd(cleanup: () => unknown): void;
 }
 

@@ -6,6 +6,7 @@ import type { Alert, TaskContext } from "../task/context.js";
 import type { Dag } from "../task/dag.js";
 import { isOperator } from "../task/operator.js";
 import type { OperatorCall, OperatorRuntime } from "../task/operator-runtime.js";
+import { signalOf } from "../task/signals.js";
 import { AttemptContext, Lifetime } from "./context.js";
 import type { AttemptChannel, Execution, Job, StopReason } from "./executor.js";
 import { failure, finalFailure, outcomeOfError, outcomeOfValue } from "./outcomes.js";
@@ -116,15 +117,17 @@ export class AttemptExecution implements Execution {
     return handedOver ?? outcomeOfValue(task, value);
   }
 
-  private async end(outcome: Outcome): Promise<void> {
+  private async end(reached: Outcome): Promise<void> {
     if (this.ending) return;
     this.ending = true;
+    let outcome = reached;
     const { cleanups } = this.lifetime;
     for (let cleanup = cleanups.pop(); cleanup; cleanup = cleanups.pop()) {
       try {
         await cleanup();
       } catch (error) {
-        this.channel.write(`WARN A clean-up failed: ${messageOf(error)}\n`);
+        if (signalOf(error) === "fail" && outcome.status === "success") outcome = outcomeOfError(error);
+        else this.channel.write(`WARN A clean-up failed: ${messageOf(error)}\n`);
       }
     }
     this.report(outcome);

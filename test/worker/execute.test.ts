@@ -116,6 +116,19 @@ describe("the context", () => {
     expect(log()).toBe("WARN A clean-up failed: stuck\nfirst\nERROR failed\n");
   });
 
+  it("lets a clean-up fail the task only with FailTask, and only if it has succeeded", async () => {
+    const ending = async (thrown: Error, body = () => 1) => {
+      const { outcome } = await execute((_, { onEnd }) => {
+        onEnd(throwing(thrown));
+        return body();
+      });
+      return outcome.status === "failed" ? outcome.error.message : outcome.status;
+    };
+    expect(await ending(new Error("stuck"))).toBe("success");
+    expect(await ending(new FailTask("lost"))).toBe("lost");
+    expect(await ending(new FailTask("lost"), throwing(new Error("first")))).toBe("first");
+  });
+
   it.each<[string, Run]>([
     ["key", (_, { xcom }) => xcom.push("", 1)],
     ["id", (_, { xcom }) => xcom.pull("no such/task")],
