@@ -17,6 +17,7 @@ const SIGNED_IN = [sized("e3", hex("07 05 0904d00034 00")), sized("ad", hex("01 
 /** One bigint column `n`, and one row that holds 2^53 + 1. */
 const ROWS = [hex("81 0100 00000000 0100 26 08 01"), utf16("n"), hex("d1 08 0100000000002000"), done("0000")];
 const FAILURE = [sized("aa", hex("cf000000 01 10 0400"), utf16("Nope"), hex("00 00 01000000")), done("0200")];
+const BEGUN = [sized("e3", hex("08 08 0100000000000000 00")), done("0000")];
 const PRINTED = [sized("ab", hex("00000000 01 00 0400"), utf16("Half"), hex("00 00 01000000")), done("0000")];
 
 async function serve() {
@@ -40,6 +41,7 @@ async function serve() {
       const text = packet[0] === PACKET.batch ? body.toString("utf16le") : body.toString("latin1").replaceAll("\0", "");
       received.push(text);
       if (text.startsWith("PRINT")) reply(PRINTED);
+      else if (text === "BEGIN TRAN") reply(BEGUN);
       else if (!text.startsWith("WAITFOR"))
         reply(text.includes("SELECT") ? ROWS : text === "FAIL" ? FAILURE : [done("0000")]);
     });
@@ -79,6 +81,11 @@ test("rolls back after an error", async () => {
   const { task, sent } = await serve();
   await expect(task.run(sql("FAIL", { connection }))).rejects.toThrow("Nope");
   expect(sent()).toEqual(["BEGIN TRANSACTION", "FAIL", "ROLLBACK TRANSACTION"]);
+});
+
+test("fails when the server says that a transaction is still open", async () => {
+  const { task } = await serve();
+  await expect(task.run(sql("BEGIN TRAN", { connection, autocommit: true }))).rejects.toThrow("End it with COMMIT");
 });
 
 test("cancels with an attention packet", async () => {

@@ -173,6 +173,28 @@ describe("the pool on postgres", () =>
     original: "public",
   }));
 
+test("on PostgreSQL, a script may commit and then do what no transaction allows, without warnings", async () => {
+  const run = on("postgres");
+  await run(`CREATE TABLE tidied (n int UNIQUE DEFERRABLE INITIALLY DEFERRED);
+    CREATE PROCEDURE tidy() LANGUAGE plpgsql AS $$ BEGIN INSERT INTO tidied VALUES (2); COMMIT; END $$`);
+  const task = attempt(connections.postgres);
+  const script = "BEGIN; INSERT INTO tidied VALUES (1); END; VACUUM tidied; CREATE INDEX CONCURRENTLY ON tidied (n)";
+  await task.run(sql(`${script}; CALL tidy()`, { connection }));
+  expect(task.log()).not.toContain("WARNING");
+  await expect(run("VACUUM tidied")).rejects.toThrow("inside a transaction block");
+
+  const whole = ["COMMIT", "UPDATE tidied SET n = n + 10; COMMIT; VACUUM tidied"];
+  await expect(run(whole, { splitStatements: false })).rejects.toThrow("inside a transaction block");
+  const afterFailedCommit = withHook(connections.postgres, (database) =>
+    database.transaction(async () => {
+      await database.run("INSERT INTO tidied VALUES (11); COMMIT").catch(() => {});
+      await database.run("DELETE FROM tidied; SELECT nope");
+    }),
+  );
+  await expect(afterFailedCommit).rejects.toThrow("nope");
+  expect(await run("SELECT n FROM tidied ORDER BY n")).toEqual([{ n: 11 }, { n: 12 }]);
+});
+
 describe("scripts with bodies", () => {
   test.each([
     [

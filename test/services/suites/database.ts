@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { sql } from "dagwire/operators";
+import { Temporal } from "temporal-polyfill";
 import { expect, test } from "vitest";
 import { connectionChecks } from "#src/operators/services/checks.js";
 import { attempt } from "../support/attempt.js";
@@ -84,11 +85,33 @@ export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings
     expect(await run("SELECT n FROM bounded")).toEqual([]);
   });
 
-  test("gives the next task neither a transaction nor a temporary table", async () => {
+  test("rolls back what follows a script's own COMMIT, or a statement that commits by itself", async () => {
+    await run("CREATE TABLE resumed (n int)");
+    const add = (n: number) => `INSERT INTO resumed VALUES (${n})`;
+    await expect(run(`BEGIN; ${add(1)}; COMMIT; DELETE FROM resumed; SELECT nope`)).rejects.toThrow(/nope/i);
+    await expect(run(`CREATE TABLE beside (n int); DELETE FROM resumed; SELECT nope`)).rejects.toThrow(/nope/i);
+    await run(`${add(2)}; ROLLBACK; ${add(3)}; COMMIT; ${add(4)}`);
+    await withHook(settings(), async (database) => {
+      await database.transaction(() => database.run(`COMMIT; ${add(5)}; SELECT nope`)).catch(() => {});
+      await database.query(add(6));
+    });
+    expect((await run("SELECT n FROM resumed ORDER BY n", { rows: "arrays" })).flat()).toEqual([1, 3, 4, 6]);
+  });
+
+  test("fails a task that leaves its own transaction open", async () => {
     await run("CREATE TABLE leaked (n int)");
-    const temporary = name === "jdbc-h2" ? "LOCAL TEMPORARY" : "TEMPORARY";
-    await run(`CREATE ${temporary} TABLE scratch (n int); BEGIN; INSERT INTO leaked VALUES (1)`, { autocommit: true });
-    expect(await run("SELECT n FROM leaked")).toEqual([]);
+    const begun = (n: number) => `BEGIN; INSERT INTO leaked VALUES (${n})`;
+    await expect(run(begun(1), { autocommit: true })).rejects.toThrow("End it with COMMIT");
+    const byHand = (script: string) => withHook(settings(), (database) => database.query(script));
+    await expect(byHand(`${begun(2)}; SAVEPOINT s; ROLLBACK TO SAVEPOINT s`)).rejects.toThrow("End it with COMMIT");
+    await byHand(`${begun(3)}; ROLLBACK`);
+    await byHand(`${begun(4)}; COMMIT`);
+    await run(begun(5));
+    expect(await run("SELECT n FROM leaked ORDER BY n")).toEqual([{ n: 4 }, { n: 5 }]);
+  });
+
+  test("gives the next task no temporary table", async () => {
+    await run(`CREATE ${name === "jdbc-h2" ? "LOCAL TEMPORARY" : "TEMPORARY"} TABLE scratch (n int)`);
     await expect(run("SELECT n FROM scratch")).rejects.toThrow(/scratch/);
   });
 
@@ -134,5 +157,17 @@ export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings
       return database.query("SELECT * FROM exact");
     });
     expect(row).toEqual({ n: "-9007199254740993", at: expect.stringMatching(/^2021-03-04T05:06:07\.123Z?$/) });
+  });
+
+  test("binds Temporal's values and a template's dates as dates", async () => {
+    const at = Temporal.ZonedDateTime.from("2021-03-04T14:06:07[Asia/Tokyo]");
+    const rows = await withHook(settings(), async (database) => {
+      await database.run("CREATE TABLE dated (at timestamp, written varchar(40))");
+      await database.query("INSERT INTO dated VALUES (?, ?)", [at, at.toPlainDate()]);
+      return database.query("SELECT * FROM dated WHERE at IN ?", [[at.toInstant()]]);
+    });
+    expect(rows).toEqual([{ at: expect.stringMatching(/^2021-03-04T05:06:07(\.000Z)?$/), written: "2021-03-04" }]);
+    const matching = { parameters: ["{{ logical_date.date() | native }}"] };
+    expect(await run("SELECT written FROM dated WHERE written = ?", matching)).toEqual([{ written: "2021-03-04" }]);
   });
 }

@@ -1,4 +1,5 @@
 import { format } from "node:util";
+import { FailTask } from "dagwire";
 import { Temporal } from "temporal-polyfill";
 import { operatorRuntime } from "#src/operators/index.js";
 
@@ -51,11 +52,16 @@ export function attempt(connection: object, options: AttemptOptions = {}) {
 
   /** Runs a task's function, and then its clean-ups. */
   async function call(work) {
-    try {
-      return await work(context);
-    } finally {
-      for (let cleanup = cleanups.pop(); cleanup; cleanup = cleanups.pop()) await cleanup();
+    const settle = async (step) => (await Promise.allSettled([(async () => step(context))()]))[0];
+    let outcome = await settle(work);
+    for (let cleanup = cleanups.pop(); cleanup; cleanup = cleanups.pop()) {
+      const cleaned = await settle(() => cleanup());
+      // As on a worker, the task's own error comes before a clean-up's verdict.
+      const overruled = outcome.status === "rejected" && cleaned.reason instanceof FailTask;
+      if (cleaned.status === "rejected" && !overruled) outcome = cleaned;
     }
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
   }
 
   return {

@@ -99,7 +99,7 @@ describe.each([
     const insert = (n: number) => `START TRANSACTION; INSERT INTO books.ledger VALUES ${n}`;
     await run(`${insert(1)}; COMMIT`);
     await run(`${insert(2)}; ROLLBACK`);
-    await run(insert(3));
+    await expect(run(insert(3))).rejects.toThrow("End it with COMMIT");
     await expect(run(`${insert(4)}; SELECT nope`)).rejects.toThrow(noColumn);
     const open = () => run("SELECT transaction_id FROM system.runtime.transactions WHERE NOT auto_commit_context");
     await expect.poll(open, { timeout: 15_000 }).toEqual([]);

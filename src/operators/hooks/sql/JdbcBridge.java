@@ -12,6 +12,7 @@ import java.util.concurrent.*;
 public class JdbcBridge {
   static final PrintWriter replies = new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out, UTF_8)));
   static Connection connection;
+  static boolean inTransaction;
   static volatile Statement running;
 
   public static void main(String[] args) throws IOException {
@@ -71,8 +72,11 @@ public class JdbcBridge {
   static Integer perform(String command, Object[] fields) throws Exception {
     switch (command) {
       case "execute":
+        // H2 turns autocommit on again when a script commits what it began.
+        if (inTransaction) connection.setAutoCommit(false);
         return execute((String) fields[0], Arrays.copyOfRange(fields, 1, fields.length));
       case "open":
+        inTransaction = false;
         connection = open((String) fields[0], (String) fields[1], (String) fields[2], (String) fields[3]);
         break;
       case "close":
@@ -82,8 +86,10 @@ public class JdbcBridge {
         break;
       case "BEGIN":
         connection.setAutoCommit(false);
+        inTransaction = true;
         break;
       default:
+        inTransaction = false;
         if (command.equals("COMMIT")) connection.commit();
         else connection.rollback();
         connection.setAutoCommit(true);

@@ -1,6 +1,7 @@
 import { DagwireError } from "../../../../sdk/contract/index.js";
-import type { SqlParameters, SqlSession, SqlValue, Statement } from "./session.js";
+import type { SqlParameter, SqlParameters, SqlSession, SqlValue, Statement } from "./session.js";
 import { type Token, tokensOf } from "./tokens.js";
+import { boundValueOf } from "./values.js";
 
 type Binder = Pick<SqlSession, "syntax" | "placeholder">;
 
@@ -9,7 +10,7 @@ interface Placeholder extends Token {
   membership?: "bare" | "bracketed";
 }
 
-type Use = [token: Placeholder, value: SqlValue];
+type Use = [token: Placeholder, value: SqlParameter];
 
 const NUMBERED = /^[$?:]\d+$/;
 
@@ -26,7 +27,7 @@ function placeholdersIn(tokens: Token[]): Placeholder[] {
   });
 }
 
-function namedUses(placeholders: Placeholder[], parameters: Record<string, SqlValue>): Use[] {
+function namedUses(placeholders: Placeholder[], parameters: Record<string, SqlParameter>): Use[] {
   return placeholders.flatMap((token): Use[] => {
     const name = NUMBERED.test(token.text) ? undefined : /^(?:%\(|[:@$])([^)]+)/.exec(token.text)?.[1];
     if (name === undefined) return [];
@@ -37,7 +38,7 @@ function namedUses(placeholders: Placeholder[], parameters: Record<string, SqlVa
   });
 }
 
-function positionalUses(placeholders: Placeholder[], parameters: SqlValue[]): Use[] {
+function positionalUses(placeholders: Placeholder[], parameters: SqlParameter[]): Use[] {
   // PostgreSQL has an operator ?, so that is a placeholder only where there is no other kind.
   const used = [NUMBERED, /^%s$/, /^\?$/]
     .map((style) => placeholders.filter(({ text }) => style.test(text)))
@@ -64,7 +65,7 @@ function refuseUnbound(placeholders: Placeholder[], uses: Use[]): void {
 }
 
 /** Python's drivers replace a placeholder inside quotes too, where here it would pass for text. */
-function refuseQuoted(tokens: Token[], parameters: Record<string, SqlValue>): void {
+function refuseQuoted(tokens: Token[], parameters: Record<string, SqlParameter>): void {
   const written = new Set(tokens.filter(({ kind }) => kind === "placeholder").map(({ text }) => text));
   for (const name of Object.keys(parameters)) {
     const placeholder = `%(${name})s`;
@@ -83,7 +84,8 @@ function write(sql: string, uses: Use[], binder: Binder): Statement {
     Array.isArray(value) ? `(${value.map(spread).join(", ")})` : one(value ?? null);
   let text = "";
   let copied = 0;
-  for (const [{ start, text: placeholder, membership }, value] of uses) {
+  for (const [{ start, text: placeholder, membership }, given] of uses) {
+    const value = boundValueOf(given);
     if (Array.isArray(value) && membership === "bare" && value.length === 0 && dialect !== "sqlite") {
       throw invalid(`The list for IN ${placeholder} is empty, which SQL does not allow.`);
     }

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, DagwireError, type JsonObject } from "../../../../sdk/contract/index.js";
+import { FailTask } from "../../../../sdk/task/signals.js";
 import { connectionOfType, type HookContext, unreachable } from "../connection.js";
 import { type Lease, Pool } from "../pool.js";
 import { bindAll } from "./bind.js";
@@ -26,6 +27,7 @@ export const SQL_CONNECTION_TYPES = Object.keys(DRIVERS);
 const DEFAULT_LIMITS: ResultLimits = { maxRows: 100_000, maxSize: 256 * 1024 * 1024 };
 const CANCEL_TRIES = 4;
 const CANCEL_PAUSE_MS = 500;
+const LEFT_OPEN = "The SQL began a transaction and did not end it, so it was rolled back. End it with COMMIT.";
 
 export interface QueryOptions extends Partial<ResultLimits> {
   parameters?: SqlParameters;
@@ -71,6 +73,7 @@ export class SqlHook {
   private readonly stop = new AbortController();
   private running: Promise<unknown> | undefined;
   private stopping: Promise<void> | undefined;
+  private leftOpen: boolean | undefined;
 
   constructor(context: HookContext, lease: Lease<SqlSession>) {
     this.session = lease.item;
@@ -82,10 +85,11 @@ export class SqlHook {
       this.session.onNotice = undefined;
       this.stopping = this.endSession(lease, context.signal);
     });
-    context.onEnd(() => {
+    context.onEnd(async () => {
       context.signal.removeEventListener("abort", onAbort);
       this.stop.abort(new DagwireError("ATTEMPT_CLOSED", "The task has ended. Await every query before it returns."));
-      return this.stopping;
+      await this.stopping;
+      if (this.leftOpen) throw Object.assign(new FailTask(LEFT_OPEN), { stack: undefined });
     });
     if (context.signal.aborted) onAbort();
   }
@@ -170,7 +174,10 @@ export class SqlHook {
   }
 
   private async endSession(lease: Lease<SqlSession>, cancelled: AbortSignal): Promise<void> {
-    if (!this.running && !cancelled.aborted) return lease.release();
+    if (!this.running && !cancelled.aborted) {
+      this.leftOpen = await this.session.inTransaction?.();
+      return this.leftOpen ? this.session.close() : lease.release();
+    }
     // A cancellation that overtakes its statement does nothing, so it is repeated.
     for (let tries = 0; this.running && tries < CANCEL_TRIES; tries++) {
       const settled = Promise.allSettled([this.running, this.session.cancel()]);

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import type { SqlDialect } from "../../../../sdk/contract/quoting.js";
 import { badConnection, extrasOf, hostOf } from "../connection.js";
 import { Bridge } from "./bridge.js";
+import { watchingTransactions } from "./jdbc-transactions.js";
 import { inliningValues } from "./postgresql-inline.js";
 import { type OpenSession, readsBackslashEscapes, type SqlSession } from "./session.js";
 import { joiningTransactions } from "./sqlite-transactions.js";
@@ -50,15 +51,22 @@ export const open: OpenSession = async (connection) => {
   const backslashEscapes = await readsBackslashEscapes(execute).catch(() => false);
   const transaction: SqlSession["transaction"] = (step) => bridge.request(step);
 
-  const session: SqlSession = {
-    syntax: { dialect, backslashEscapes },
+  const syntax = { dialect, backslashEscapes };
+  const statements = {
     placeholder: () => "?",
     execute,
-    cancel: async () => bridge.notify("cancel"),
-    transaction: dialect === "trino" || dialect === "hive" ? undefined : transaction,
+    transaction,
     ...(dialect === "sqlite" && joiningTransactions({ execute, transaction })),
     ...(dialect === "postgresql" &&
       inliningValues({ send: (text, sink) => execute({ text, values: [] }, sink).catch(withPosition) })),
+  };
+
+  const session: SqlSession = {
+    syntax,
+    ...statements,
+    ...watchingTransactions(statements, syntax),
+    ...((dialect === "trino" || dialect === "hive") && { transaction: undefined }),
+    cancel: async () => bridge.notify("cancel"),
     // The JVM is what is slow to start. Each attempt gets a new session inside it.
     reuse: {
       async park() {

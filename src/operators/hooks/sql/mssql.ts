@@ -102,6 +102,7 @@ export const open: OpenSession = async (connection) => {
     execute,
     cancel: async () => void link.cancel(),
     transaction: (step) => execute({ text: `${step} TRANSACTION`, values: [] }, DISCARD),
+    inTransaction: () => link.inTransaction,
     close: () => link.close(),
   };
   link.on("infoMessage", ({ message }) => session.onNotice?.({ text: message, warning: false }));

@@ -3,8 +3,17 @@ import type { FieldPacket, Connection as Link, ResultSetHeader } from "mysql2";
 import type { Json } from "../../../../sdk/contract/index.js";
 import { cellOf } from "./mysql-cells.js";
 import { connectLink, mysql } from "./mysql-link.js";
-import type { OpenSession, SqlSession, SqlSyntax, SqlValue, Statement } from "./session.js";
+import {
+  DISCARD,
+  type OpenSession,
+  type SqlSession,
+  type SqlSyntax,
+  type SqlValue,
+  type Statement,
+} from "./session.js";
 import { isInteger, scalarOf } from "./values.js";
+
+const STATUS_IN_TRANSACTION = 1;
 
 /** The driver would send every number as a double, which rounds large ones and which LIMIT refuses. */
 function parameterOf(value: SqlValue): unknown {
@@ -34,7 +43,9 @@ export const open: OpenSession = async (connection) => {
   let failRunning: ((error: Error) => void) | undefined;
   link.on("error", (error) => failRunning?.(error));
   // The driver asks for a collation that MySQL refuses to compare with the default one of its tables.
-  const setDefaultCollation = (): Promise<unknown> => promised.query("SET NAMES utf8mb4");
+  // And a server may be set up to start its sessions without autocommit.
+  const setDefaults = (): Promise<unknown> => promised.query("SET NAMES utf8mb4, autocommit = 1");
+  let serverStatus = 0;
   let prepared: { text: string; types: string } | undefined;
 
   /**
@@ -61,13 +72,13 @@ export const open: OpenSession = async (connection) => {
         })
         .on("result", (row: Json[] | ResultSetHeader) => {
           if (Array.isArray(row)) sink.row(fields.map((field, index) => cellOf(row[index] ?? null, field)));
-          else changed = row.affectedRows;
+          else ({ affectedRows: changed, serverStatus } = row);
         })
         .on("error", reject)
         .on("end", () => resolve(changed));
     });
 
-  let syntax = await setDefaultCollation()
+  let syntax = await setDefaults()
     .then(() => readSyntax(link))
     .catch((error) => {
       link.destroy();
@@ -87,12 +98,17 @@ export const open: OpenSession = async (connection) => {
         .query(`KILL QUERY ${link.threadId}`)
         .finally(() => other.end(() => {}));
     },
-    transaction: (step) => promised.query(step),
+    // Unlike BEGIN, this holds on after a script's own COMMIT and after statements that commit by themselves.
+    async transaction(step) {
+      const texts = step === "BEGIN" ? ["SET autocommit = 0"] : [step, "SET autocommit = 1"];
+      for (const text of texts) await execute({ text, values: [] }, DISCARD);
+    },
+    inTransaction: () => Boolean(serverStatus & STATUS_IN_TRANSACTION),
     reuse: {
       async park() {
         // Unlike a reset, this also undoes USE and SET ROLE.
         await promised.changeUser({});
-        await setDefaultCollation();
+        await setDefaults();
         socket().unref();
       },
       async resume() {

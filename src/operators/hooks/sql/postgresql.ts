@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import pg from "pg";
 import * as v from "valibot";
-import { type Connection, DagwireError, type Json, messageOf } from "../../../../sdk/contract/index.js";
+import { type Connection, type Json, messageOf } from "../../../../sdk/contract/index.js";
 import { CONNECT_TIMEOUT_MS, extrasOf, hostOf } from "../connection.js";
 import { describer } from "./postgresql-describe.js";
 import { inliningValues, type PostgresDriver } from "./postgresql-inline.js";
+import { ACTIVE_TRANSACTION, resumingTransactions } from "./postgresql-transactions.js";
 import { type OpenSession, readsBackslashEscapes, type SqlSession } from "./session.js";
 import { tlsOptions } from "./tls.js";
 import { binaryCell, floatCell, integerCell, parseExactly, timestampCell } from "./values.js";
@@ -140,16 +141,10 @@ export const open: OpenSession = async (connection) => {
       return { dialect: "postgresql", backslashEscapes } as const;
     },
     placeholder,
-    execute,
+    ...resumingTransactions(client, execute),
     cancel: () => cancelStatement(client),
-    async transaction(step) {
-      const { command } = await client.query(step);
-      if (command !== step)
-        throw new DagwireError("CONFLICT", "A statement failed, so the transaction was rolled back.");
-    },
     reuse: {
       async park() {
-        if (client.getTransactionStatus() !== "I") await client.query("ROLLBACK");
         await client.query("DISCARD ALL");
         client.unref();
       },
@@ -162,6 +157,8 @@ export const open: OpenSession = async (connection) => {
     close: () => void client.end().catch(() => {}),
   };
   client.on("notice", ({ severity, code, message, detail, hint }) => {
+    // A script's BEGIN joins our transaction, as it is meant to.
+    if (code === ACTIVE_TRANSACTION) return;
     const text = [`${severity}: ${message}`, detail, hint].filter(Boolean).join("\n");
     session.onNotice?.({ text, warning: severity === "WARNING" || Boolean(code?.startsWith("01")) });
   });

@@ -1,10 +1,13 @@
+import type { Temporal } from "temporal-polyfill";
 import type { Connection, Json } from "../../../../sdk/contract/index.js";
 import type { SqlDialect } from "../../../../sdk/contract/quoting.js";
 import type { HookContext } from "../connection.js";
 import type { Poolable } from "../pool.js";
 
 export type SqlValue = Json | bigint | Date | Uint8Array;
-export type SqlParameters = SqlValue[] | Record<string, SqlValue>;
+export type SqlParameter =
+  SqlValue | Temporal.ZonedDateTime | Temporal.Instant | Temporal.PlainDate | Temporal.PlainDateTime | SqlParameter[];
+export type SqlParameters = SqlParameter[] | Record<string, SqlParameter>;
 
 export interface SqlSyntax {
   dialect: SqlDialect;
@@ -44,6 +47,8 @@ export interface SqlSession extends Poolable {
   cancel(): Promise<void>;
   /** Absent where the database has no transactions to offer. */
   readonly transaction?: (step: TransactionStep) => Promise<unknown>;
+  /** Whether there is work that only a COMMIT would keep. It asks no server. */
+  inTransaction?(): boolean | Promise<boolean>;
   /** Set by the attempt that holds the session. */
   onNotice?: (notice: Notice) => void;
 }

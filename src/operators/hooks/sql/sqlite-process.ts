@@ -62,11 +62,16 @@ async function execute(text: string, values: Value[]): Promise<number | null> {
   return null;
 }
 
+function perform(command: string | undefined, text: string, values: Value[]): Promise<number | null> | number | null {
+  if (command === "open") return open(text);
+  return command === "inTransaction" ? Number(database.inTransaction) : execute(text, values);
+}
+
 for await (const line of createInterface({ input: process.stdin })) {
   try {
     const [command, ...fields] = line.split(" ");
     const [text, ...values] = fields.map(decodeField);
-    await reply({ done: command === "open" ? open(String(text)) : await execute(String(text), values) });
+    await reply({ done: await perform(command, String(text), values) });
   } catch (error) {
     await reply({ error: messageOf(error) });
   }

@@ -23,6 +23,7 @@ export const open: OpenSession = async (connection) => {
       // A transaction that reads first and then finds another writer would fail without waiting.
       transaction: (step) => bridge.request("execute", [step === "BEGIN" ? "BEGIN IMMEDIATE" : step]),
     }),
+    inTransaction: () => bridge.request("inTransaction").then(Boolean, () => false),
     cancel: () => bridge.kill(),
     close: () => bridge.kill(),
   };

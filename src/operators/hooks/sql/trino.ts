@@ -87,6 +87,7 @@ export const open: OpenSession = async (connection, context) => {
     placeholder: (_, value) => literalOf(value, (text) => `'${text.replaceAll("'", "''")}'`),
     execute: ({ text }, sink) => execute(transport, text, sink, closed.signal),
     cancel,
+    inTransaction: () => headers.inTransaction,
     close() {
       closed.abort();
       // With no link to lose, the server would keep a script's open transaction until it timed out.

@@ -1,6 +1,6 @@
 import { isSafeNumber, parse } from "lossless-json";
 import type { Json } from "../../../../sdk/contract/index.js";
-import type { SqlValue } from "./session.js";
+import type { SqlParameter, SqlValue } from "./session.js";
 
 /** A number when that is exact, and otherwise its digits. */
 export function integerCell(value: string | bigint): Json {
@@ -46,6 +46,14 @@ function isExact(digits: string): boolean {
   // The library takes 1e21 for an integer that is too large, although a double keeps its one digit.
   if (/e/i.test(digits)) return significantOf(digits) === significantOf(Number(digits).toExponential());
   return /^-?\d+$/.test(digits) ? Number.isSafeInteger(Number(digits)) : isSafeNumber(digits);
+}
+
+/** One of Temporal's values, such as a task's `logicalDate`, would otherwise be bound as JSON, quotes included. */
+export function boundValueOf(value: SqlParameter): SqlValue {
+  if (Array.isArray(value)) return value.map(boundValueOf) as SqlValue;
+  if (!Object.prototype.toString.call(value).startsWith("[object Temporal.")) return value as SqlValue;
+  const { epochMilliseconds } = value as { epochMilliseconds?: number };
+  return epochMilliseconds === undefined ? String(value) : new Date(epochMilliseconds);
 }
 
 export type ScalarValue = Exclude<SqlValue, object> | Date | Uint8Array;
