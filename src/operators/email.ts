@@ -5,7 +5,8 @@ import * as v from "valibot";
 import { type Connection, DagwireError, messageOf } from "../../sdk/contract/index.js";
 import type { EmailResult } from "../../sdk/operators/messages.js";
 import { ALERT_BODY, ALERT_HEADLINE } from "./alert-text.js";
-import { executor, loadDriver } from "./executor.js";
+import { loadDriver } from "./drivers.js";
+import { executor } from "./executor.js";
 import {
   badConnection,
   CONNECT_TIMEOUT_MS,

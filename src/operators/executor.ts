@@ -1,5 +1,5 @@
 import type * as v from "valibot";
-import { DagwireError, type JsonObject, parseWith } from "../../sdk/contract/index.js";
+import { type JsonObject, parseWith } from "../../sdk/contract/index.js";
 import type { Quoting } from "../../sdk/contract/quoting.js";
 import type { OperatorCall } from "../../sdk/task/operator-runtime.js";
 import { asUsersOwn, watchedCode, withoutOurStack } from "./expected-failures.js";
@@ -48,16 +48,4 @@ export function executor<Schema extends v.GenericSchema>(
       },
     }).catch(withoutOurStack);
   };
-}
-
-/** Loads an optional peer dependency: `loadDriver("mysql2", () => import("mysql2/promise"))`. */
-export async function loadDriver<Module>(packageName: string, load: () => Promise<Module>): Promise<Module> {
-  try {
-    return await load();
-  } catch (cause) {
-    const { code, message } = cause as NodeJS.ErrnoException;
-    if (code !== "ERR_MODULE_NOT_FOUND" || !message.includes(`'${packageName}'`)) throw cause;
-    const advice = `This task needs the ${packageName} package. Install it beside dagwire: npm install ${packageName}`;
-    throw new DagwireError("NOT_FOUND", advice, { cause });
-  }
 }

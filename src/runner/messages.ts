@@ -62,7 +62,7 @@ export type FromChild =
   | { type: "stopping" }
   /** Output or an error of a task that has already ended. After an error the process is not used again. */
   | { type: "stray"; owner: string; text: string; fatal: boolean }
-  /** `spawned`: it has started other processes. `dirty`: some of its work may still be going on. */
+  /** `spawned`: it has started other processes. `dirty`: what it left behind would disturb the next task. */
   | { type: "done"; outcome: Outcome; ms: number; spawned: boolean; dirty: boolean };
 
 const LENGTH_BYTES = 4;

@@ -6,7 +6,7 @@ import { bash, defineOperator, fileSensor, sql, triggerDag } from "dagwire/opera
 import { runDag } from "dagwire/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { loadDriver } from "#src/operators/executor.js";
+import { loadDriver } from "#src/operators/drivers.js";
 import { folderWith, runOperator } from "./support.js";
 
 test("the file sensor waits until a file appears", async () => {
@@ -64,7 +64,7 @@ test("an operator can choose a branch", async () => {
 });
 
 test("a missing driver gives its install command", async () => {
-  const script = `import { loadDriver } from "#src/operators/executor.js";
+  const script = `import { loadDriver } from "#src/operators/drivers.js";
     await loadDriver("absent-driver", () => import("absent-driver/promise")).catch((error) => console.log(error.message));`;
   expect(execFileSync(process.execPath, ["--input-type=module", "-e", script], { encoding: "utf8" })).toContain(
     "npm install absent-driver",

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { expectOwnDagToRun, install, MODULE_TYPES } from "./own-project.js";
-import { run, scratchFolder, snapshot, startIn, TSC } from "./support.js";
+import { run, scratchFolder, snapshot, startIn, TSC, writeFiles } from "./support.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 const at = scratchFolder();
@@ -17,6 +17,29 @@ beforeAll(async () => {
 test.each(MODULE_TYPES)("installed from npm pack, it runs a %s project's own DAG", (type) =>
   expectOwnDagToRun(at("packed"), type),
 );
+
+test("a driver that is installed after a task has missed it is found without a restart", async () => {
+  const project = at("packed");
+  writeFiles(project, {
+    "dags/bucket.ts": `
+      import { dag } from "dagwire";
+      import { s3Hook } from "dagwire/hooks";
+
+      export default dag("bucket", {}, (d) => d.task("open", { run: async (_, context) => Boolean(await s3Hook(context)) }));`,
+    "open.mjs": `
+      import { createClient } from "dagwire";
+
+      const client = createClient();
+      await client.connections.set("aws_default", { type: "aws", login: "key", password: "secret", extra: { endpoint_url: "http://127.0.0.1:1" } });
+      const run = await client.runs.wait(await client.runs.trigger("bucket"));
+      console.log(run.state, JSON.stringify(await client.tasks.get({ runId: run.id, taskId: "open" })));`,
+  });
+  const server = await startIn(project);
+  const open = () => run(project, ["node", "open.mjs"], server);
+  const [command] = /npm install [\w@/-]+/.exec(await open());
+  await run(project, command.split(" "));
+  expect(await open()).toMatch(/^SUCCESS/);
+});
 
 test("the project that init makes installs, type-checks and runs", async () => {
   await run(at("packed"), ["npx", "--no", "dagwire", "init", at("fresh")]);

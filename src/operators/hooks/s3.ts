@@ -4,7 +4,7 @@ import { text as readText } from "node:stream/consumers";
 import type { S3Client } from "@aws-sdk/client-s3";
 import { DagwireError } from "../../../sdk/contract/index.js";
 import type { S3Object } from "../../../sdk/operators/services/storage.js";
-import { loadDriver } from "../executor.js";
+import { loadDriver } from "../drivers.js";
 import { connectionOfType, type HookContext, unreachable } from "./connection.js";
 import { Pool, type Poolable } from "./pool.js";
 import { s3ClientConfig } from "./s3-client.js";

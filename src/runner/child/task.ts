@@ -8,6 +8,7 @@ import { AttemptExecution } from "../../../sdk/worker/execute.js";
 import type { AttemptChannel, Job } from "../../../sdk/worker/executor.js";
 import { withSubDags } from "../../../sdk/worker/hosted.js";
 import { attemptClosed, failure, outcomeOfError } from "../../../sdk/worker/outcomes.js";
+import { hasMissedDriver } from "../../operators/drivers.js";
 import { operatorRuntime } from "../../operators/index.js";
 import { describeLoadError, exportedDags } from "../dag-file.js";
 import { Linker } from "../linker.js";
@@ -120,7 +121,8 @@ class ChildAttempt implements Owner, AttemptChannel {
     current = undefined;
     const outcome = this.uncaught ?? reported;
     // What a failed task left going, such as the rest of a `Promise.all`, must not overlap its retry.
-    const dirty = this.uncaught !== undefined || (outcome.status === "failed" && hasPendingWork());
+    const unfinished = this.uncaught !== undefined || (outcome.status === "failed" && hasPendingWork());
+    const dirty = unfinished || hasMissedDriver();
     send({ type: "done", outcome, ms: performance.now() - this.startedAt, dirty, ...restoreProcessState() });
   }
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { HiveClient } from "hive-driver";
 import * as v from "valibot";
 import type { Json } from "../../../../sdk/contract/index.js";
-import { loadDriver } from "../../executor.js";
+import { loadDriver } from "../../drivers.js";
 import { CONNECT_TIMEOUT_MS, extrasOf, Flag, hostOf } from "../connection.js";
 import type { OpenSession, RowSink } from "./session.js";
 import { binaryCell, floatCell, integerCell, literalOf, timestampCell } from "./values.js";

@@ -1,7 +1,7 @@
 import type { Request } from "tedious";
 import * as v from "valibot";
 import { DagwireError, type Json } from "../../../../sdk/contract/index.js";
-import { loadDriver } from "../../executor.js";
+import { loadDriver } from "../../drivers.js";
 import { CONNECT_TIMEOUT_MS, extrasOf, Flag, hostOf } from "../connection.js";
 import { DISCARD, type OpenSession, type SqlSession, type SqlValue } from "./session.js";
 import { binaryCell, integerCell, isInteger, scalarOf } from "./values.js";
@@ -103,6 +103,7 @@ export const open: OpenSession = async (connection) => {
     cancel: async () => void link.cancel(),
     transaction: (step) => execute({ text: `${step} TRANSACTION`, values: [] }, DISCARD),
     inTransaction: () => link.inTransaction,
+    rolledBack: () => !link.inTransaction,
     close: () => link.close(),
   };
   link.on("infoMessage", ({ message }) => session.onNotice?.({ text: message, warning: false }));

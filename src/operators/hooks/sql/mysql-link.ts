@@ -4,7 +4,7 @@ import { isIP } from "node:net";
 import type { ConnectionOptions, Connection as Link } from "mysql2";
 import * as v from "valibot";
 import type { Connection } from "../../../../sdk/contract/index.js";
-import { loadDriver } from "../../executor.js";
+import { loadDriver } from "../../drivers.js";
 import { badConnection, CONNECT_TIMEOUT_MS, extrasOf, hostOf } from "../connection.js";
 import { tlsOptions } from "./tls.js";
 

@@ -49,6 +49,8 @@ export interface SqlSession extends Poolable {
   readonly transaction?: (step: TransactionStep) => Promise<unknown>;
   /** Whether there is work that only a COMMIT would keep. It asks no server. */
   inTransaction?(): boolean | Promise<boolean>;
+  /** Whether this error in our transaction has made the database roll all of it back and carry on. */
+  rolledBack?(error: unknown): boolean | Promise<boolean>;
   /** Set by the attempt that holds the session. */
   onNotice?: (notice: Notice) => void;
 }
@@ -57,6 +59,8 @@ export type TransactionStep = "BEGIN" | "COMMIT" | "ROLLBACK";
 
 /** A session that has `reuse` must not keep the context, which is that of its first attempt. */
 export type OpenSession = (connection: Connection, context: HookContext) => Promise<SqlSession>;
+
+export const NEEDS_AUTOCOMMIT = "Set autocommit: true to run this outside a transaction.";
 
 export const DISCARD: RowSink = { columns() {}, row() {} };
 

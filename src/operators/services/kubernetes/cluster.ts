@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ConfigurationOptions, CoreV1Api, KubeConfig, V1Pod } from "@kubernetes/client-node";
 import * as v from "valibot";
 import { type Connection, DagwireError } from "../../../../sdk/contract/index.js";
-import { loadDriver } from "../../executor.js";
+import { loadDriver } from "../../drivers.js";
 import {
   badConnection,
   baseUrlOf,
