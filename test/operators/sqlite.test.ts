@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "dagwire/operators";
+import { Temporal } from "temporal-polyfill";
 import { describe, expect, test } from "vitest";
 import { connectionChecks } from "#src/operators/services/checks.js";
 import { attempt } from "../services/support/attempt.js";
@@ -41,6 +42,44 @@ describe("a script's own transaction", () => {
   test.each([0, 1])("may follow PRAGMA foreign_keys = %i", async (on) => {
     expect(await run(`PRAGMA foreign_keys = ${on}; BEGIN; SELECT 1; COMMIT; PRAGMA foreign_keys`)).toEqual([[on]]);
   });
+});
+
+describe("foreign keys", () => {
+  const family = `CREATE TABLE parent (id integer PRIMARY KEY); CREATE TABLE child (id REFERENCES parent ON DELETE CASCADE);
+    INSERT INTO parent VALUES (1); INSERT INTO child VALUES (1)`;
+  const replace = "INSERT OR REPLACE INTO parent VALUES (1); SELECT count(*) FROM child";
+
+  test("are off until a script turns them on, as in SQLite's shell and Python", async () => {
+    expect(await run([family, replace])).toEqual([[1]]);
+    expect(await run(["PRAGMA foreign_keys = ON", family, replace])).toEqual([[0]]);
+  });
+
+  test("a change inside a transaction waits for its end, and nothing is written meanwhile", async () => {
+    await expect(run([family, "pragma foreign_keys('yes')", replace])).rejects.toThrow("Put it first");
+    await expect(run(["PRAGMA foreign_keys = 1", family, "PRAGMA foreign_keys = OFF", replace])).rejects.toThrow(
+      "Put it first",
+    );
+    expect(await run([family, "PRAGMA foreign_keys = OFF", replace])).toEqual([[1]]);
+    expect(await run([family, "PRAGMA foreign_keys = ON; SELECT 1; COMMIT", replace])).toEqual([[0]]);
+  });
+});
+
+test("what needs autocommit says so", async () => {
+  await expect(run("CREATE TABLE t (n); VACUUM")).rejects.toThrow("Set autocommit");
+  await expect(run("ATTACH ':memory:' AS o; CREATE TABLE o.t (n); DETACH o")).rejects.toThrow("Set autocommit");
+});
+
+test("a time compares with those that SQLite and Python write", async () => {
+  const day = Temporal.ZonedDateTime.from("2024-03-01T09:00[Asia/Tokyo]");
+  const inside = ["2024-03-01 00:00:00", "2024-03-01 00:00:00+00:00", "2024-03-01T12:00:00Z"];
+  const times = JSON.stringify(["2024-02-29 23:59:59.9", ...inside, "2024-03-02 00:00:00", "2024-03-02 12:00:00"]);
+  for (const from of [day, new Date(day.epochMilliseconds), Temporal.PlainDateTime.from("2024-03-01")]) {
+    const parameters = [times, from, day.add({ days: 1 })];
+    const { rows } = await withHook(memory, (database) =>
+      database.run("SELECT value FROM json_each(?) WHERE value >= ? AND value < ?", { parameters }),
+    );
+    expect(rows.flat()).toEqual(inside);
+  }
 });
 
 test("no statement is dropped without splitStatements", async () => {

@@ -1,5 +1,6 @@
 // No SQL Server runs here. This server speaks just enough of TDS to show what the real driver is made to send.
 import { createServer } from "node:net";
+import { sqlHook } from "dagwire/hooks";
 import { sql } from "dagwire/operators";
 import { expect, onTestFinished, test } from "vitest";
 import { attempt } from "./support/attempt.js";
@@ -80,6 +81,16 @@ test("logs what a batch prints", async () => {
 test("rolls back after an error", async () => {
   const { task, sent } = await serve();
   await expect(task.run(sql("FAIL", { connection }))).rejects.toThrow("Nope");
+  expect(sent()).toEqual(["BEGIN TRANSACTION", "FAIL", "ROLLBACK TRANSACTION"]);
+});
+
+test("sends nothing more once an error has ended the transaction", async () => {
+  const { task, sent } = await serve();
+  const work = task.call(async (context) => {
+    const database = await sqlHook(context, connection);
+    await database.transaction(() => database.run("FAIL").catch(() => database.run("DELETE a")));
+  });
+  await expect(work).rejects.toThrow("must be run again: Nope");
   expect(sent()).toEqual(["BEGIN TRANSACTION", "FAIL", "ROLLBACK TRANSACTION"]);
 });
 

@@ -181,7 +181,8 @@ test("on PostgreSQL, a script may commit and then do what no transaction allows,
   const script = "BEGIN; INSERT INTO tidied VALUES (1); END; VACUUM tidied; CREATE INDEX CONCURRENTLY ON tidied (n)";
   await task.run(sql(`${script}; CALL tidy()`, { connection }));
   expect(task.log()).not.toContain("WARNING");
-  await expect(run("VACUUM tidied")).rejects.toThrow("inside a transaction block");
+  await expect(run("VACUUM tidied")).rejects.toThrow("inside a transaction block\nSet autocommit");
+  await expect(run("DELETE FROM tidied; CALL tidy()")).rejects.toThrow("Set autocommit");
 
   const whole = ["COMMIT", "UPDATE tidied SET n = n + 10; COMMIT; VACUUM tidied"];
   await expect(run(whole, { splitStatements: false })).rejects.toThrow("inside a transaction block");
@@ -243,9 +244,10 @@ describe("faults are named", () => {
   });
 
   test("a swallowed error does not pass for a commit on PostgreSQL", async () => {
-    const work = withHook(connections.postgres, (database) =>
-      database.transaction(() => database.query("SELECT nope").catch(() => {})),
-    );
+    const work = withHook(connections.postgres, async (database) => {
+      await database.query("BEGIN; SELECT nope").catch(() => {});
+      await database.query("-- done\ncommit");
+    });
     await expect(work).rejects.toThrow("rolled back");
   });
 

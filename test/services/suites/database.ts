@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { sql } from "dagwire/operators";
 import { Temporal } from "temporal-polyfill";
@@ -21,6 +22,7 @@ export const ENDLESS_ROWS = {
 /** What holds on every database that has transactions. */
 export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings) {
   const run = runOn(settings);
+  const TIME = name === "sqlite" ? "2021-03-04 05:06:07" : "2021-03-04T05:06:07";
 
   test("runs a list of scripts and returns the last statement's rows", async () => {
     const rows = await run([
@@ -110,6 +112,56 @@ export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings
     expect(await run("SELECT n FROM leaked ORDER BY n")).toEqual([{ n: 4 }, { n: 5 }]);
   });
 
+  test("lets run and transaction join a transaction that was begun by hand", async () => {
+    const rows = await withHook(settings(), async (database) => {
+      await database.run("CREATE TABLE joined (n int)");
+      for (const [n, end] of ["ROLLBACK", "COMMIT"].entries()) {
+        await database.query("BEGIN");
+        await database.run("INSERT INTO joined VALUES (?)", { parameters: [n] });
+        await database.transaction(() => database.query("INSERT INTO joined VALUES (?)", [n]));
+        await database.query(end);
+      }
+      return database.query("SELECT n FROM joined");
+    });
+    expect(rows).toEqual([{ n: 1 }, { n: 1 }]);
+  });
+
+  test("keeps nothing of a transaction that the database rolled back, even if the error is caught", async () => {
+    await run("CREATE TABLE contested (n int PRIMARY KEY, m int); CREATE TABLE halves (n int, half int)");
+    await run("INSERT INTO contested VALUES (0, 0), (1, 0)");
+    // A server is given a real deadlock. These two files take one writer at a time.
+    const fatal = {
+      sqlite: "INSERT OR ROLLBACK INTO contested VALUES (0, 0)",
+      "jdbc-h2": "CALL SIGNAL('40001', 'deadlock')",
+    }[name];
+    const locked = new Set<number>();
+    const contend = (n: number) =>
+      withHook(settings(), (database) =>
+        database.transaction(async () => {
+          const lock = (row: number) => database.query("UPDATE contested SET m = m + 1 WHERE n = ?", [row]);
+          await database.query("INSERT INTO halves VALUES (?, 1)", [n]);
+          if (fatal) {
+            await database.query(n ? "INSERT INTO contested VALUES (0, 0)" : fatal).catch(() => {});
+          } else {
+            await lock(n);
+            locked.add(n);
+            while (locked.size < 2) await sleep(10);
+            await lock(1 - n).catch(() => {});
+          }
+          await database.query("INSERT INTO halves VALUES (?, 2)", [n]).catch(() => {});
+        }),
+      );
+    const first = contend(0);
+    if (fatal) await first.catch(() => {});
+    const outcomes = await Promise.allSettled([first, contend(1)]);
+    const winner = outcomes.findIndex(({ status }) => status === "fulfilled");
+    expect(outcomes[1 - winner].reason.message).toMatch(/rolled (the transaction )?back/);
+    expect(await run("SELECT n, half FROM halves ORDER BY half", { rows: "arrays" })).toEqual([
+      [winner, 1],
+      [winner, 2],
+    ]);
+  });
+
   test("gives the next task no temporary table", async () => {
     await run(`CREATE ${name === "jdbc-h2" ? "LOCAL TEMPORARY" : "TEMPORARY"} TABLE scratch (n int)`);
     await expect(run("SELECT n FROM scratch")).rejects.toThrow(/scratch/);
@@ -156,7 +208,7 @@ export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings
       ]);
       return database.query("SELECT * FROM exact");
     });
-    expect(row).toEqual({ n: "-9007199254740993", at: expect.stringMatching(/^2021-03-04T05:06:07\.123Z?$/) });
+    expect(row).toEqual({ n: "-9007199254740993", at: `${TIME}.123` });
   });
 
   test("binds Temporal's values and a template's dates as dates", async () => {
@@ -166,7 +218,7 @@ export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings
       await database.query("INSERT INTO dated VALUES (?, ?)", [at, at.toPlainDate()]);
       return database.query("SELECT * FROM dated WHERE at IN ?", [[at.toInstant()]]);
     });
-    expect(rows).toEqual([{ at: expect.stringMatching(/^2021-03-04T05:06:07(\.000Z)?$/), written: "2021-03-04" }]);
+    expect(rows).toEqual([{ at: TIME, written: "2021-03-04" }]);
     const matching = { parameters: ["{{ logical_date.date() | native }}"] };
     expect(await run("SELECT written FROM dated WHERE written = ?", matching)).toEqual([{ written: "2021-03-04" }]);
   });

@@ -88,6 +88,19 @@ export function testPostgresFamily(server: Settings) {
     await expect(run("SELECT %(day)s")).rejects.toThrow("no value for %(day)s");
   });
 
+  test("a swallowed error does not pass for a commit, unless a savepoint recovers from it", async () => {
+    const swallow = (after: string) =>
+      withHook(server(), (database) =>
+        database.transaction(async () => {
+          await database.run("SAVEPOINT s; SELECT nope").catch(() => {});
+          if (after) await database.run(after);
+          return "committed";
+        }),
+      );
+    await expect(swallow("")).rejects.toThrow("rolled back");
+    expect(await swallow("ROLLBACK TO s")).toBe("committed");
+  });
+
   test("notices reach the log of the task that caused them, even if it fails", async () => {
     const raise = (text: string, last = "NULL") =>
       sql(`DO $$ BEGIN RAISE NOTICE '%', upper('${text}'); RAISE WARNING '%', 6 * 7; ${last}; END $$`, { connection });

@@ -46,8 +46,11 @@ public class JdbcBridge {
     try {
       Object[] fields = Arrays.stream(words).skip(1).map(JdbcBridge::decode).toArray();
       replies.println("{\"done\":" + perform(words[0], fields) + "}");
+    } catch (SQLException error) {
+      String code = error.getSQLState() == null ? "" : ",\"code\":" + quote(error.getSQLState());
+      replies.println("{\"error\":" + quote(String.valueOf(error.getMessage())) + code + "}");
     } catch (Throwable error) {
-      replies.println("{\"error\":" + quote(error instanceof SQLException ? error.getMessage() : error.toString()) + "}");
+      replies.println("{\"error\":" + quote(error.toString()) + "}");
     }
     replies.flush();
   }

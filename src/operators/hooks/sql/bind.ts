@@ -85,7 +85,7 @@ function write(sql: string, uses: Use[], binder: Binder): Statement {
   let text = "";
   let copied = 0;
   for (const [{ start, text: placeholder, membership }, given] of uses) {
-    const value = boundValueOf(given);
+    const value = boundValueOf(given, dialect);
     if (Array.isArray(value) && membership === "bare" && value.length === 0 && dialect !== "sqlite") {
       throw invalid(`The list for IN ${placeholder} is empty, which SQL does not allow.`);
     }

@@ -7,7 +7,11 @@ import { isInteger, scalarOf } from "./values.js";
 
 /** A line of JSON from the other process. Each request ends with `done` or `error`. */
 export type BridgeReply =
-  { columns: string[] } | { row: Json[] } | { notice: Notice } | { done: number | null } | { error: string };
+  | { columns: string[] }
+  | { row: Json[] }
+  | { notice: Notice }
+  | { done: number | null }
+  | { error: string; code?: string };
 
 /** A letter for the type, then the value in base64. Java has no JSON parser of its own. */
 function encodeField(value: SqlValue): string {
@@ -91,7 +95,7 @@ export class Bridge {
     if ("row" in reply) this.pending?.sink.row(reply.row);
     else if ("columns" in reply) this.pending?.sink.columns(reply.columns);
     else if ("notice" in reply) this.onNotice?.(reply.notice);
-    else if ("error" in reply) this.pending?.reject(new Error(reply.error));
+    else if ("error" in reply) this.pending?.reject(Object.assign(new Error(reply.error), { code: reply.code }));
     else this.pending?.resolve(reply.done ?? undefined);
   }
 

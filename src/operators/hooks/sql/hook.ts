@@ -1,12 +1,20 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Connection, DagwireError, type JsonObject } from "../../../../sdk/contract/index.js";
+import { type Connection, DagwireError, type JsonObject, messageOf } from "../../../../sdk/contract/index.js";
 import { FailTask } from "../../../../sdk/task/signals.js";
 import { connectionOfType, type HookContext, unreachable } from "../connection.js";
 import { type Lease, Pool } from "../pool.js";
 import { bindAll } from "./bind.js";
 import { ResultCollector, type ResultLimits, rowObjects, type SqlResult } from "./result.js";
-import { DISCARD, type OpenSession, type SqlParameters, type SqlSession, type SqlSyntax } from "./session.js";
+import {
+  DISCARD,
+  type OpenSession,
+  type RowSink,
+  type SqlParameters,
+  type SqlSession,
+  type SqlSyntax,
+  type Statement,
+} from "./session.js";
 import { splitScript } from "./split.js";
 
 const DRIVERS: Record<string, () => Promise<{ open: OpenSession }>> = {
@@ -58,6 +66,8 @@ class Turns {
 interface OpenTransaction {
   turns: Turns;
   ended: boolean;
+  /** Set once the database has rolled it back, after which nothing more may be written or committed. */
+  lost?: Error;
 }
 
 const pool = new Pool<SqlSession>();
@@ -117,7 +127,7 @@ export class SqlHook {
         for (const statement of statements) {
           const sink = statement === statements.at(-1) && options.keepRows !== 0 ? collector : DISCARD;
           options.onStatement?.(statement.text);
-          collector.result.changed = await this.send(() => this.session.execute(statement, sink));
+          collector.result.changed = await this.execute(statement, sink);
         }
         return collector.result;
       });
@@ -130,13 +140,16 @@ export class SqlHook {
     if (!transaction) throw new DagwireError("INVALID_INPUT", `There are no transactions on ${this.syntax.dialect}.`);
     if (this.openTransaction()) return work();
     return this.turns.take(async () => {
-      const open = { turns: new Turns(), ended: false };
+      const open: OpenTransaction = { turns: new Turns(), ended: false };
+      // A transaction that was begun by hand is joined, and ended by hand.
+      const joins = await this.send(async () => this.session.inTransaction?.());
       const end = (step: "COMMIT" | "ROLLBACK"): Promise<unknown> =>
-        open.turns.take(() => {
+        open.turns.take(async () => {
           open.ended = true;
-          return this.send(() => transaction(step));
+          if (step === "COMMIT" && open.lost) throw open.lost;
+          if (!joins) await this.send(() => transaction(step));
         });
-      await this.send(() => transaction("BEGIN"));
+      if (!joins) await this.send(() => transaction("BEGIN"));
       try {
         const value = await transactions.run(new Map(transactions.getStore()).set(this, open), work);
         await end("COMMIT");
@@ -159,6 +172,20 @@ export class SqlHook {
     const late = (): Promise<never> =>
       Promise.reject(new DagwireError("CONFLICT", "The transaction has ended. Await every query inside it."));
     return open.turns.take(() => (open.ended ? late() : job()));
+  }
+
+  private async execute(statement: Statement, sink: RowSink): Promise<number | undefined> {
+    const open = this.openTransaction();
+    if (open?.lost) throw open.lost;
+    try {
+      return await this.send(() => this.session.execute(statement, sink));
+    } catch (cause) {
+      if (open && (await this.send(async () => this.session.rolledBack?.(cause)))) {
+        const message = `The database rolled the transaction back, so all of it must be run again: ${messageOf(cause)}`;
+        open.lost = new DagwireError("CONFLICT", message, { cause });
+      }
+      throw cause;
+    }
   }
 
   private async send<Value>(request: () => Promise<Value>): Promise<Value> {

@@ -6,7 +6,8 @@ import { badConnection, extrasOf, hostOf } from "../connection.js";
 import { Bridge } from "./bridge.js";
 import { watchingTransactions } from "./jdbc-transactions.js";
 import { inliningValues } from "./postgresql-inline.js";
-import { type OpenSession, readsBackslashEscapes, type SqlSession } from "./session.js";
+import { commitRefused, FAILED_TRANSACTION } from "./postgresql-transactions.js";
+import { DISCARD, type OpenSession, readsBackslashEscapes, type SqlSession } from "./session.js";
 import { joiningTransactions } from "./sqlite-transactions.js";
 
 const PROGRAM = fileURLToPath(new URL("./JdbcBridge.java", import.meta.url));
@@ -49,13 +50,23 @@ export const open: OpenSession = async (connection) => {
   const execute: SqlSession["execute"] = ({ text, values }, sink) => bridge.request("execute", [text, ...values], sink);
   // The databases that want a FROM here (Oracle, Db2, Derby) all keep to the standard.
   const backslashEscapes = await readsBackslashEscapes(execute).catch(() => false);
-  const transaction: SqlSession["transaction"] = (step) => bridge.request(step);
+  const transaction: SqlSession["transaction"] = async (step) => {
+    // PostgreSQL's driver passes off the rollback of a failed transaction as a commit. A query fails in one.
+    if (step === "COMMIT" && dialect === "postgresql") {
+      await execute({ text: "SELECT 1", values: [] }, DISCARD).catch((error) => {
+        throw error.code === FAILED_TRANSACTION ? commitRefused() : error;
+      });
+    }
+    await bridge.request(step);
+  };
 
   const syntax = { dialect, backslashEscapes };
   const statements = {
     placeholder: () => "?",
     execute,
     transaction,
+    // SQLSTATE's class 40 is "transaction rollback", from which a savepoint can recover on PostgreSQL.
+    rolledBack: (error: unknown) => dialect !== "postgresql" && /^40/.test((error as { code?: string }).code ?? ""),
     ...(dialect === "sqlite" && joiningTransactions({ execute, transaction })),
     ...(dialect === "postgresql" &&
       inliningValues({ send: (text, sink) => execute({ text, values: [] }, sink).catch(withPosition) })),

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import type { FieldPacket, Connection as Link, ResultSetHeader } from "mysql2";
+import type { FieldPacket, Connection as Link, QueryError, ResultSetHeader } from "mysql2";
 import type { Json } from "../../../../sdk/contract/index.js";
 import { cellOf } from "./mysql-cells.js";
 import { connectLink, mysql } from "./mysql-link.js";
@@ -14,6 +14,8 @@ import {
 import { isInteger, scalarOf } from "./values.js";
 
 const STATUS_IN_TRANSACTION = 1;
+/** A row changed since the snapshot, a lock timeout, a full lock table and a deadlock. Settings decide some of them. */
+const MAY_ROLL_BACK = new Set([1020, 1205, 1206, 1213]);
 
 /** The driver would send every number as a double, which rounds large ones and which LIMIT refuses. */
 function parameterOf(value: SqlValue): unknown {
@@ -78,6 +80,8 @@ export const open: OpenSession = async (connection) => {
         .on("end", () => resolve(changed));
     });
 
+  const inTransaction = (): boolean => Boolean(serverStatus & STATUS_IN_TRANSACTION);
+
   let syntax = await setDefaults()
     .then(() => readSyntax(link))
     .catch((error) => {
@@ -90,7 +94,12 @@ export const open: OpenSession = async (connection) => {
       return syntax;
     },
     placeholder: () => "?",
-    execute,
+    execute: (statement, sink) =>
+      execute(statement, sink).catch(async (error) => {
+        // The server's error does not carry the session's status.
+        if (error.sqlState) await execute({ text: "DO 0", values: [] }, DISCARD).catch(() => {});
+        throw error;
+      }),
     async cancel() {
       const other = await connectLink(connection);
       await other
@@ -103,7 +112,8 @@ export const open: OpenSession = async (connection) => {
       const texts = step === "BEGIN" ? ["SET autocommit = 0"] : [step, "SET autocommit = 1"];
       for (const text of texts) await execute({ text, values: [] }, DISCARD);
     },
-    inTransaction: () => Boolean(serverStatus & STATUS_IN_TRANSACTION),
+    inTransaction,
+    rolledBack: (error) => MAY_ROLL_BACK.has((error as QueryError).errno ?? 0) && !inTransaction(),
     reuse: {
       async park() {
         // Unlike a reset, this also undoes USE and SET ROLE.

@@ -1,15 +1,27 @@
 import type pg from "pg";
 import { DagwireError } from "../../../../sdk/contract/index.js";
-import type { SqlSession, SqlSyntax } from "./session.js";
+import { NEEDS_AUTOCOMMIT, type SqlSession, type SqlSyntax } from "./session.js";
 import { splitScript } from "./split.js";
+import { firstWords } from "./tokens.js";
 
 /** The code of "there is already a transaction in progress", and of "cannot run inside a transaction block". */
 export const ACTIVE_TRANSACTION = "25001";
 /** A procedure tried to commit. */
 const INVALID_TERMINATION = "2D000";
+/** An earlier statement of the transaction failed. */
+export const FAILED_TRANSACTION = "25P02";
 const SYNTAX: SqlSyntax = { dialect: "postgresql", backslashEscapes: false };
 
 type Transactional = Required<Pick<SqlSession, "execute" | "transaction" | "inTransaction">>;
+
+export function commitRefused(): DagwireError {
+  return new DagwireError("CONFLICT", "A statement failed, so the transaction was rolled back.");
+}
+
+function needsNoTransaction(error: unknown): boolean {
+  const { code } = error as pg.DatabaseError;
+  return code === ACTIVE_TRANSACTION || code === INVALID_TERMINATION;
+}
 
 /** Begins our transaction again after a script's own COMMIT, so that a later error still takes back what followed. */
 export function resumingTransactions(client: pg.Client, execute: SqlSession["execute"]): Transactional {
@@ -20,17 +32,27 @@ export function resumingTransactions(client: pg.Client, execute: SqlSession["exe
     await client.query("").catch(() => {});
     throw error;
   };
+  const rethrowWithAdvice = (error: Error): never => {
+    // The same code is given for a SET TRANSACTION that comes too late.
+    const advise = wanted && needsNoTransaction(error) && !error.message.includes("SET TRANSACTION");
+    if (advise) error.message += `\n${NEEDS_AUTOCOMMIT}`;
+    throw error;
+  };
   return {
     inTransaction,
     async execute(statement, sink) {
       const send = (): Promise<number | undefined> => execute(statement, sink).catch(rethrowWithStatus);
-      if (!wanted || inTransaction()) return send();
+      if (client.getTransactionStatus() === "E" && /^(COMMIT|END)\b/.test(firstWords(statement.text, SYNTAX))) {
+        // The server answers that with a rollback, and no error.
+        await client.query("ROLLBACK");
+        throw commitRefused();
+      }
+      if (!wanted || inTransaction()) return send().catch(rethrowWithAdvice);
       await client.query("BEGIN");
       return send().catch(async (error) => {
         // Scripts write `COMMIT; VACUUM` to get out of the transaction.
-        const needsNone = error.code === ACTIVE_TRANSACTION || error.code === INVALID_TERMINATION;
         // Of several statements, some may be committed already.
-        if (!needsNone || splitScript(statement.text, SYNTAX).length > 1) throw error;
+        if (!needsNoTransaction(error) || splitScript(statement.text, SYNTAX).length > 1) rethrowWithAdvice(error);
         await client.query("ROLLBACK");
         return send();
       });
@@ -39,8 +61,7 @@ export function resumingTransactions(client: pg.Client, execute: SqlSession["exe
       wanted = step === "BEGIN";
       if (!wanted && !inTransaction()) return;
       const { command } = await client.query(step).catch(rethrowWithStatus);
-      if (command !== step)
-        throw new DagwireError("CONFLICT", "A statement failed, so the transaction was rolled back.");
+      if (command !== step) throw commitRefused();
     },
   };
 }

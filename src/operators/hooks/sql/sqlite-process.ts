@@ -49,7 +49,8 @@ async function reply(message: BridgeReply): Promise<void> {
 function open(path: string): null {
   // An absolute path keeps the driver from reading the text as the URL of a server.
   database = new Database(path === ":memory:" ? path : resolve(path));
-  database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  // Unlike SQLite itself, the driver starts with foreign keys on. A script that rebuilds a table would empty its children.
+  database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA foreign_keys = OFF`);
   return null;
 }
 

@@ -1,18 +1,16 @@
-import type { SqlSession, TransactionStep } from "./session.js";
-import { tokensOf } from "./tokens.js";
+import { DagwireError, type Json } from "../../../../sdk/contract/index.js";
+import { DISCARD, NEEDS_AUTOCOMMIT, type SqlSession, type SqlSyntax, type TransactionStep } from "./session.js";
+import { firstWords } from "./tokens.js";
 
-type Transactional = Required<Pick<SqlSession, "execute" | "transaction">>;
+type Transactional = Required<Pick<SqlSession, "execute" | "transaction" | "rolledBack">>;
 
+const SYNTAX: SqlSyntax = { dialect: "sqlite", backslashEscapes: false };
 /** Inside a transaction SQLite refuses the first, and ignores the second without a word. */
 const NEEDS_NO_TRANSACTION = /^(VACUUM|PRAGMA FOREIGN_KEYS)\b/;
-
-function firstWords(text: string): string {
-  const words: string[] = [];
-  for (const token of tokensOf(text, { dialect: "sqlite", backslashEscapes: false })) {
-    if (token.kind === "word" && words.push(token.text) === 4) break;
-  }
-  return words.join(" ").toUpperCase();
-}
+const REFUSED_IN_TRANSACTION = /^(VACUUM|DETACH)\b/;
+const FOREIGN_KEYS_SETTING = /foreign_keys\s*[=(]\s*['"]?(\w+)/i;
+const FOLLOWS_FOREIGN_KEYS = /^(INSERT|REPLACE|UPDATE|DELETE|WITH|DROP|ALTER)\b/;
+const SETTING_IGNORED = "SQLite ignores PRAGMA foreign_keys inside a transaction. Put it first, or after a COMMIT.";
 
 function stepOf(words: string): TransactionStep | undefined {
   if (/^BEGIN\b/.test(words)) return "BEGIN";
@@ -20,33 +18,72 @@ function stepOf(words: string): TransactionStep | undefined {
   return /^ROLLBACK\b(?!.* TO\b)/.test(words) ? "ROLLBACK" : undefined;
 }
 
+/** What the statement sets `foreign_keys` to, if it does. */
+function foreignKeysOf(words: string, text: string): number | undefined {
+  const value = words.startsWith("PRAGMA FOREIGN_KEYS") ? FOREIGN_KEYS_SETTING.exec(text)?.[1] : undefined;
+  return value === undefined ? undefined : Number(/^(on|yes|true|0*[1-9]\d*)$/i.test(value));
+}
+
 /**
  * Lets a script have its own BEGIN and COMMIT inside our transaction, as PostgreSQL does. Ours begins with the first
  * statement that needs it, and again after the script has ended it.
  */
-export function joiningTransactions({ execute, transaction }: Transactional): Transactional {
+export function joiningTransactions({ execute, transaction }: Omit<Transactional, "rolledBack">): Transactional {
   let state: "none" | "wanted" | "open" = "none";
+  /** A change of `foreign_keys` that must wait for the transaction's end. */
+  let postponed: number | undefined;
+
+  async function ask(text: string): Promise<Json | undefined> {
+    let answer: Json | undefined;
+    await execute({ text, values: [] }, { ...DISCARD, row: (cells) => ([answer] = cells) });
+    return answer;
+  }
+
+  async function end(step: TransactionStep): Promise<void> {
+    await transaction(step);
+    if (postponed !== undefined) await ask(`PRAGMA foreign_keys = ${postponed}`);
+    postponed = undefined;
+  }
+
   return {
     async execute(statement, sink) {
       if (state === "none") return execute(statement, sink);
-      const words = firstWords(statement.text);
-      if (state === "wanted" && !NEEDS_NO_TRANSACTION.test(words)) {
+      const words = firstWords(statement.text, SYNTAX);
+      if (state === "wanted") {
+        if (NEEDS_NO_TRANSACTION.test(words)) return execute(statement, sink);
         await transaction("BEGIN");
         state = "open";
       }
       const step = stepOf(words);
-      if (!step) return execute(statement, sink);
       if (step === "BEGIN") return undefined;
-      await transaction(step);
-      state = "wanted";
-      return undefined;
+      if (step) {
+        await end(step);
+        state = "wanted";
+        return undefined;
+      }
+      const setting = foreignKeysOf(words, statement.text);
+      if (setting !== undefined) postponed = setting === (await ask("PRAGMA foreign_keys")) ? undefined : setting;
+      if (postponed !== undefined && FOLLOWS_FOREIGN_KEYS.test(words)) {
+        throw new DagwireError("INVALID_INPUT", SETTING_IGNORED);
+      }
+      return execute(statement, sink).catch((error) => {
+        if (REFUSED_IN_TRANSACTION.test(words)) error.message += `\n${NEEDS_AUTOCOMMIT}`;
+        throw error;
+      });
     },
     async transaction(step) {
       const wasOpen = state === "open";
       // A COMMIT that fails leaves the transaction open for the ROLLBACK that follows.
       if (step === "ROLLBACK") state = "none";
-      if (wasOpen) await transaction(step);
+      if (wasOpen) await end(step);
       state = step === "BEGIN" ? "wanted" : "none";
     },
+    // BEGIN is refused while the transaction lives. If it is not, it gives our ROLLBACK something to end.
+    rolledBack: () =>
+      state === "open" &&
+      ask("BEGIN").then(
+        () => true,
+        () => false,
+      ),
   };
 }

@@ -101,3 +101,12 @@ export function* tokensOf(text: string, syntax: SqlSyntax): Generator<Token> {
     at += token.text.length;
   }
 }
+
+/** A statement's opening words in upper case, which tell what kind it is. */
+export function firstWords(text: string, syntax: SqlSyntax): string {
+  const words: string[] = [];
+  for (const token of tokensOf(text, syntax)) {
+    if (token.kind === "word" && words.push(token.text) === 4) break;
+  }
+  return words.join(" ").toUpperCase();
+}

@@ -1,5 +1,6 @@
 import { isSafeNumber, parse } from "lossless-json";
 import type { Json } from "../../../../sdk/contract/index.js";
+import type { SqlDialect } from "../../../../sdk/contract/quoting.js";
 import type { SqlParameter, SqlValue } from "./session.js";
 
 /** A number when that is exact, and otherwise its digits. */
@@ -49,11 +50,18 @@ function isExact(digits: string): boolean {
 }
 
 /** One of Temporal's values, such as a task's `logicalDate`, would otherwise be bound as JSON, quotes included. */
-export function boundValueOf(value: SqlParameter): SqlValue {
-  if (Array.isArray(value)) return value.map(boundValueOf) as SqlValue;
-  if (!Object.prototype.toString.call(value).startsWith("[object Temporal.")) return value as SqlValue;
-  const { epochMilliseconds } = value as { epochMilliseconds?: number };
-  return epochMilliseconds === undefined ? String(value) : new Date(epochMilliseconds);
+export function boundValueOf(value: SqlParameter, dialect: SqlDialect): SqlValue {
+  if (Array.isArray(value)) return value.map((item) => boundValueOf(item, dialect)) as SqlValue;
+  const isTemporal = Object.prototype.toString.call(value).startsWith("[object Temporal.");
+  if (!isTemporal && !(value instanceof Date)) return value as SqlValue;
+  const epochMs = value instanceof Date ? value.getTime() : (value as { epochMilliseconds?: number }).epochMilliseconds;
+  const time = epochMs === undefined ? String(value) : new Date(epochMs);
+  return dialect === "sqlite" ? sqliteTimeOf(time) : time;
+}
+
+/** SQLite compares times as text, so they must be written as its own `datetime()` writes them. */
+function sqliteTimeOf(time: Date | string): string {
+  return (time instanceof Date ? time.toISOString() : time).replace(/(?<=-\d\d)T/, " ").replace(/(\.000)?Z$/, "");
 }
 
 export type ScalarValue = Exclude<SqlValue, object> | Date | Uint8Array;
