@@ -243,14 +243,6 @@ describe("faults are named", () => {
     await expect(on("sqlite")(text)).rejects.toThrow("malformed JSON");
   });
 
-  test("a swallowed error does not pass for a commit on PostgreSQL", async () => {
-    const work = withHook(connections.postgres, async (database) => {
-      await database.query("BEGIN; SELECT nope").catch(() => {});
-      await database.query("-- done\ncommit");
-    });
-    await expect(work).rejects.toThrow("rolled back");
-  });
-
   test("connections that cannot work", async () => {
     const closed = { host: "127.0.0.1", port: await freePort(), login: "etl" };
     const jdbc = connections["jdbc-h2"];

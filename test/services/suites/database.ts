@@ -116,10 +116,10 @@ export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings
     const rows = await withHook(settings(), async (database) => {
       await database.run("CREATE TABLE joined (n int)");
       for (const [n, end] of ["ROLLBACK", "COMMIT"].entries()) {
-        await database.query("BEGIN");
+        await (n ? database.query("BEGIN") : database.run("begin;"));
         await database.run("INSERT INTO joined VALUES (?)", { parameters: [n] });
         await database.transaction(() => database.query("INSERT INTO joined VALUES (?)", [n]));
-        await database.query(end);
+        await database.run(end);
       }
       return database.query("SELECT n FROM joined");
     });

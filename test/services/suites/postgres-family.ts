@@ -101,6 +101,12 @@ export function testPostgresFamily(server: Settings) {
     expect(await swallow("ROLLBACK TO s")).toBe("committed");
   });
 
+  test("nor for a commit that is sent by hand", () =>
+    withHook(server(), async (database) => {
+      await database.query("BEGIN; SELECT nope").catch(() => {});
+      await expect(database.query("-- done\ncommit")).rejects.toThrow("rolled back");
+    }));
+
   test("notices reach the log of the task that caused them, even if it fails", async () => {
     const raise = (text: string, last = "NULL") =>
       sql(`DO $$ BEGIN RAISE NOTICE '%', upper('${text}'); RAISE WARNING '%', 6 * 7; ${last}; END $$`, { connection });

@@ -35,6 +35,8 @@ export const SQL_CONNECTION_TYPES = Object.keys(DRIVERS);
 const DEFAULT_LIMITS: ResultLimits = { maxRows: 100_000, maxSize: 256 * 1024 * 1024 };
 const CANCEL_TRIES = 4;
 const CANCEL_PAUSE_MS = 500;
+const ONLY_BEGINS =
+  /^\s*(begin|start(?=\s+tran))(\s+(work|tran|transaction|deferred|immediate|exclusive))*(\s+(isolation|read)\b[\w\s,]*)?[;\s]*$/i;
 const LEFT_OPEN = "The SQL began a transaction and did not end it, so it was rolled back. End it with COMMIT.";
 
 export interface QueryOptions extends Partial<ResultLimits> {
@@ -131,7 +133,9 @@ export class SqlHook {
         }
         return collector.result;
       });
-    return options.autocommit || !this.session.transaction ? runAll() : this.transaction(runAll);
+    // Inside a transaction of ours, a lone BEGIN would be committed at once.
+    const begins = texts.length === 1 && ONLY_BEGINS.test(texts[0] as string);
+    return options.autocommit || begins || !this.session.transaction ? runAll() : this.transaction(runAll);
   }
 
   /** Commits what `work` does through this hook if it resolves, and rolls it back if it rejects. */

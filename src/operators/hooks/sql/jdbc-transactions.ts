@@ -1,8 +1,10 @@
-import type { SqlSession, SqlSyntax } from "./session.js";
+import { commitRefused, isCommit } from "./postgresql-transactions.js";
+import { DISCARD, type SqlSession, type SqlSyntax } from "./session.js";
 import { tokensOf } from "./tokens.js";
 
 type Watched = Required<Pick<SqlSession, "execute" | "transaction" | "inTransaction">>;
 
+const FAILED_TRANSACTION = "25P02";
 const MENTIONS_STEP = /\b(BEGIN|START|COMMIT|ROLLBACK|END|ABORT)\b/i;
 const BEGINS = /^(BEGIN|START TRANSACTION)\b/;
 /** A text that opens with BEGIN and has an END is a block of code. */
@@ -25,5 +27,27 @@ export function watchingTransactions(session: Omit<Watched, "inTransaction">, sy
       open = false;
       return session.transaction(step);
     },
+  };
+}
+
+/** PostgreSQL's driver passes off the rollback of a failed transaction as a commit. */
+export function refusingFailedCommits(session: Watched): Watched {
+  async function committing<Value>(commit: () => Promise<Value>): Promise<Value> {
+    const failed = await session.execute({ text: "SELECT 1", values: [] }, DISCARD).then(
+      () => false,
+      (error) => error.code === FAILED_TRANSACTION,
+    );
+    const value = await commit();
+    if (failed) throw commitRefused();
+    return value;
+  }
+  return {
+    ...session,
+    execute(statement, sink) {
+      const send = (): Promise<number | undefined> => session.execute(statement, sink);
+      return isCommit(statement.text) ? committing(send) : send();
+    },
+    transaction: (step) =>
+      step === "COMMIT" ? committing(() => session.transaction(step)) : session.transaction(step),
   };
 }

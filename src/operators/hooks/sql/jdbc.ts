@@ -4,10 +4,9 @@ import * as v from "valibot";
 import type { SqlDialect } from "../../../../sdk/contract/quoting.js";
 import { badConnection, extrasOf, hostOf } from "../connection.js";
 import { Bridge } from "./bridge.js";
-import { watchingTransactions } from "./jdbc-transactions.js";
+import { refusingFailedCommits, watchingTransactions } from "./jdbc-transactions.js";
 import { inliningValues } from "./postgresql-inline.js";
-import { commitRefused, FAILED_TRANSACTION } from "./postgresql-transactions.js";
-import { DISCARD, type OpenSession, readsBackslashEscapes, type SqlSession } from "./session.js";
+import { type OpenSession, readsBackslashEscapes, type SqlSession } from "./session.js";
 import { joiningTransactions } from "./sqlite-transactions.js";
 
 const PROGRAM = fileURLToPath(new URL("./JdbcBridge.java", import.meta.url));
@@ -50,15 +49,7 @@ export const open: OpenSession = async (connection) => {
   const execute: SqlSession["execute"] = ({ text, values }, sink) => bridge.request("execute", [text, ...values], sink);
   // The databases that want a FROM here (Oracle, Db2, Derby) all keep to the standard.
   const backslashEscapes = await readsBackslashEscapes(execute).catch(() => false);
-  const transaction: SqlSession["transaction"] = async (step) => {
-    // PostgreSQL's driver passes off the rollback of a failed transaction as a commit. A query fails in one.
-    if (step === "COMMIT" && dialect === "postgresql") {
-      await execute({ text: "SELECT 1", values: [] }, DISCARD).catch((error) => {
-        throw error.code === FAILED_TRANSACTION ? commitRefused() : error;
-      });
-    }
-    await bridge.request(step);
-  };
+  const transaction: SqlSession["transaction"] = (step) => bridge.request(step);
 
   const syntax = { dialect, backslashEscapes };
   const statements = {
@@ -72,10 +63,11 @@ export const open: OpenSession = async (connection) => {
       inliningValues({ send: (text, sink) => execute({ text, values: [] }, sink).catch(withPosition) })),
   };
 
+  const watched = watchingTransactions(statements, syntax);
   const session: SqlSession = {
     syntax,
     ...statements,
-    ...watchingTransactions(statements, syntax),
+    ...(dialect === "postgresql" ? refusingFailedCommits(watched) : watched),
     ...((dialect === "trino" || dialect === "hive") && { transaction: undefined }),
     cancel: async () => bridge.notify("cancel"),
     // The JVM is what is slow to start. Each attempt gets a new session inside it.

@@ -8,11 +8,13 @@ import { firstWords } from "./tokens.js";
 export const ACTIVE_TRANSACTION = "25001";
 /** A procedure tried to commit. */
 const INVALID_TERMINATION = "2D000";
-/** An earlier statement of the transaction failed. */
-export const FAILED_TRANSACTION = "25P02";
 const SYNTAX: SqlSyntax = { dialect: "postgresql", backslashEscapes: false };
 
 type Transactional = Required<Pick<SqlSession, "execute" | "transaction" | "inTransaction">>;
+
+export function isCommit(text: string): boolean {
+  return /^(COMMIT|END)\b/.test(firstWords(text, SYNTAX));
+}
 
 export function commitRefused(): DagwireError {
   return new DagwireError("CONFLICT", "A statement failed, so the transaction was rolled back.");
@@ -42,7 +44,7 @@ export function resumingTransactions(client: pg.Client, execute: SqlSession["exe
     inTransaction,
     async execute(statement, sink) {
       const send = (): Promise<number | undefined> => execute(statement, sink).catch(rethrowWithStatus);
-      if (client.getTransactionStatus() === "E" && /^(COMMIT|END)\b/.test(firstWords(statement.text, SYNTAX))) {
+      if (client.getTransactionStatus() === "E" && isCommit(statement.text)) {
         // The server answers that with a rollback, and no error.
         await client.query("ROLLBACK");
         throw commitRefused();
