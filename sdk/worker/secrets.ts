@@ -30,7 +30,9 @@ function secretsOfVariable(value: string, secret: boolean): string[] {
 /** What must be masked once a request has had this reply. */
 export function secretsRevealed(request: TaskRequest, reply: Json): string[] {
   if (request.op === "variableSet") {
-    return secretsOfVariable(request.value, request.secret ?? isSensitiveName(request.key));
+    // Only the server knows whether the variable was secret already.
+    const stored = reply as { secret: boolean } | null;
+    return secretsOfVariable(request.value, stored?.secret ?? request.secret ?? isSensitiveName(request.key));
   }
   if (reply === null) return [];
   if (request.op === "variableGet") {

@@ -27,6 +27,15 @@ export const incremental = dag("incremental", {}, (d) => ({
   }),
 }));
 
+export const rotate = dag("rotate", {}, (d) => {
+  d.task("write", {
+    async run(_, { setVariable, log }) {
+      for (const key of ["hidden", "shown"]) await setVariable(key, "new-" + key);
+      log("new-hidden new-shown");
+    },
+  });
+});
+
 export const leak = dag("leak", {}, (d) => {
   d.task("throws", {
     run: async (_, context) => {
@@ -99,6 +108,12 @@ describe.each(dialects)("a server with a dags folder, on %s", (dialect) => {
     await runOn(4);
     const date = "2020-01-02 00:00:00+00:00";
     expect((await runOn(4)).result).toEqual({ code: second.id, shell: `${date} True` });
+  });
+
+  test("what a task writes to a variable that is secret already is masked", async () => {
+    await client.variables.set("hidden", "old-value", { secret: true });
+    const run = await client.runs.wait(await client.runs.trigger("rotate"));
+    expect(await client.logs.read({ runId: run.id, taskId: "write" })).toContain("*** new-shown");
   });
 
   /** All that the API tells of a run of `leak`. */

@@ -108,7 +108,8 @@ export class WorkerSession {
       } else {
         const { key, secret } = request;
         const audit = { actor: principal.actor, action: "variableSet", dagId, detail: { key, ticket } };
-        await secrets.setVariable({ key, value: request.value, secret }, (change) => scheduler.write(change, audit));
+        const input = { key, value: request.value, secret };
+        value = { secret: (await secrets.setVariable(input, (change) => scheduler.write(change, audit))).secret };
       }
       this.#send([{ type: "reply", id, value: (value ?? null) as Json }]);
     } catch (error) {
