@@ -3,7 +3,8 @@ import type { Operator } from "../task/operator.js";
 import { operatorOf } from "./spec.js";
 
 type Field = string | number | boolean;
-export type HttpFields = Record<string, Field | Field[]>;
+/** A field that is null or undefined is left out. */
+export type HttpFields = Record<string, Field | Field[] | null | undefined>;
 
 export interface HttpRequest {
   /** Relative to the connection's host. A full URL needs no connection. */
@@ -21,9 +22,11 @@ export interface HttpResponse {
   status: number;
   /** After any redirects. */
   url: string;
-  /** By lower-case name. */
+  /** By lower-case name. A repeated header's values are joined with commas. */
   headers: Record<string, string>;
-  text: string;
+  /** In the reply's charset, by default UTF-8. Reading it throws if the reply is not such text. */
+  readonly text: string;
+  bytes(): Uint8Array;
   /** Null for an empty reply. An integer that a double would round, such as a 19-digit id, is a string of its digits. */
   json<Value = Json>(): Value;
 }

@@ -1,23 +1,13 @@
 import * as v from "valibot";
-import { DagwireError, isJsonObject, type Json, LIMITS } from "../../sdk/contract/index.js";
+import { DagwireError, isJsonObject, LIMITS } from "../../sdk/contract/index.js";
 import type { HttpRequest, PagedHttpOptions } from "../../sdk/operators/http.js";
 import { executor, type OperatorTask } from "./executor.js";
 import { type HttpHook, httpHook, isFullUrl } from "./hooks/http.js";
+import { printable, requestEntries } from "./hooks/http-messages.js";
 
 const MAX_PAGES = 10_000;
 
-const Field = v.union([v.string(), v.number(), v.boolean()]);
-const Fields = v.optional(v.record(v.string(), v.union([Field, v.array(Field)])));
-const requestArgs = (method: string) => ({
-  connection: v.optional(v.string()),
-  endpoint: v.optional(v.string()),
-  method: v.optional(v.string(), method),
-  query: Fields,
-  headers: v.optional(v.record(v.string(), v.string())),
-  json: v.optional(v.custom<Json>(() => true)),
-  form: Fields,
-  body: v.optional(v.string()),
-});
+const requestArgs = (method: string) => ({ connection: v.optional(v.string()), ...requestEntries(method) });
 
 type Callbacks = Partial<PagedHttpOptions<unknown>>;
 
@@ -78,7 +68,7 @@ export const http = executor(
     for (let request = first; results.length < MAX_PAGES && size <= LIMITS.xcomSize; ) {
       const response = await hook.request(request);
       task.context.log(`${request.method} ${response.url.replace(/\?.*/s, "")}: HTTP ${response.status}`);
-      if (args.logResponse) task.context.log(response.text);
+      if (args.logResponse) task.context.log(printable(response));
       if (responseCheck && !(await responseCheck(response)))
         throw new DagwireError("INVALID_VALUE", "The response did not pass responseCheck.");
       const result = responseFilter ? await responseFilter(response) : response.text;

@@ -187,6 +187,34 @@ describe("http", () => {
     expect(task.error?.message).toContain("is not JSON");
   });
 
+  test("text is in the reply's charset, and is refused where that would garble it", async () => {
+    const { url } = await serve((response, request) => {
+      response.statusCode = request.url === "/broken" ? 500 : 200;
+      response.setHeader("content-type", request.url === "/named" ? "text/csv; charset=ISO-8859-1" : "text/csv");
+      response.end(Buffer.from("café", "latin1"));
+    });
+    expect((await runOperator(http({ endpoint: `${url}/named` }))).value).toBe("café");
+    expect((await runOperator(http({ endpoint: url }))).error?.message).toContain("is not UTF-8 text");
+    expect((await runOperator(http({ endpoint: `${url}/broken` }))).error?.message).toContain("HTTP 500: caf");
+    const responseFilter = (response) => new TextDecoder("latin1").decode(response.bytes());
+    expect((await runOperator(http({ endpoint: url, responseFilter, logResponse: true }))).value).toBe("café");
+  });
+
+  test("the hook leaves out empty fields, keeps every cookie, and sends no request that it cannot read", async () => {
+    const { url, requests } = await serve((response) => response.setHeader("set-cookie", ["s=1", "t=2"]).end());
+    const send = (request: object) =>
+      runOperator(
+        (async (_, context) =>
+          (await (await httpHook(context)).request({ endpoint: url, ...request })).headers) as never,
+      );
+    const sent = await send({ method: "POST", query: { a: null, b: undefined, c: 0 }, form: { d: null, e: "" } });
+    expect(sent.value["set-cookie"]).toBe("s=1, t=2");
+    expect((await send({ method: "POST", data: "x" })).error?.message).toContain("data");
+    expect((await send({ method: "POST", body: { a: 1 } })).error?.message).toContain("body");
+    expect((await send({ json: {} })).error?.message).toContain("Set method");
+    expect(requests).toMatchObject([{ url: "/?c=0", body: "e=" }]);
+  });
+
   test("a function task gets the same client as a hook", async () => {
     const { url } = await serve((response, request) =>
       response.end(JSON.stringify([request.url, request.headers["x-api-key"]])),

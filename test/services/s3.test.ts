@@ -48,6 +48,8 @@ test("the hook writes, lists, reads and deletes keys with awkward characters", a
     expect(await keysOf(s3.list("s3://lake/odd/a b+"))).toEqual([key]);
     expect(await s3.head({ bucket: "lake", key })).toMatchObject({ bucket: "lake", key, size: 6 });
     expect(await s3.read({ bucket: "lake", key })).toBe("héllo");
+    await s3.write({ bucket: "lake", key }, Buffer.from("héllo", "latin1"));
+    await expect(s3.read({ bucket: "lake", key })).rejects.toThrow("is not UTF-8 text");
     await s3.delete({ bucket: "lake", key });
     expect(await s3.head({ bucket: "lake", key })).toBeUndefined();
     await expect(s3.read({ bucket: "lake", key })).rejects.toMatchObject({ code: "NOT_FOUND" });

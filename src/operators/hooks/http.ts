@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { type Connection, DagwireError, LIMITS, messageOf } from "../../../sdk/contract/index.js";
-import type { HttpFields, HttpRequest, HttpResponse } from "../../../sdk/operators/http.js";
+import { type Connection, DagwireError, messageOf, parseWith } from "../../../sdk/contract/index.js";
+import type { HttpRequest, HttpResponse } from "../../../sdk/operators/http.js";
 import { baseUrlOf, connectionOfType, extrasOf, Flag, type HookContext } from "./connection.js";
-import { parseIntegersExactly } from "./sql/values.js";
+import { bodyOf, printable, readResponse, requestEntries, shown, withFields } from "./http-messages.js";
 import { openTransport, type Send } from "./transport/index.js";
 import { Amount, Cert, Proxies, Verify } from "./transport/settings.js";
 import { withTimeout } from "./transport/timeout.js";
@@ -25,6 +25,7 @@ const SETTINGS = {
   trust_env: v.optional(Flag),
 };
 const NOT_HEADERS = [...Object.keys(SETTINGS), "stream"];
+const Request = v.strictObject({ ...requestEntries("GET"), allowStatus: v.optional(v.array(v.number())) });
 
 export interface HttpHook {
   /** The URL that an endpoint stands for. */
@@ -34,54 +35,6 @@ export interface HttpHook {
 }
 
 export const isFullUrl = (endpoint = ""): boolean => /^https?:\/\//i.test(endpoint);
-/** Without the query, which often holds a key. */
-const shown = (url: URL): string => url.origin + url.pathname;
-
-function withFields(search: URLSearchParams, fields: HttpFields = {}): URLSearchParams {
-  for (const [name, values] of Object.entries(fields)) {
-    search.delete(name);
-    for (const value of [values].flat()) search.append(name, String(value));
-  }
-  return search;
-}
-
-function bodyOf({ json, form, body }: HttpRequest, headers: Headers): string | URLSearchParams | undefined {
-  if ([json, form, body].filter((given) => given !== undefined).length > 1) {
-    throw new DagwireError("INVALID_INPUT", "A request can have only one of json, form and body.");
-  }
-  if (json === undefined) return form ? withFields(new URLSearchParams(), form) : body;
-  if (!headers.has("content-type")) headers.set("content-type", "application/json");
-  return JSON.stringify(json);
-}
-
-async function read(response: Response, url: URL): Promise<HttpResponse> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > LIMITS.inputsSize)
-      throw new DagwireError(
-        "LIMIT_EXCEEDED",
-        `The reply from ${shown(url)} is larger than ${LIMITS.inputsSize} bytes.`,
-      );
-    chunks.push(chunk);
-  }
-  const charset = /charset="?([\w-]+)/i.exec(response.headers.get("content-type") ?? "")?.[1];
-  const text = new TextDecoder(charset).decode(Buffer.concat(chunks));
-  return {
-    status: response.status,
-    url: url.href,
-    headers: Object.fromEntries(response.headers),
-    text,
-    json<Value>() {
-      try {
-        return parseIntegersExactly(text.trim() || "null") as Value;
-      } catch {
-        throw new DagwireError("INVALID_VALUE", `The reply from ${shown(url)} is not JSON. Set logResponse to see it.`);
-      }
-    },
-  };
-}
 
 /** Follows redirects itself, because `fetch` would carry a header such as `X-Api-Key` to any host. */
 async function exchange(
@@ -94,7 +47,7 @@ async function exchange(
   for (let hops = 0; hops <= redirects.max; hops += 1) {
     const response = await send(target, request);
     const location = redirects.follow && REDIRECTS.includes(response.status) && response.headers.get("location");
-    if (!location) return read(response, target);
+    if (!location) return readResponse(response, target);
     await response.body?.cancel();
     const next = new URL(location, target);
     if (!isFullUrl(next.href)) throw new Error("it redirects to something other than HTTP");
@@ -153,9 +106,10 @@ export async function httpHook(context: HookContext, id?: string): Promise<HttpH
 
   return {
     resolve,
-    async request(request = {}) {
+    async request(given = {}) {
+      const request = parseWith(Request, given, "The request");
       const url = resolve(request.endpoint);
-      const method = request.method?.toUpperCase() ?? "GET";
+      const method = request.method.toUpperCase();
       if (request.query) withFields(url.searchParams, request.query);
       const headers = new Headers();
       for (const [name, value] of [
@@ -163,7 +117,7 @@ export async function httpHook(context: HookContext, id?: string): Promise<HttpH
         ...Object.entries(request.headers ?? {}),
       ])
         headers.set(name, value);
-      const body = bodyOf(request, headers);
+      const body = bodyOf(request, method, headers);
       const signal = withTimeout(context.signal, settings.timeout);
 
       const response = await exchange(send, url, { method, headers, body, signal }, redirects).catch((error) => {
@@ -177,7 +131,8 @@ export async function httpHook(context: HookContext, id?: string): Promise<HttpH
       });
       if (response.status < 400 || !settings.check_response || request.allowStatus?.includes(response.status))
         return response;
-      const detail = response.text.trim() ? `: ${response.text.trim().slice(0, 500)}` : ".";
+      const said = printable(response).trim();
+      const detail = said ? `: ${said.slice(0, 500)}` : ".";
       throw new DagwireError("UNAVAILABLE", `${method} ${shown(url)} gave HTTP ${response.status}${detail}`);
     },
   };

@@ -1,6 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { setMaxListeners } from "node:events";
 import type { Readable } from "node:stream";
-import { text as readText } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import type { S3Client } from "@aws-sdk/client-s3";
 import { DagwireError } from "../../../sdk/contract/index.js";
 import type { S3Object } from "../../../sdk/operators/services/storage.js";
@@ -16,7 +17,7 @@ export type S3Location = string | { bucket: string; key: string };
 export interface S3Hook {
   /** The SDK's client, for anything else. Pass it the context's signal. */
   readonly client: S3Client;
-  /** Undefined if there is no such object. */
+  /** Undefined if there is no such object, or no such bucket. */
   head(location: S3Location): Promise<S3Object | undefined>;
   /** Every object whose key starts with the location's, through every page. */
   list(prefix: S3Location): AsyncIterable<S3Object>;
@@ -113,7 +114,12 @@ export async function s3Hook(context: HookContext, connectionId = "aws_default")
     client,
     list,
     stream,
-    read: async (location) => readText(await stream(location)),
+    async read(location) {
+      const bytes = await buffer(await stream(location));
+      if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+      const { Bucket, Key } = parseLocation(location);
+      throw new DagwireError("INVALID_VALUE", `s3://${Bucket}/${Key} is not UTF-8 text. Read its bytes with stream.`);
+    },
     async head(location) {
       const place = parseLocation(location);
       const found = await client
