@@ -96,6 +96,7 @@ async function addPackages(folder: string): Promise<string[]> {
   const tools = Object.keys(devDependencies).filter((name) => !declared[name]);
   return [
     ...(declared.dagwire ? [] : [`npm install dagwire@${await vendor(folder, own)}`]),
+    ...(declared.zod ? [] : ["npm install zod   # for typed params"]),
     ...(tools.length > 0 ? [`npm install --save-dev ${tools.join(" ")}   # for type checks`] : []),
   ];
 }

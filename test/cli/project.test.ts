@@ -25,7 +25,9 @@ test("--help lists the commands", async () => {
 test("init scaffolds a project that runs, and keeps what was there", async () => {
   const manifest = '{"dependencies": {"dagwire": "git+https://example.com/dagwire.git"}}';
   const cwd = projectWith({ "package.json": manifest, ".gitignore": "dist" });
-  expect((await dagwire(["init"], { cwd })).stdout).not.toContain("npm install dagwire");
+  const steps = (await dagwire(["init"], { cwd })).stdout;
+  expect(steps).not.toContain("npm install dagwire");
+  expect(steps).toContain("npm install zod");
   expect(readFileSync(join(cwd, "package.json"), "utf8")).toBe(manifest);
   expect(existsSync(join(cwd, "vendor"))).toBe(false);
   expect(readFileSync(join(cwd, ".gitignore"), "utf8")).toBe("dist\n.dagwire\n");
