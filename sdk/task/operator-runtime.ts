@@ -10,6 +10,8 @@ export interface OperatorCall {
   code: OperatorCode | undefined;
   /** The absolute path of the DAG's file, which template files are relative to. */
   file: string | undefined;
+  /** The worker's dags folder, as an absolute path. Absent under `runDag`. */
+  dagsFolder?: string;
   inputs: Record<string, unknown>;
   /** Present when the operator delivers an alert. */
   alert: Alert | undefined;

@@ -19,6 +19,7 @@ export interface AttemptHost {
   dag: Dag | undefined;
   /** The absolute path of the DAG's file. */
   file?: string;
+  dagsFolder?: string;
   operators: OperatorRuntime | undefined;
   clock: Clock;
   makeScratchFolder?: OperatorCall["makeScratchFolder"];
@@ -74,7 +75,7 @@ export class AttemptExecution implements Execution {
   private async run(): Promise<Outcome> {
     const { job, channel } = this;
     const { task } = job;
-    const { dag, file, operators, makeScratchFolder } = this.host;
+    const { dag, file, dagsFolder, operators, makeScratchFolder } = this.host;
     let params: unknown = JSON.parse(job.run.params);
     // The alert about bad params must still go out.
     try {
@@ -101,6 +102,7 @@ export class AttemptExecution implements Execution {
       dag,
       code: isOperator(body) ? body.code : undefined,
       file,
+      dagsFolder,
       inputs,
       alert,
       context,

@@ -28,12 +28,26 @@ def connection(id):
     return ask("connection", key=id)["value"]
 
 
+def module_name(path, roots):
+    """The name that the file has in its package, which relative imports need, or else a name of its own."""
+    stem = os.path.splitext(path)[0]
+    for root in roots:
+        parts = os.path.relpath(stem, root).split(os.sep)
+        if len(parts) > 1 and all(part.isidentifier() for part in parts) and parts[0] not in sys.modules:
+            package = importlib.util.find_spec(parts[0])
+            if package and os.path.join(root, parts[0]) in (package.submodule_search_locations or ()):
+                return ".".join(parts)
+    name = os.path.basename(stem)
+    return name + "_task" if name in sys.modules else name
+
+
 def run(call):
     path = call["file"]
     sys.path.insert(0, os.path.dirname(path))
     prepare()
-    name = os.path.splitext(os.path.basename(path))[0]
-    name += "_task" if name in sys.modules else ""
+    # Last, as in Airflow, so that they hide no installed package.
+    sys.path.extend(call["importRoots"])
+    name = module_name(path, call["importRoots"])
     spec = importlib.util.spec_from_file_location(name, path, loader=importlib.machinery.SourceFileLoader(name, path))
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

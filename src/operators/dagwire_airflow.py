@@ -4,7 +4,7 @@ import datetime, importlib.machinery, importlib.util, json, random, sys, time, t
 
 from dagwire_assets import Asset, TriggeringEvents
 from dagwire_channel import ask, described_call
-from dagwire_values import Unsupported, run_times, task_times, to_pendulum
+from dagwire_values import Dag, Unsupported, run_times, task_times, to_pendulum
 
 Space = types.SimpleNamespace
 REQUIRED = object()
@@ -102,6 +102,7 @@ class Airflow:
         if reschedules is None:
             reschedules = Unsupported("task_reschedule_count in a sensor's retry or alert, or a DAG's alert,")
         ti = Space(**call["ids"], **task_times(times["task"]), xcom_push=self.xcom_push, xcom_pull=self.xcom_pull)
+        dag = Dag(ti.dag_id, **call["dag"])
         return {
             "macros": MACROS, "conn": Registry(self.connection), "triggering_asset_events": EVENTS,
             "var": {
@@ -113,7 +114,7 @@ class Airflow:
             "ts_nodash_with_tz": stamp.replace("-", "").replace(":", ""),
             "run_id": ti.run_id, "ti": ti, "task_instance": ti, "task_reschedule_count": reschedules,
             "task_instance_key_str": "%s__%s__%s" % (ti.dag_id, ti.task_id, day),
-            "dag": Space(dag_id=ti.dag_id), "task": Space(task_id=ti.task_id, dag_id=ti.dag_id, owner=call.get("owner")),
+            "dag": dag, "task": Space(task_id=ti.task_id, dag_id=ti.dag_id, dag=dag, owner=call.get("owner")),
             "dag_run": Space(
                 dag_id=ti.dag_id, run_id=ti.run_id, run_type=call["runType"], conf=given["params"],
                 **dates, **run_times(times["run"]),

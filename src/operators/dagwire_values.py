@@ -1,6 +1,6 @@
 """Makes the values of a context from what the task sent: dates, and placeholders for what it could not send."""
 
-import datetime, importlib.util
+import datetime, importlib.util, os, types
 
 
 class Unsupported:
@@ -33,6 +33,21 @@ def to_date(milliseconds):
 def to_pendulum(milliseconds):
     date = to_date(milliseconds)
     return importlib.import_module("pendulum").instance(date) if date and importlib.util.find_spec("pendulum") else date
+
+
+class Dag(types.SimpleNamespace):
+    def __init__(self, dag_id, timezone, file=None):
+        super().__init__(dag_id=dag_id, fileloc=file, folder=file and os.path.dirname(file), _zone=timezone)
+
+    def __reduce__(self):
+        return Dag, (self.dag_id, self._zone, self.fileloc)
+
+    @property
+    def timezone(self):
+        """Made when it is read, since a machine may have no zone files."""
+        if importlib.util.find_spec("pendulum"):
+            return importlib.import_module("pendulum").timezone(self._zone)
+        return datetime.timezone.utc if self._zone == "UTC" else importlib.import_module("zoneinfo").ZoneInfo(self._zone)
 
 
 def run_times(times):

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as v from "valibot";
 import { DagwireError } from "../../sdk/contract/index.js";
@@ -65,6 +66,8 @@ export const python = executor(Args, async (args, task) => {
   const [previousDates, times] = await Promise.all([facts.previousDates(), facts.times()]);
   const call = {
     file: besideDag(task, args.file),
+    importRoots: [task.dagsFolder ?? resolve("dags"), besideDag(task, ".")],
+    dag: { file: task.file, timezone: run.timezone },
     callable: args.callable,
     args: (await task.render("args", args.args, "data")) ?? [],
     kwargs: (await task.render("kwargs", args.kwargs, "data")) ?? {},

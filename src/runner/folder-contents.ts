@@ -63,7 +63,10 @@ export class FolderContents {
       definition: { manifest: dag.manifest, builtAt: dag.builtAt, file: this.nameOf(path) },
     }));
     const { entry, modules } = inspection.snapshot;
-    file.version = { dags, snapshot: { entry, modules: modules.map((module) => this.share(module)) } };
+    file.version = {
+      dags,
+      snapshot: { folder: this.folder, entry, modules: modules.map((module) => this.share(module)) },
+    };
   }
 
   remove(path: string): void {

@@ -16,6 +16,8 @@ export interface CompiledModule {
 
 /** A DAG file and all its helpers, so that it runs the same whatever has happened on disk since. */
 export interface Snapshot {
+  /** The dags folder, which the worker adds. */
+  folder?: string;
   entry: string;
   modules: CompiledModule[];
 }

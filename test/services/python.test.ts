@@ -212,6 +212,34 @@ def main(triggering_asset_events, dag_run):
   ]);
 });
 
+test("imports from the dags folder and from its own package, and knows the DAG's file and zone", async () => {
+  const { folder } = folderWith({
+    "lib/util.py": "ROOT = 1",
+    "team/jobs/common.py": "PACKAGE = 2",
+    "team/jobs/nested.py": `
+import multiprocessing
+from lib.util import ROOT
+from .common import PACKAGE
+def total(dag): return [ROOT + PACKAGE, dag.folder]
+def main(dag, task, logical_date):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return [*pool.apply(total, [dag]), task.dag.fileloc, logical_date.astimezone(dag.timezone).hour]`,
+    "email/send.py": "import email.utils\ndef main(): return email.utils.quote('a')",
+    "team/dags.ts": `import { dag } from "dagwire"; import { python } from "dagwire/operators";
+      export default dag("nested", { timezone: "Asia/Tokyo" }, (d) => ({
+        nested: d.task("nested", { run: python({ file: "jobs/nested.py", callable: "main" }) }),
+        shadowed: d.task("shadowed", { run: python({ file: "../email/send.py", callable: "main" }) }),
+      }));`,
+  });
+  const server = await startTestServer({ dags: folder });
+  const client = createClient(server);
+  onTestFinished(() => client.close().then(() => server.stop()));
+  const { result } = await client.runs.wait(
+    await client.runs.trigger("nested", { logicalDate: "2020-01-02T00:00:00Z" }),
+  );
+  expect(result).toEqual({ nested: [3, `${folder}/team`, `${folder}/team/dags.ts`, 9], shadowed: "a" });
+});
+
 const ASKER = `
 import multiprocessing, os, signal, threading, time
 from concurrent.futures import ThreadPoolExecutor

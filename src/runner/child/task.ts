@@ -31,6 +31,7 @@ delete process.env[SCRATCH_VARIABLE];
 const sharedLinker = new Linker();
 const dagsByFile = new Map<string, Map<string, Dag>>();
 const requests = new Map<number, { resolve(value: Json): void; reject(error: Error): void }>();
+let dagsFolder: string | undefined;
 let lastRequestId = 0;
 let current: ChildAttempt | undefined;
 
@@ -38,6 +39,7 @@ async function load(file: string, snapshot: Snapshot): Promise<void> {
   // The last good version of a broken file may need older helpers than the other files do.
   const linker = sharedLinker.adopt(snapshot) ? sharedLinker : new Linker();
   linker.adopt(snapshot);
+  dagsFolder = snapshot.folder;
   const owner: Owner = { name: `The top level of ${file}`, isCurrent: () => current?.file === file };
   dagsByFile.set(file, withSubDags(exportedDags(await owners.run(owner, () => linker.import(snapshot.entry)))));
   keepEnvironment();
@@ -76,7 +78,7 @@ class ChildAttempt implements Owner, AttemptChannel {
   start(): void {
     const { job, file } = this;
     const dag = file === undefined ? undefined : dagsByFile.get(file)?.get(job.run.dagId);
-    const host = { dag, file, operators: operatorRuntime, clock: steadyClock, makeScratchFolder };
+    const host = { dag, file, dagsFolder, operators: operatorRuntime, clock: steadyClock, makeScratchFolder };
     this.startedAt = performance.now();
     // The immediate lets a promise that the task left rejected be noticed first.
     const end = (outcome: Outcome): unknown => setImmediate(() => this.end(outcome));
