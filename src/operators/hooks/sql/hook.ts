@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, DagwireError, type JsonObject, messageOf } from "../../../../sdk/contract/index.js";
 import { FailTask } from "../../../../sdk/task/signals.js";
+import { withoutOurStack } from "../../expected-failures.js";
 import { connectionOfType, type HookContext, unreachable } from "../connection.js";
 import { type Lease, Pool } from "../pool.js";
 import { bindAll } from "./bind.js";
@@ -101,7 +102,7 @@ export class SqlHook {
       context.signal.removeEventListener("abort", onAbort);
       this.stop.abort(new DagwireError("ATTEMPT_CLOSED", "The task has ended. Await every query before it returns."));
       await this.stopping;
-      if (this.leftOpen) throw Object.assign(new FailTask(LEFT_OPEN), { stack: undefined });
+      if (this.leftOpen) withoutOurStack(new FailTask(LEFT_OPEN));
     });
     if (context.signal.aborted) onAbort();
   }

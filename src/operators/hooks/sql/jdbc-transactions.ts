@@ -1,6 +1,6 @@
 import { commitRefused, isCommit } from "./postgresql-transactions.js";
-import { DISCARD, type SqlSession, type SqlSyntax } from "./session.js";
-import { tokensOf } from "./tokens.js";
+import { ask, type SqlSession, type SqlSyntax } from "./session.js";
+import { firstWords } from "./tokens.js";
 
 type Watched = Required<Pick<SqlSession, "execute" | "transaction" | "inTransaction">>;
 
@@ -18,8 +18,7 @@ export function watchingTransactions(session: Omit<Watched, "inTransaction">, sy
     async execute(statement, sink) {
       const changed = await session.execute(statement, sink);
       if (!MENTIONS_STEP.test(statement.text)) return changed;
-      const words = [...tokensOf(statement.text, syntax)].flatMap(({ kind, text }) => (kind === "word" ? text : []));
-      const said = words.join(" ").toUpperCase();
+      const said = firstWords(statement.text, syntax, Number.POSITIVE_INFINITY);
       open = (open || BEGINS.test(said)) && !ENDS.test(said);
       return changed;
     },
@@ -33,7 +32,7 @@ export function watchingTransactions(session: Omit<Watched, "inTransaction">, sy
 /** PostgreSQL's driver passes off the rollback of a failed transaction as a commit. */
 export function refusingFailedCommits(session: Watched): Watched {
   async function committing<Value>(commit: () => Promise<Value>): Promise<Value> {
-    const failed = await session.execute({ text: "SELECT 1", values: [] }, DISCARD).then(
+    const failed = await ask(session.execute, "SELECT 1").then(
       () => false,
       (error) => error.code === FAILED_TRANSACTION,
     );

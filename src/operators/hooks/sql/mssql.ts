@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { DagwireError, type Json } from "../../../../sdk/contract/index.js";
 import { loadDriver } from "../../drivers.js";
 import { CONNECT_TIMEOUT_MS, extrasOf, Flag, hostOf } from "../connection.js";
-import { DISCARD, type OpenSession, type SqlSession, type SqlValue } from "./session.js";
+import { ask, DISCARD, type OpenSession, type SqlSession, type SqlValue } from "./session.js";
 import { binaryCell, integerCell, isInteger, scalarOf } from "./values.js";
 
 const { default: tedious } = await loadDriver("tedious", () => import("tedious"));
@@ -101,7 +101,7 @@ export const open: OpenSession = async (connection) => {
     placeholder: (position) => `@p${position}`,
     execute,
     cancel: async () => void link.cancel(),
-    transaction: (step) => execute({ text: `${step} TRANSACTION`, values: [] }, DISCARD),
+    transaction: (step) => ask(execute, `${step} TRANSACTION`),
     inTransaction: () => link.inTransaction,
     rolledBack: () => !link.inTransaction,
     close: () => link.close(),

@@ -3,14 +3,7 @@ import type { FieldPacket, Connection as Link, QueryError, ResultSetHeader } fro
 import type { Json } from "../../../../sdk/contract/index.js";
 import { cellOf } from "./mysql-cells.js";
 import { connectLink, mysql } from "./mysql-link.js";
-import {
-  DISCARD,
-  type OpenSession,
-  type SqlSession,
-  type SqlSyntax,
-  type SqlValue,
-  type Statement,
-} from "./session.js";
+import { ask, type OpenSession, type SqlSession, type SqlSyntax, type SqlValue, type Statement } from "./session.js";
 import { isInteger, scalarOf } from "./values.js";
 
 const STATUS_IN_TRANSACTION = 1;
@@ -97,7 +90,7 @@ export const open: OpenSession = async (connection) => {
     execute: (statement, sink) =>
       execute(statement, sink).catch(async (error) => {
         // The server's error does not carry the session's status.
-        if (error.sqlState) await execute({ text: "DO 0", values: [] }, DISCARD).catch(() => {});
+        if (error.sqlState) await ask(execute, "DO 0").catch(() => {});
         throw error;
       }),
     async cancel() {
@@ -110,7 +103,7 @@ export const open: OpenSession = async (connection) => {
     // Unlike BEGIN, this holds on after a script's own COMMIT and after statements that commit by themselves.
     async transaction(step) {
       const texts = step === "BEGIN" ? ["SET autocommit = 0"] : [step, "SET autocommit = 1"];
-      for (const text of texts) await execute({ text, values: [] }, DISCARD);
+      for (const text of texts) await ask(execute, text);
     },
     inTransaction,
     rolledBack: (error) => MAY_ROLL_BACK.has((error as QueryError).errno ?? 0) && !inTransaction(),

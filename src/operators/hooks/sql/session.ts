@@ -64,9 +64,14 @@ export const NEEDS_AUTOCOMMIT = "Set autocommit: true to run this outside a tran
 
 export const DISCARD: RowSink = { columns() {}, row() {} };
 
+/** Runs a statement of our own, and gives the first cell of its last row. */
+export async function ask(execute: SqlSession["execute"], text: string): Promise<Json | undefined> {
+  let answer: Json | undefined;
+  await execute({ text, values: [] }, { ...DISCARD, row: (cells) => ([answer] = cells) });
+  return answer;
+}
+
 /** Asks the session how it reads a backslash, because that is a setting on several databases. */
 export async function readsBackslashEscapes(execute: SqlSession["execute"]): Promise<boolean> {
-  let answer: Json | undefined;
-  await execute({ text: String.raw`SELECT '\\'`, values: [] }, { ...DISCARD, row: (cells) => ([answer] = cells) });
-  return answer === "\\";
+  return (await ask(execute, String.raw`SELECT '\\'`)) === "\\";
 }

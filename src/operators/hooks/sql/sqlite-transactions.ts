@@ -1,5 +1,5 @@
-import { DagwireError, type Json } from "../../../../sdk/contract/index.js";
-import { DISCARD, NEEDS_AUTOCOMMIT, type SqlSession, type SqlSyntax, type TransactionStep } from "./session.js";
+import { DagwireError } from "../../../../sdk/contract/index.js";
+import { ask, NEEDS_AUTOCOMMIT, type SqlSession, type SqlSyntax, type TransactionStep } from "./session.js";
 import { firstWords } from "./tokens.js";
 
 type Transactional = Required<Pick<SqlSession, "execute" | "transaction" | "rolledBack">>;
@@ -33,15 +33,9 @@ export function joiningTransactions({ execute, transaction }: Omit<Transactional
   /** A change of `foreign_keys` that must wait for the transaction's end. */
   let postponed: number | undefined;
 
-  async function ask(text: string): Promise<Json | undefined> {
-    let answer: Json | undefined;
-    await execute({ text, values: [] }, { ...DISCARD, row: (cells) => ([answer] = cells) });
-    return answer;
-  }
-
   async function end(step: TransactionStep): Promise<void> {
     await transaction(step);
-    if (postponed !== undefined) await ask(`PRAGMA foreign_keys = ${postponed}`);
+    if (postponed !== undefined) await ask(execute, `PRAGMA foreign_keys = ${postponed}`);
     postponed = undefined;
   }
 
@@ -62,7 +56,8 @@ export function joiningTransactions({ execute, transaction }: Omit<Transactional
         return undefined;
       }
       const setting = foreignKeysOf(words, statement.text);
-      if (setting !== undefined) postponed = setting === (await ask("PRAGMA foreign_keys")) ? undefined : setting;
+      if (setting !== undefined)
+        postponed = setting === (await ask(execute, "PRAGMA foreign_keys")) ? undefined : setting;
       if (postponed !== undefined && FOLLOWS_FOREIGN_KEYS.test(words)) {
         throw new DagwireError("INVALID_INPUT", SETTING_IGNORED);
       }
@@ -81,7 +76,7 @@ export function joiningTransactions({ execute, transaction }: Omit<Transactional
     // BEGIN is refused while the transaction lives. If it is not, it gives our ROLLBACK something to end.
     rolledBack: () =>
       state === "open" &&
-      ask("BEGIN").then(
+      ask(execute, "BEGIN").then(
         () => true,
         () => false,
       ),

@@ -103,10 +103,10 @@ export function* tokensOf(text: string, syntax: SqlSyntax): Generator<Token> {
 }
 
 /** A statement's opening words in upper case, which tell what kind it is. */
-export function firstWords(text: string, syntax: SqlSyntax): string {
+export function firstWords(text: string, syntax: SqlSyntax, count = 4): string {
   const words: string[] = [];
   for (const token of tokensOf(text, syntax)) {
-    if (token.kind === "word" && words.push(token.text) === 4) break;
+    if (token.kind === "word" && words.push(token.text) === count) break;
   }
   return words.join(" ").toUpperCase();
 }
