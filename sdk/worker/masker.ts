@@ -22,7 +22,8 @@ function endOfMatch(text: string, at: number, spelling: string): number {
 
 /** Hides an attempt's secrets, as they are and in their common encodings. */
 export class Masker {
-  private readonly known = new Set<string>();
+  /** Each spelling, and the part of it that is searched for. */
+  private readonly known = new Map<string, string>();
   /** Most attempts never write, so a secret is spelt out only when there is text to look through. */
   private readonly unspelt: string[] = [];
   /** The end of the stream so far, which may be the start of a secret. */
@@ -37,8 +38,10 @@ export class Masker {
     if (secret.trim().length >= MIN_SECRET_LENGTH) this.unspelt.push(secret);
   }
 
-  private get spellings(): Set<string> {
-    for (const spelling of this.unspelt.splice(0).flatMap(spellingsOf)) this.known.add(spelling);
+  private get spellings(): Map<string, string> {
+    for (const spelling of this.unspelt.splice(0).flatMap(spellingsOf)) {
+      this.known.set(spelling, this.options.wholeOnly ? spelling : startOf(spelling));
+    }
     return this.known;
   }
 
@@ -59,7 +62,7 @@ export class Masker {
 
   private undecidedFrom(text: string): number {
     let from = text.length;
-    for (const spelling of this.spellings) {
+    for (const spelling of this.spellings.keys()) {
       const first = spelling.charAt(0);
       let at = text.indexOf(first, text.length - spelling.length + 1);
       while (at >= 0 && at < from && !spelling.startsWith(text.slice(at))) at = text.indexOf(first, at + 1);
@@ -71,8 +74,7 @@ export class Masker {
   /** Gives the text before `end`. Secrets that overlap become one mask. */
   private replace(text: string, end: number, hidden: number): { masked: string; hiddenTo: number } {
     const spans: [number, number][] = [];
-    for (const spelling of this.spellings) {
-      const start = this.options.wholeOnly ? spelling : startOf(spelling);
+    for (const [spelling, start] of this.spellings) {
       for (let at = text.indexOf(start); at >= 0 && at < end; at = text.indexOf(start, at + 1)) {
         spans.push([at, endOfMatch(text, at, spelling)]);
       }
