@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { toMilliseconds } from "../../sdk/contract/duration.js";
-import { resolveServer, type ServerFlags, withServerFlags } from "./connect.js";
-import { names, wholeNumber } from "./inputs.js";
-import { print } from "./output.js";
-import { stopRequested } from "./worker-signals.js";
+import { toMilliseconds } from "../../../sdk/contract/duration.js";
+import { resolveServer, type ServerFlags, withServerFlags } from "../connect.js";
+import { names, wholeNumber } from "../inputs.js";
+import { print } from "../output.js";
+import { stopRequested } from "../worker-signals.js";
 
 /** How long a worker that is told twice to stop tries to report the tasks that it has cut short. */
 const HURRIED_DELIVERY_MS = 500;
@@ -20,7 +20,7 @@ async function work(flags: WorkerFlags): Promise<void> {
   const { dags, concurrency, queues, name } = flags;
   const server = resolveServer(flags);
   const graceMs = toMilliseconds(flags.grace, "--grace");
-  const { FolderWorker } = await import("../runner/folder-worker.js");
+  const { FolderWorker } = await import("../../runner/folder-worker.js");
   const worker = new FolderWorker({
     dags,
     notice: (text) => process.stderr.write(text),

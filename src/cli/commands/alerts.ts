@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { AlertState } from "../../sdk/contract/states.js";
-import { oneOf, several } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { brief, instant, taskName } from "./output.js";
+import type { AlertState } from "../../../sdk/contract/states.js";
+import { oneOf, several } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { brief, instant, taskName } from "../output.js";
 
 export function register(program: Command): void {
   listCommand(

@@ -5,9 +5,9 @@ import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import type { Command } from "commander";
-import { DEFAULT_DATA } from "../server/data-folder.js";
-import { parseJsonObject, readText } from "./inputs.js";
-import { print } from "./output.js";
+import { DEFAULT_DATA } from "../../server/data-folder.js";
+import { parseJsonObject, readText } from "../inputs.js";
+import { print } from "../output.js";
 
 const HELLO_DAG = `import { dag } from "dagwire";
 import { bash } from "dagwire/operators";
@@ -39,7 +39,7 @@ const TSCONFIG = {
   },
 };
 
-const INSTALLATION = resolve(fileURLToPath(import.meta.url), "../../../..");
+const INSTALLATION = resolve(fileURLToPath(import.meta.url), "../../../../..");
 
 type Versions = Record<string, string | undefined>;
 

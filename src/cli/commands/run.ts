@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { DagwireError } from "../../sdk/contract/errors.js";
-import type { Dag } from "../../sdk/task/dag.js";
-import type { RunReport } from "../testing/index.js";
-import { type ParamsFlags, pairs, parseJson, readParams, withParamsFlags } from "./inputs.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
+import type { Dag } from "../../../sdk/task/dag.js";
+import type { RunReport } from "../../testing/index.js";
+import { type ParamsFlags, pairs, parseJson, readParams, withParamsFlags } from "../inputs.js";
 import {
   brief,
   exitCodeOf,
@@ -16,7 +16,7 @@ import {
   sections,
   table,
   taskName,
-} from "./output.js";
+} from "../output.js";
 
 interface RunFlags extends ParamsFlags, OutputFlags {
   dag?: string;
@@ -55,7 +55,10 @@ async function runFile(file: string, flags: RunFlags): Promise<RunReport> {
     throw new DagwireError("INVALID_INPUT", `${file} is not a file. Name a DAG's file, such as dags/hello.ts.`);
   const mock = mocksOf(flags);
   const params = await readParams(flags);
-  const [{ importDags }, { runDag }] = await Promise.all([import("../runner/index.js"), import("../testing/index.js")]);
+  const [{ importDags }, { runDag }] = await Promise.all([
+    import("../../runner/index.js"),
+    import("../../testing/index.js"),
+  ]);
   const dags = await importDags(resolve(file));
   const dag = chooseDag(dags, file, flags.dag);
   return runDag(dag, {

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { DagwireError } from "../../sdk/contract/errors.js";
-import { apiCommand } from "./connect.js";
-import { readText } from "./inputs.js";
-import { count, report } from "./output.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
+import { apiCommand } from "../connect.js";
+import { readText } from "../inputs.js";
+import { count, report } from "../output.js";
 
 export function importCommand(parent: Command, resource: "connections" | "variables"): void {
   const description = `store the ${resource} of a file from \`airflow ${resource} export\`, or - for standard input`;

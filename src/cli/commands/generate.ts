@@ -1,11 +1,11 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import type { DagSignature } from "../../sdk/client/index.js";
-import { DagwireError } from "../../sdk/contract/errors.js";
-import { type ServerFlags, withClient, withServerFlags } from "./connect.js";
-import { checkFolder, errorsText } from "./folder.js";
-import { count, print } from "./output.js";
+import type { DagSignature } from "../../../sdk/client/index.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
+import { type ServerFlags, withClient, withServerFlags } from "../connect.js";
+import { checkFolder, errorsText } from "../folder.js";
+import { count, print } from "../output.js";
 
 interface GenerateFlags extends ServerFlags {
   out: string;
@@ -28,7 +28,7 @@ async function generate(flags: GenerateFlags): Promise<void> {
   const { out, dags } = flags;
   const [signatures, { declareDags }] = await Promise.all([
     dags === undefined ? withClient(flags, (client) => client.dags.signatures().toArray()) : signaturesIn(dags),
-    import("./dag-types.js"),
+    import("../dag-types.js"),
   ]);
   const text = await declareDags(signatures);
   const saved = await readFile(out).catch(() => undefined);

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { apiCommand } from "./connect.js";
-import { wholeNumber } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { brief, count, report } from "./output.js";
+import { apiCommand } from "../connect.js";
+import { wholeNumber } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { brief, count, report } from "../output.js";
 
 export function register(program: Command): void {
   const pools = program.command("pools").description("limit how many tasks use something at once");

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { Client, Repair, RepairOptions, RepairTarget } from "../../sdk/client/index.js";
-import { DagwireError } from "../../sdk/contract/errors.js";
-import { apiCommand } from "./connect.js";
-import { names, oneOf, several, wholeNumber } from "./inputs.js";
-import { count, type OutputFlags, report, sections, table, taskName } from "./output.js";
+import type { Client, Repair, RepairOptions, RepairTarget } from "../../../sdk/client/index.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
+import { apiCommand } from "../connect.js";
+import { names, oneOf, several, wholeNumber } from "../inputs.js";
+import { count, type OutputFlags, report, sections, table, taskName } from "../output.js";
 
 interface RepairFlags extends OutputFlags {
   dag?: string;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { apiCommand, warnOfUnknownDags } from "./connect.js";
-import { eventText } from "./follow-run.js";
-import { instant, reportLine } from "./output.js";
+import { apiCommand, warnOfUnknownDags } from "../connect.js";
+import { eventText } from "../follow-run.js";
+import { instant, reportLine } from "../output.js";
 
 export function register(program: Command): void {
   const events = program.command("events").description("stream the transitions of runs and tasks");

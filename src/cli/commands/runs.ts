@@ -1,14 +1,14 @@
 import type { Command } from "commander";
-import type { Client, Labels, RunDetails, TaskSummary } from "../../sdk/client/index.js";
-import { RUN_STATES, type RunState } from "../../sdk/contract/states.js";
-import { apiCommand, found } from "./connect.js";
-import { failuresOf, followRun } from "./follow-run.js";
-import { names, oneOf, pairs, several } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { count, duration, fields, instant, report, sections, table } from "./output.js";
+import type { Client, Labels, RunDetails, TaskSummary } from "../../../sdk/client/index.js";
+import { RUN_STATES, type RunState } from "../../../sdk/contract/states.js";
+import { apiCommand, found } from "../connect.js";
+import { failuresOf, followRun } from "../follow-run.js";
+import { names, oneOf, pairs, several } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { count, duration, fields, instant, report, sections, table } from "../output.js";
+import { reasonsText, whyText } from "../waiting.js";
 import { repairCommands } from "./repair.js";
 import { triggerCommand } from "./trigger.js";
-import { reasonsText, whyText } from "./waiting.js";
 
 interface ListFlags {
   dag?: string[];

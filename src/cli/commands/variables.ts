@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { DagwireError } from "../../sdk/contract/errors.js";
-import { apiCommand, found } from "./connect.js";
-import { readValue } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { brief, report } from "./output.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
+import { apiCommand, found } from "../connect.js";
+import { readValue } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { brief, report } from "../output.js";
 import { importCommand } from "./secrets.js";
 
 interface SetFlags {

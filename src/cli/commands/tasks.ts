@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { Client, TaskDetails, TaskRef } from "../../sdk/client/index.js";
-import { TASK_STATES, type TaskState } from "../../sdk/contract/states.js";
-import { apiCommand, found } from "./connect.js";
-import { progressText } from "./follow-run.js";
-import { names, oneOf, several, wholeNumber } from "./inputs.js";
-import { listCommand } from "./lists.js";
+import type { Client, TaskDetails, TaskRef } from "../../../sdk/client/index.js";
+import { TASK_STATES, type TaskState } from "../../../sdk/contract/states.js";
+import { apiCommand, found } from "../connect.js";
+import { progressText } from "../follow-run.js";
+import { names, oneOf, several, wholeNumber } from "../inputs.js";
+import { listCommand } from "../lists.js";
 import {
   brief,
   duration,
@@ -18,9 +18,9 @@ import {
   table,
   taskName,
   warn,
-} from "./output.js";
+} from "../output.js";
+import { reasonsText, whyText } from "../waiting.js";
 import { repairCommands } from "./repair.js";
-import { reasonsText, whyText } from "./waiting.js";
 
 /** Adds a command about one task instance. */
 export function taskCommand<Flags = object>(

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { Role } from "../../sdk/client/index.js";
-import { toMilliseconds } from "../../sdk/contract/duration.js";
-import { apiCommand } from "./connect.js";
-import { names, oneOf } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { fields, instant, report, warn } from "./output.js";
+import type { Role } from "../../../sdk/client/index.js";
+import { toMilliseconds } from "../../../sdk/contract/duration.js";
+import { apiCommand } from "../connect.js";
+import { names, oneOf } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { fields, instant, report, warn } from "../output.js";
 
 const ROLES: Role[] = ["VIEWER", "OPERATOR", "AUTHOR", "WORKER", "ADMIN"];
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { checkFolder, DEFAULT_DAGS, errorsText } from "./folder.js";
-import { count, EXIT, type OutputFlags, report, sections, table } from "./output.js";
+import { checkFolder, DEFAULT_DAGS, errorsText } from "../folder.js";
+import { count, EXIT, type OutputFlags, report, sections, table } from "../output.js";
 
 async function check(folder: string, flags: OutputFlags): Promise<void> {
   const checked = await checkFolder(folder);

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { Backfill, BackfillPreview, Client } from "../../sdk/client/index.js";
-import { apiCommand, found } from "./connect.js";
-import { oneOf, type ParamsFlags, readParams, wholeNumber, withParamsFlags } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { LiveView } from "./live-view.js";
+import type { Backfill, BackfillPreview, Client } from "../../../sdk/client/index.js";
+import { apiCommand, found } from "../connect.js";
+import { oneOf, type ParamsFlags, readParams, wholeNumber, withParamsFlags } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { LiveView } from "../live-view.js";
 import {
   count,
   EXIT,
@@ -17,7 +17,7 @@ import {
   sections,
   table,
   warn,
-} from "./output.js";
+} from "../output.js";
 
 const BAR_WIDTH = 24;
 

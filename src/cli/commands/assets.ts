@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { apiCommand, found } from "./connect.js";
-import { parseJson } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { brief, fields, instant, report } from "./output.js";
+import { apiCommand, found } from "../connect.js";
+import { parseJson } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { brief, fields, instant, report } from "../output.js";
 
 export function register(program: Command): void {
   const assets = program.command("assets").description("list assets, and report their updates");

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { listCommand } from "./lists.js";
-import { instant } from "./output.js";
+import { listCommand } from "../lists.js";
+import { instant } from "../output.js";
 
 export function register(program: Command): void {
   listCommand(

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import type { DagDetails, DagSummary } from "../../sdk/client/index.js";
-import { DagwireError } from "../../sdk/contract/errors.js";
-import { isJsonObject, type JsonObject } from "../../sdk/contract/json.js";
-import { apiCommand, found } from "./connect.js";
-import { errorsText } from "./folder.js";
-import { names, wholeNumber } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { brief, fields, instant, report, sections, table } from "./output.js";
+import type { DagDetails, DagSummary } from "../../../sdk/client/index.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
+import { isJsonObject, type JsonObject } from "../../../sdk/contract/json.js";
+import { apiCommand, found } from "../connect.js";
+import { errorsText } from "../folder.js";
+import { names, wholeNumber } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { brief, fields, instant, report, sections, table } from "../output.js";
 import { triggerCommand } from "./trigger.js";
 
 function scheduleOf({ schedule }: DagSummary): string {

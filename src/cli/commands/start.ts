@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { DEFAULT_DATA, DEFAULT_PORT } from "../server/data-folder.js";
-import type { Server, ServerOptions } from "../server/index.js";
-import { DEFAULT_DAGS } from "./folder.js";
-import { wholeNumber } from "./inputs.js";
-import { print } from "./output.js";
-import { stopRequested } from "./worker-signals.js";
+import { DEFAULT_DATA, DEFAULT_PORT } from "../../server/data-folder.js";
+import type { Server, ServerOptions } from "../../server/index.js";
+import { DEFAULT_DAGS } from "../folder.js";
+import { wholeNumber } from "../inputs.js";
+import { print } from "../output.js";
+import { stopRequested } from "../worker-signals.js";
 
 function withListenFlags(command: Command): Command {
   return command
@@ -33,7 +33,7 @@ function welcome({ url, token, leading }: Server, { dags, data, adminToken }: Se
 }
 
 async function serve(options: ServerOptions): Promise<void> {
-  const { startServer } = await import("../server/index.js");
+  const { startServer } = await import("../../server/index.js");
   const stopping = stopRequested();
   const server = await startServer(options);
   print(welcome(server, options));

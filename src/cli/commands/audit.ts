@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { listCommand } from "./lists.js";
-import { brief, instant } from "./output.js";
+import { listCommand } from "../lists.js";
+import { brief, instant } from "../output.js";
 
 type ListFlags = Partial<Record<"actor" | "action" | "dag" | "from" | "to", string>>;
 

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import { apiCommand, found } from "./connect.js";
-import { parseJsonObject, readValue, wholeNumber } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { brief, EXIT, fields, instant, report } from "./output.js";
+import { apiCommand, found } from "../connect.js";
+import { parseJsonObject, readValue, wholeNumber } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { brief, EXIT, fields, instant, report } from "../output.js";
 import { importCommand } from "./secrets.js";
 
 type SetFlags = Partial<

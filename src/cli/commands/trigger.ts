@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { Labels } from "../../sdk/client/index.js";
-import { apiCommand } from "./connect.js";
-import { followRun } from "./follow-run.js";
-import { type ParamsFlags, pairs, readParams, withParamsFlags } from "./inputs.js";
-import { report, warn } from "./output.js";
+import type { Labels } from "../../../sdk/client/index.js";
+import { apiCommand } from "../connect.js";
+import { followRun } from "../follow-run.js";
+import { type ParamsFlags, pairs, readParams, withParamsFlags } from "../inputs.js";
+import { report, warn } from "../output.js";
 
 interface TriggerFlags extends ParamsFlags {
   idempotencyKey?: string;

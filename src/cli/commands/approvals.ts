@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { parseJson } from "./inputs.js";
-import { listCommand } from "./lists.js";
-import { brief, instant, report, taskName } from "./output.js";
+import { parseJson } from "../inputs.js";
+import { listCommand } from "../lists.js";
+import { brief, instant, report, taskName } from "../output.js";
 import { taskCommand } from "./tasks.js";
 
 export function register(program: Command): void {

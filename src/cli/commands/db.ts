@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
-import { toMilliseconds } from "../../sdk/contract/duration.js";
-import { DagwireError } from "../../sdk/contract/errors.js";
-import { DATABASE_FILE, DEFAULT_DATA } from "../server/data-folder.js";
-import { apiCommand } from "./connect.js";
-import { count, type OutputFlags, report } from "./output.js";
+import { toMilliseconds } from "../../../sdk/contract/duration.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
+import { DATABASE_FILE, DEFAULT_DATA } from "../../server/data-folder.js";
+import { apiCommand } from "../connect.js";
+import { count, type OutputFlags, report } from "../output.js";
 
 interface PruneFlags {
   before?: string;
@@ -47,7 +47,7 @@ function keyNote(secrets: number, { data }: FolderFlags): string[] {
 
 async function backUp(file: string, flags: FolderFlags): Promise<void> {
   const database = sqliteFile(flags, "pg_dump");
-  const sqlite = await import("../store/sqlite/backup.js");
+  const sqlite = await import("../../store/sqlite/backup.js");
   sqlite.requireDatabase(database, NO_DATABASE);
   const contents = sqlite.backUp(database, resolve(file));
   const lines = [`Backed up ${count(contents.runs, "run")} to ${file}.`, ...keyNote(contents.secrets, flags)];
@@ -56,7 +56,7 @@ async function backUp(file: string, flags: FolderFlags): Promise<void> {
 
 async function restore(file: string, flags: FolderFlags): Promise<void> {
   const database = sqliteFile(flags, "pg_restore");
-  const sqlite = await import("../store/sqlite/backup.js");
+  const sqlite = await import("../../store/sqlite/backup.js");
   sqlite.requireDatabase(file, "Name a file that `dagwire db backup` made.");
   const restored = sqlite.restore(resolve(file), database);
   const { runs, unfinishedRuns, secrets, keptAs } = restored;
@@ -72,8 +72,8 @@ async function restore(file: string, flags: FolderFlags): Promise<void> {
 async function move(flags: FolderFlags): Promise<void> {
   const [url, database] = [postgresUrl(), resolve(flags.data, DATABASE_FILE)];
   if (!url) throw new DagwireError("INVALID_INPUT", "Set DAGWIRE_DATABASE_URL to the PostgreSQL database to move to.");
-  (await import("../store/sqlite/backup.js")).requireDatabase(database, NO_DATABASE);
-  const tables = await (await import("../store/move.js")).moveToPostgres(database, url);
+  (await import("../../store/sqlite/backup.js")).requireDatabase(database, NO_DATABASE);
+  const tables = await (await import("../../store/move.js")).moveToPostgres(database, url);
   const rows = Object.values(tables).reduce((sum, rows) => sum + rows);
   const lines = [
     `Moved ${count(tables.Run ?? 0, "run")} to PostgreSQL, ${count(rows, "row")} in all.`,
