@@ -1,17 +1,25 @@
-// Writes the resolvers' types from schema.graphql.
-import { readFileSync } from "node:fs";
+// Joins the files of src/api/schema into schema.graphql, and writes the resolvers' types from that.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { generate } from "@graphql-codegen/cli";
-import { buildSchema } from "graphql";
+import { buildSchema, printSchema } from "graphql";
 
 const SCHEMA_FILE = "schema.graphql";
-const schema = buildSchema(readFileSync(SCHEMA_FILE, "utf8"));
+const PARTS = "src/api/schema";
+const parts = readdirSync(PARTS).map((name) => readFileSync(`${PARTS}/${name}`, "utf8"));
+const schema = buildSchema(parts.join("\n"));
+writeFileSync(
+  SCHEMA_FILE,
+  `# Generated from ${PARTS} by \`npm run generate:api\`. Do not edit.\n\n${printSchema(schema)}\n`,
+);
 
 /** The GraphQL types whose resolvers receive the type of the same name in models.ts. */
 const MODELLED = [
-  ...["Dag", "DagVersion", "Task", "Schedule", "ImportError", "Grid", "GridColumn", "Run", "WaitReason"],
-  ...["TaskInstance", "Attempt", "XCom", "Event", "Backfill", "Pool", "Asset", "AssetEvent", "Alert"],
-  ...["Connection", "Token", "AuditEntry"],
-];
+  ...readFileSync("src/api/resolvers/models.ts", "utf8").matchAll(
+    /(?:^export type(?: \{)?|^export interface|\bas|,) (\w+)/gm,
+  ),
+]
+  .map(([, name]) => name as string)
+  .filter((name) => schema.getType(name));
 const mappers = Object.fromEntries(
   MODELLED.flatMap((name) => [
     [name, `models.${name}`],

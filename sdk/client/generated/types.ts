@@ -5,6 +5,141 @@ import type { Json } from "../../contract/json.js";
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** What a token may do. */
+export type Role =
+  /** Reads DAGs, runs, logs and XComs. */
+  | 'VIEWER'
+  /** Also triggers, pauses, cancels, repairs, backfills and answers approvals, and lists connections and variables. */
+  | 'OPERATOR'
+  /** Also registers, hosts and deletes DAGs, deletes runs, and changes pools, connections and variables. */
+  | 'AUTHOR'
+  /** Hosts DAGs and runs tasks, and reads nothing here but `viewer`. */
+  | 'WORKER'
+  /** Does everything, including tokens, the audit log and pruning. */
+  | 'ADMIN';
+
+/** What a new token may do. */
+export type TokenInput = {
+  /** Who or what uses it. The audit log shows this name. */
+  name: string;
+  /** What it may do. */
+  role: Role;
+  /** The DAGs to limit it to, which need not exist yet. Absent: the caller's. */
+  dagIds?: Array<string> | null | undefined;
+  /** When it expires. Absent: when the caller's does. */
+  expiresAt?: InstantLike | null | undefined;
+};
+
+/** Which audit entries to list. An entry must meet every condition given. */
+export type AuditFilter = {
+  /** It was made by this token name. */
+  actor?: string | null | undefined;
+  /** It has this action. */
+  action?: string | null | undefined;
+  /** It concerns this DAG. */
+  dagId?: string | null | undefined;
+  /** It was made in this range. */
+  createdAt?: DateRange | null | undefined;
+};
+
+/** What raises an alert. */
+export type AlertEvent =
+  /** A task or a run failed. */
+  | 'FAILURE'
+  /** A task will be tried again. */
+  | 'RETRY'
+  /** A task or a run succeeded. */
+  | 'SUCCESS'
+  /** A run missed its deadline. */
+  | 'DEADLINE';
+
+/** Whether an alert has been delivered. */
+export type AlertState =
+  /** Not yet; it will be tried. */
+  | 'PENDING'
+  /** It was delivered. */
+  | 'DELIVERED'
+  /** Every try failed. */
+  | 'FAILED';
+
+/** Which alerts to list. An alert must meet every condition given. */
+export type AlertFilter = {
+  /** It is about this DAG. */
+  dagId?: string | null | undefined;
+  /** It is about this run. */
+  runId?: string | null | undefined;
+  /** It is in one of these states. */
+  states?: Array<AlertState> | null | undefined;
+};
+
+/** Where a backfill stands. */
+export type BackfillState =
+  /** It is starting runs. */
+  | 'RUNNING'
+  /** It starts no runs for now. */
+  | 'PAUSED'
+  /** All its runs have ended. */
+  | 'COMPLETED'
+  /** It was cancelled. */
+  | 'CANCELLED';
+
+/** Which intervals that already have a run a backfill runs again. */
+export type Reprocess =
+  /** None of them. */
+  | 'NONE'
+  /** Those whose run failed. */
+  | 'FAILED'
+  /** All whose run has ended. */
+  | 'COMPLETED';
+
+/** What a backfill does with an interval. */
+export type BackfillAction =
+  /** Creates a run. */
+  | 'CREATE'
+  /** Runs its run again. */
+  | 'REPROCESS'
+  /** Leaves its run alone. */
+  | 'SKIP';
+
+/** The range and options of a new backfill. */
+export type BackfillInput = {
+  /** The first logical date. */
+  from: InstantLike;
+  /** The last logical date. */
+  to: InstantLike;
+  /** Which existing runs to run again. Absent: none. */
+  reprocess?: Reprocess | null | undefined;
+  /** How many of its runs may be active at once. Absent: 10. */
+  maxActiveRuns?: number | null | undefined;
+  /** The params of its runs. */
+  params?: unknown;
+};
+
+/** Which backfills to list. A backfill must meet every condition given. */
+export type BackfillFilter = {
+  /** It belongs to this DAG. */
+  dagId?: string | null | undefined;
+  /** It is in one of these states. */
+  states?: Array<BackfillState> | null | undefined;
+};
+
+/** A pool's settings. */
+export type PoolInput = {
+  /** How many slots it has. */
+  slots: number;
+  /** What it protects. */
+  description?: string | null | undefined;
+};
+
+/** Whether a worker takes work. */
+export type WorkerState =
+  /** It takes work. */
+  | 'ACTIVE'
+  /** It finishes its tasks and takes no more. */
+  | 'DRAINING'
+  /** Its socket has closed, and its lease has not run out yet. */
+  | 'DISCONNECTED';
+
 /** The stable code of a user error, and of a top-level error's `extensions.code`. */
 export type ErrorCode =
   /** An argument is malformed or out of range. */
@@ -104,6 +239,95 @@ export type TaskKind =
   /** Skips the next tasks in all but the latest run. */
   | 'LATEST_ONLY';
 
+/** What an event tells of. */
+export type EventType =
+  /** A run changed state. */
+  | 'RUN_STATE'
+  /** A run missed its deadline. */
+  | 'RUN_DEADLINE'
+  /** A task instance changed state. */
+  | 'TASK_STATE'
+  /** A task reported progress. */
+  | 'TASK_PROGRESS';
+
+/** Which events to send. An event must meet every condition given. */
+export type EventFilter = {
+  /** It belongs to this run. */
+  runId?: string | null | undefined;
+  /** It belongs to this DAG. */
+  dagId?: string | null | undefined;
+  /** It belongs to this task. */
+  taskId?: string | null | undefined;
+  /** It has one of these states. */
+  states?: Array<TaskState> | null | undefined;
+  /** It has one of these types. */
+  types?: Array<EventType> | null | undefined;
+  /** Its run has all these labels. */
+  labels?: Array<LabelInput> | null | undefined;
+};
+
+/** A kind of thing that can change. */
+export type ChangeKind =
+  /** DAGs and their versions. */
+  | 'DAG'
+  /** Import errors. */
+  | 'IMPORT_ERROR'
+  /** Runs. */
+  | 'RUN'
+  /** Task instances, their attempts and approvals. */
+  | 'TASK_INSTANCE'
+  /** XComs. */
+  | 'XCOM'
+  /** Backfills. */
+  | 'BACKFILL'
+  /** The settings of pools. */
+  | 'POOL'
+  /** The list of workers. */
+  | 'WORKER'
+  /** Asset events. */
+  | 'ASSET'
+  /** Alerts. */
+  | 'ALERT'
+  /** Connections. */
+  | 'CONNECTION'
+  /** Variables. */
+  | 'VARIABLE'
+  /** Tokens. */
+  | 'TOKEN'
+  /** The audit log. */
+  | 'AUDIT_ENTRY';
+
+/** The runs to repair. Give either `runId` or `dagId`. */
+export type RunSelector = {
+  /** One run. */
+  runId?: string | null | undefined;
+  /** Up to 1000 runs of this DAG. */
+  dagId?: string | null | undefined;
+  /** With `dagId`, only the runs whose logical date lies in this range. */
+  logicalDate?: DateRange | null | undefined;
+};
+
+/** The tasks to repair in each run. */
+export type TaskSelector = {
+  /** Ids of tasks or groups. Absent: all. */
+  taskIds?: Array<string> | null | undefined;
+  /** Only these instances of the tasks in `taskIds`. */
+  mapIndexes?: Array<number> | null | undefined;
+  /** Also every task that they follow. */
+  upstream?: boolean | null | undefined;
+  /** Also every task that follows them. */
+  downstream?: boolean | null | undefined;
+  /** Only the instances that failed. */
+  onlyFailed?: boolean | null | undefined;
+};
+
+/** A state that tasks can be marked with. */
+export type MarkState =
+  /** As if they had succeeded. */
+  | 'SUCCESS'
+  /** As if they had failed. */
+  | 'FAILED';
+
 /** Where a run stands. */
 export type RunState =
   /** It has not started. */
@@ -195,37 +419,6 @@ export type RunRequest = {
   input?: RunInput | null | undefined;
 };
 
-/** The runs to repair. Give either `runId` or `dagId`. */
-export type RunSelector = {
-  /** One run. */
-  runId?: string | null | undefined;
-  /** Up to 1000 runs of this DAG. */
-  dagId?: string | null | undefined;
-  /** With `dagId`, only the runs whose logical date lies in this range. */
-  logicalDate?: DateRange | null | undefined;
-};
-
-/** The tasks to repair in each run. */
-export type TaskSelector = {
-  /** Ids of tasks or groups. Absent: all. */
-  taskIds?: Array<string> | null | undefined;
-  /** Only these instances of the tasks in `taskIds`. */
-  mapIndexes?: Array<number> | null | undefined;
-  /** Also every task that they follow. */
-  upstream?: boolean | null | undefined;
-  /** Also every task that follows them. */
-  downstream?: boolean | null | undefined;
-  /** Only the instances that failed. */
-  onlyFailed?: boolean | null | undefined;
-};
-
-/** A state that tasks can be marked with. */
-export type MarkState =
-  /** As if they had succeeded. */
-  | 'SUCCESS'
-  /** As if they had failed. */
-  | 'FAILED';
-
 /** What a run or a task waits for. */
 export type WaitKind =
   /** Its run is still queued. */
@@ -283,6 +476,45 @@ export type StatisticsPeriod =
   | 'HOUR'
   /** A day in UTC. */
   | 'DAY';
+
+/** A connection's fields. One that is absent keeps its stored value, and null removes it. */
+export type ConnectionInput = {
+  /** The whole connection as an Airflow URI, in place of the stored one. Other fields override its parts. */
+  uri?: string | null | undefined;
+  /** The kind of service, such as `postgres`. A new connection needs it, or `uri`. */
+  type?: string | null | undefined;
+  /** What it is for. */
+  description?: string | null | undefined;
+  /** The host. */
+  host?: string | null | undefined;
+  /** The port. */
+  port?: number | null | undefined;
+  /** The user name. */
+  login?: string | null | undefined;
+  /** The password. */
+  password?: string | null | undefined;
+  /** The database or schema. */
+  schema?: string | null | undefined;
+  /** An object of further settings, in place of the stored one. */
+  extra?: unknown;
+};
+
+/** Where a connection or a variable is defined. */
+export type SecretSource =
+  /** In the store, encrypted. */
+  | 'STORE'
+  /** In the server's environment, which takes precedence and cannot be changed here. */
+  | 'ENVIRONMENT';
+
+/** A variable's value and settings. */
+export type VariableInput = {
+  /** Its value. */
+  value: string;
+  /** Whether to withhold and mask it. Absent: true if it was secret or its key suggests so, as `api_key` does. */
+  secret?: boolean | null | undefined;
+  /** What it is for. Absent keeps the stored text, and null removes it. */
+  description?: string | null | undefined;
+};
 
 /** Where a task instance stands. */
 export type TaskState =
@@ -360,238 +592,6 @@ export type XComFilter = {
   taskId?: string | null | undefined;
   /** It has this key. */
   key?: string | null | undefined;
-};
-
-/** What an event tells of. */
-export type EventType =
-  /** A run changed state. */
-  | 'RUN_STATE'
-  /** A run missed its deadline. */
-  | 'RUN_DEADLINE'
-  /** A task instance changed state. */
-  | 'TASK_STATE'
-  /** A task reported progress. */
-  | 'TASK_PROGRESS';
-
-/** Which events to send. An event must meet every condition given. */
-export type EventFilter = {
-  /** It belongs to this run. */
-  runId?: string | null | undefined;
-  /** It belongs to this DAG. */
-  dagId?: string | null | undefined;
-  /** It belongs to this task. */
-  taskId?: string | null | undefined;
-  /** It has one of these states. */
-  states?: Array<TaskState> | null | undefined;
-  /** It has one of these types. */
-  types?: Array<EventType> | null | undefined;
-  /** Its run has all these labels. */
-  labels?: Array<LabelInput> | null | undefined;
-};
-
-/** A kind of thing that can change. */
-export type ChangeKind =
-  /** DAGs and their versions. */
-  | 'DAG'
-  /** Import errors. */
-  | 'IMPORT_ERROR'
-  /** Runs. */
-  | 'RUN'
-  /** Task instances, their attempts and approvals. */
-  | 'TASK_INSTANCE'
-  /** XComs. */
-  | 'XCOM'
-  /** Backfills. */
-  | 'BACKFILL'
-  /** The settings of pools. */
-  | 'POOL'
-  /** The list of workers. */
-  | 'WORKER'
-  /** Asset events. */
-  | 'ASSET'
-  /** Alerts. */
-  | 'ALERT'
-  /** Connections. */
-  | 'CONNECTION'
-  /** Variables. */
-  | 'VARIABLE'
-  /** Tokens. */
-  | 'TOKEN'
-  /** The audit log. */
-  | 'AUDIT_ENTRY';
-
-/** Where a backfill stands. */
-export type BackfillState =
-  /** It is starting runs. */
-  | 'RUNNING'
-  /** It starts no runs for now. */
-  | 'PAUSED'
-  /** All its runs have ended. */
-  | 'COMPLETED'
-  /** It was cancelled. */
-  | 'CANCELLED';
-
-/** Which intervals that already have a run a backfill runs again. */
-export type Reprocess =
-  /** None of them. */
-  | 'NONE'
-  /** Those whose run failed. */
-  | 'FAILED'
-  /** All whose run has ended. */
-  | 'COMPLETED';
-
-/** What a backfill does with an interval. */
-export type BackfillAction =
-  /** Creates a run. */
-  | 'CREATE'
-  /** Runs its run again. */
-  | 'REPROCESS'
-  /** Leaves its run alone. */
-  | 'SKIP';
-
-/** The range and options of a new backfill. */
-export type BackfillInput = {
-  /** The first logical date. */
-  from: InstantLike;
-  /** The last logical date. */
-  to: InstantLike;
-  /** Which existing runs to run again. Absent: none. */
-  reprocess?: Reprocess | null | undefined;
-  /** How many of its runs may be active at once. Absent: 10. */
-  maxActiveRuns?: number | null | undefined;
-  /** The params of its runs. */
-  params?: unknown;
-};
-
-/** Which backfills to list. A backfill must meet every condition given. */
-export type BackfillFilter = {
-  /** It belongs to this DAG. */
-  dagId?: string | null | undefined;
-  /** It is in one of these states. */
-  states?: Array<BackfillState> | null | undefined;
-};
-
-/** A pool's settings. */
-export type PoolInput = {
-  /** How many slots it has. */
-  slots: number;
-  /** What it protects. */
-  description?: string | null | undefined;
-};
-
-/** Whether a worker takes work. */
-export type WorkerState =
-  /** It takes work. */
-  | 'ACTIVE'
-  /** It finishes its tasks and takes no more. */
-  | 'DRAINING'
-  /** Its socket has closed, and its lease has not run out yet. */
-  | 'DISCONNECTED';
-
-/** What raises an alert. */
-export type AlertEvent =
-  /** A task or a run failed. */
-  | 'FAILURE'
-  /** A task will be tried again. */
-  | 'RETRY'
-  /** A task or a run succeeded. */
-  | 'SUCCESS'
-  /** A run missed its deadline. */
-  | 'DEADLINE';
-
-/** Whether an alert has been delivered. */
-export type AlertState =
-  /** Not yet; it will be tried. */
-  | 'PENDING'
-  /** It was delivered. */
-  | 'DELIVERED'
-  /** Every try failed. */
-  | 'FAILED';
-
-/** Which alerts to list. An alert must meet every condition given. */
-export type AlertFilter = {
-  /** It is about this DAG. */
-  dagId?: string | null | undefined;
-  /** It is about this run. */
-  runId?: string | null | undefined;
-  /** It is in one of these states. */
-  states?: Array<AlertState> | null | undefined;
-};
-
-/** A connection's fields. One that is absent keeps its stored value, and null removes it. */
-export type ConnectionInput = {
-  /** The whole connection as an Airflow URI, in place of the stored one. Other fields override its parts. */
-  uri?: string | null | undefined;
-  /** The kind of service, such as `postgres`. A new connection needs it, or `uri`. */
-  type?: string | null | undefined;
-  /** What it is for. */
-  description?: string | null | undefined;
-  /** The host. */
-  host?: string | null | undefined;
-  /** The port. */
-  port?: number | null | undefined;
-  /** The user name. */
-  login?: string | null | undefined;
-  /** The password. */
-  password?: string | null | undefined;
-  /** The database or schema. */
-  schema?: string | null | undefined;
-  /** An object of further settings, in place of the stored one. */
-  extra?: unknown;
-};
-
-/** Where a connection or a variable is defined. */
-export type SecretSource =
-  /** In the store, encrypted. */
-  | 'STORE'
-  /** In the server's environment, which takes precedence and cannot be changed here. */
-  | 'ENVIRONMENT';
-
-/** A variable's value and settings. */
-export type VariableInput = {
-  /** Its value. */
-  value: string;
-  /** Whether to withhold and mask it. Absent: true if it was secret or its key suggests so, as `api_key` does. */
-  secret?: boolean | null | undefined;
-  /** What it is for. Absent keeps the stored text, and null removes it. */
-  description?: string | null | undefined;
-};
-
-/** What a token may do. */
-export type Role =
-  /** Reads DAGs, runs, logs and XComs. */
-  | 'VIEWER'
-  /** Also triggers, pauses, cancels, repairs, backfills and answers approvals, and lists connections and variables. */
-  | 'OPERATOR'
-  /** Also registers, hosts and deletes DAGs, deletes runs, and changes pools, connections and variables. */
-  | 'AUTHOR'
-  /** Hosts DAGs and runs tasks, and reads nothing here but `viewer`. */
-  | 'WORKER'
-  /** Does everything, including tokens, the audit log and pruning. */
-  | 'ADMIN';
-
-/** What a new token may do. */
-export type TokenInput = {
-  /** Who or what uses it. The audit log shows this name. */
-  name: string;
-  /** What it may do. */
-  role: Role;
-  /** The DAGs to limit it to, which need not exist yet. Absent: the caller's. */
-  dagIds?: Array<string> | null | undefined;
-  /** When it expires. Absent: when the caller's does. */
-  expiresAt?: InstantLike | null | undefined;
-};
-
-/** Which audit entries to list. An entry must meet every condition given. */
-export type AuditFilter = {
-  /** It was made by this token name. */
-  actor?: string | null | undefined;
-  /** It has this action. */
-  action?: string | null | undefined;
-  /** It concerns this DAG. */
-  dagId?: string | null | undefined;
-  /** It was made in this range. */
-  createdAt?: DateRange | null | undefined;
 };
 
 export type TokenFieldsFragment = { id: string, name: string, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string };
