@@ -5,7 +5,7 @@ import { Logs } from "../api/logs/index.js";
 import { createTransport, type Transport } from "../api/transport/index.js";
 import { createScheduler } from "../scheduler/index.js";
 import type { Logger, Scheduler } from "../scheduler/types.js";
-import { openSecrets } from "../store/index.js";
+import { openSecrets } from "../secrets/index.js";
 import type { Store } from "../store/store.js";
 import { createLogger } from "./observability/logger.js";
 import { Metrics } from "./observability/metrics.js";

@@ -2,7 +2,7 @@
 import { type ConnectionInput, parseConnection } from "../../../sdk/contract/connection-formats.js";
 import { SECOND } from "../../../sdk/contract/duration.js";
 import type { Json } from "../../../sdk/contract/index.js";
-import { parseConnectionsFile, parseVariablesFile, type Write } from "../../store/index.js";
+import { parseConnectionsFile, parseVariablesFile, type Write } from "../../secrets/index.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
 import { mutations } from "./mutations.js";

@@ -1,6 +1,6 @@
-import { isSensitiveName, secretsIn } from "../../../sdk/contract/connection-formats.js";
-import { checkSize, DagwireError, type Json, LIMITS } from "../../../sdk/contract/index.js";
-import type { VariableRow } from "../generated/rows.js";
+import { isSensitiveName, secretsIn } from "../../sdk/contract/connection-formats.js";
+import { checkSize, DagwireError, type Json, LIMITS } from "../../sdk/contract/index.js";
+import type { VariableRow } from "../store/generated/rows.js";
 import { encodeDescription, type Origin, storedOrigin } from "./entries.js";
 import type { KeyRing } from "./key-ring.js";
 

@@ -1,11 +1,7 @@
 // The files of `airflow connections export` and `airflow variables export`. No message quotes a value.
 import { randomUUID } from "node:crypto";
-import {
-  type ConnectionInput,
-  connectionFromFields,
-  parseConnection,
-} from "../../../sdk/contract/connection-formats.js";
-import { DagwireError, encodeJson, isJsonObject, type Json, LIMITS, messageOf } from "../../../sdk/contract/index.js";
+import { type ConnectionInput, connectionFromFields, parseConnection } from "../../sdk/contract/connection-formats.js";
+import { DagwireError, encodeJson, isJsonObject, type Json, LIMITS, messageOf } from "../../sdk/contract/index.js";
 import type { VariableInput } from "./variables.js";
 
 const ENV_LINE = /^(?:export\s+)?([^\s=]+)\s*=\s*(.*)$/s;

@@ -3,10 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { openSecrets, toRow } from "#src/store/index.js";
+import { openSecrets } from "#src/secrets/index.js";
+import { toRow } from "#src/store/index.js";
 import { Connection } from "#src/store/sqlite/connection.js";
+import { commit, openLeader } from "../store/support.js";
 import { dialects } from "../support/databases.js";
-import { commit, openLeader } from "./support.js";
 
 const [OLD_KEY, NEW_KEY] = ["o".repeat(32), "n".repeat(32)];
 const shop = {

@@ -1,6 +1,6 @@
-import { type ConnectionInput, maskSecrets } from "../../../sdk/contract/connection-formats.js";
-import type { Connection } from "../../../sdk/contract/index.js";
-import type { ConnectionRow } from "../generated/rows.js";
+import { type ConnectionInput, maskSecrets } from "../../sdk/contract/connection-formats.js";
+import type { Connection } from "../../sdk/contract/index.js";
+import type { ConnectionRow } from "../store/generated/rows.js";
 import { encodeDescription, type Origin, storedOrigin } from "./entries.js";
 import type { KeyRing } from "./key-ring.js";
 

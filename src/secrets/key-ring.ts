@@ -1,9 +1,9 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { link, mkdir, open, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Environment } from "../../../sdk/contract/connection-formats.js";
-import { DagwireError, messageOf } from "../../../sdk/contract/index.js";
+import type { Environment } from "../../sdk/contract/connection-formats.js";
+import { DagwireError, messageOf } from "../../sdk/contract/index.js";
 
 const CIPHER = "aes-256-gcm";
 const IV_BYTES = 12;
@@ -14,12 +14,17 @@ interface Key {
   /** Starts every text sealed with this key. */
   prefix: string;
   bytes: Buffer;
+  digestBytes: Buffer;
 }
 
 function deriveKey(text: string): Key {
   const derive = (purpose: string, length: number): Buffer =>
     Buffer.from(hkdfSync("sha256", text, "dagwire", purpose, length));
-  return { prefix: `${derive("id", 6).toString("hex")}.`, bytes: derive("seal", 32) };
+  return {
+    prefix: `${derive("id", 6).toString("hex")}.`,
+    bytes: derive("seal", 32),
+    digestBytes: derive("digest", 32),
+  };
 }
 
 /** The first key seals, and any of them opens. `owner` names a text's row, and it opens for no other. */
@@ -48,6 +53,11 @@ export class KeyRing {
 
   get prefixes(): string[] {
     return this.#keys.map(({ prefix }) => prefix);
+  }
+
+  /** A SHA-256 hash in hex under the first key, so that nobody without the key can test a guess against it. */
+  digest(content: string | Uint8Array): string {
+    return createHmac("sha256", this.#keys[0].digestBytes).update(content).digest("hex");
   }
 
   seal(value: unknown, owner: string): string {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isSensitiveName, parseConnection, secretsOf } from "#sdk/contract/connection-formats.js";
-import { parseConnectionsFile, parseVariablesFile } from "#src/store/index.js";
+import { parseConnectionsFile, parseVariablesFile } from "#src/secrets/index.js";
 
 test.each([
   [

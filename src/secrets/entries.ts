@@ -1,6 +1,6 @@
 // What connections and variables have in common.
-import type { Environment } from "../../../sdk/contract/connection-formats.js";
-import { encodeJson, LIMITS } from "../../../sdk/contract/index.js";
+import type { Environment } from "../../sdk/contract/connection-formats.js";
+import { encodeJson, LIMITS } from "../../sdk/contract/index.js";
 
 export interface Origin {
   description: string | null;
