@@ -70,6 +70,7 @@ export function compileTask(draft: Draft, id: string, what: string, own: AnyTask
     expand: options.expand && toAxes(options.expand, `${what}: expand`, upstream),
     group: draft.scope.group,
     description: options.description,
+    doc: options.doc,
     owner: options.owner,
     // A rule meant for the DAG's work must not keep a teardown from cleaning up.
     triggerRule: options.teardown ? own.triggerRule : options.triggerRule,

@@ -33,6 +33,7 @@ export const DEFAULT_ARGS = namesOf<DefaultArgs>({
 export const TASK_OPTIONS = DEFAULT_ARGS.concat(
   namesOf<Omit<TaskOptions, keyof DefaultArgs>>({
     description: 1,
+    doc: 1,
     after: 1,
     outlets: 1,
     setup: 1,
@@ -52,6 +53,7 @@ export const SENSOR_OPTIONS = namesOf<SensorOptions>({
 export const DAG_OPTIONS = namesOf<DagOptions>({
   ...ALERTS,
   description: 1,
+  doc: 1,
   owner: 1,
   tags: 1,
   schedule: 1,
@@ -65,6 +67,7 @@ export const DAG_OPTIONS = namesOf<DagOptions>({
   concurrency: 1,
   dagrunTimeout: 1,
   deadline: 1,
+  onDeploy: 1,
   params: 1,
   result: 1,
   defaultArgs: 1,
@@ -89,7 +92,7 @@ const OTHER_NAMES = new Map([
   ["timeout", "executionTimeout"],
   ["interval", "pokeInterval"],
   ["mapindextemplate", "label"],
-  ["docmd", "description"],
+  ["docmd", "doc"],
   ["upstream", "after"],
   ["macros", "userDefinedMacros"],
   ["filters", "userDefinedFilters"],

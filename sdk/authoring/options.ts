@@ -67,6 +67,8 @@ export interface TaskOptions<
   Teardown extends boolean = boolean,
 > extends DefaultArgs<Params, Rule> {
   description?: string;
+  /** Markdown, shown in the console. */
+  doc?: string;
   /** Orders without passing data. */
   after?: Links;
   /** The assets that a success of this task updates. */
@@ -124,6 +126,8 @@ export interface DagOptions<
   Rule extends TriggerRule = TriggerRule,
 > extends AlertOptions<ParamsOf<NoInfer<ParamsSchema>>> {
   description?: string;
+  /** Markdown, shown in the console. */
+  doc?: string;
   owner?: string;
   tags?: readonly string[];
   /** Without one, the DAG runs only when it is triggered. */
@@ -147,6 +151,8 @@ export interface DagOptions<
   dagrunTimeout?: Duration;
   /** Raises an event, and `onDeadline`, if a run has not ended this long after it fell due. */
   deadline?: Duration;
+  /** Runs in flight always take the newest code. By default each keeps the version that it began with. */
+  onDeploy?: "upgrade";
   params?: ParamsSchema;
   /** Checks the run's result, and types it for other services. */
   result?: ResultSchema;

@@ -39,6 +39,8 @@ const Instant = v.pipe(
   v.check((text) => !Number.isNaN(Date.parse(text)), "must be a real date"),
 );
 const Flag = v.optional(v.boolean());
+/** Present or absent, so that one meaning has one spelling and one hash. */
+const Mark = v.optional(v.literal(true));
 const AnyObject = v.custom<JsonObject>(isJsonObject, "must be an object");
 
 const ShapeSchema: v.GenericSchema<Shape> = v.lazy((input) => {
@@ -110,6 +112,8 @@ const RoleSchema = v.variant("kind", [
     kind: v.literal("approval"),
     prompt: v.optional(v.string()),
     answerSchema: v.optional(AnyObject),
+    /** As `paramsParsedByWorker`, for the answer. */
+    answerParsedByWorker: Mark,
     ...patience,
   }),
   /** Waits for tasks or a group of another DAG or, with neither, for its run. */
@@ -148,8 +152,12 @@ const TaskSchema = v.strictObject({
       ]),
     ),
   ),
+  /** The DAG's code holds a schema for the task's value, which a hosting worker can check a stored value against. */
+  hasOutputSchema: Mark,
   group: v.optional(Id),
   description: v.optional(v.string()),
+  /** Markdown. */
+  doc: v.optional(v.string()),
   owner: v.optional(Name),
   /** Default: `all_done_setup_success` for a teardown, otherwise `all_success`. */
   triggerRule: v.optional(v.picklist(TRIGGER_RULES, `must be one of ${TRIGGER_RULES.join(", ")}`)),
@@ -183,6 +191,8 @@ export const ManifestSchema = v.strictObject({
   format: v.literal(MANIFEST_FORMAT, `must be ${MANIFEST_FORMAT}; a newer format needs a newer server`),
   id: Id,
   description: v.optional(v.string()),
+  /** Markdown. */
+  doc: v.optional(v.string()),
   owner: v.optional(Name),
   tags: v.optional(v.pipe(v.array(Name), v.maxLength(100, "must hold at most 100 tags"))),
   schedule: v.optional(ScheduleSchema),
@@ -200,8 +210,12 @@ export const ManifestSchema = v.strictObject({
   dagrunTimeoutMs: v.optional(PositiveMillis),
   /** How long after it falls due a run should have ended. */
   deadlineMs: v.optional(PositiveMillis),
+  /** Runs in flight take the newest code. By default they keep their own. */
+  onDeploy: v.optional(v.literal("upgrade", 'must be "upgrade", or be left out')),
   /** JSON Schema, draft 2020-12, of what callers pass. */
   paramsSchema: v.optional(AnyObject),
+  /** Only the author's own schema can judge params, so `paramsSchema`, if there is one, serves forms and types alone. */
+  paramsParsedByWorker: Mark,
   resultSchema: v.optional(AnyObject),
   result: v.optional(ShapeSchema),
   groups: v.optional(v.array(v.strictObject({ id: Id, parent: v.optional(Id), description: v.optional(v.string()) }))),

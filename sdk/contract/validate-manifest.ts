@@ -4,8 +4,14 @@ import { LIMITS } from "./limits.js";
 import { type Manifest, ManifestSchema, type TaskSpec } from "./manifest.js";
 import { parseWith } from "./parse.js";
 import { tasksIn } from "./shape.js";
+import type { TriggerRule } from "./states.js";
 
 const ROLES_WITH_BODY = new Set(["branch", "shortCircuit", "sensor"]);
+
+/** The task's own trigger rule, or the default for its kind. */
+export function triggerRuleOf(task: Pick<TaskSpec, "triggerRule" | "teardown">): TriggerRule {
+  return task.triggerRule ?? (task.teardown ? "all_done_setup_success" : "all_success");
+}
 
 /** The tasks whose return values this task receives whole. */
 export function inputTasks(task: TaskSpec): string[] {
