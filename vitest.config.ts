@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/services/**", "test/browser/**", "test/package/**"],
+    exclude: ["test/services/**", "test/browser/**", "test/package/**", "test/airflow/**"],
     // The operators follow a machine's proxy, even to loopback.
     env: { no_proxy: "*" },
     globalSetup: ["test/support/global-setup.ts"],

@@ -11,6 +11,8 @@ const ROW_TYPES: Record<string, string> = {
 interface Field {
   name: string;
   type: string;
+  /** The name of its enum, whose values are written as text. */
+  enumName?: string;
   optional: boolean;
   doc: string;
 }
@@ -22,15 +24,22 @@ interface Model {
   fields: Field[];
 }
 
+function parseEnums(schema: string): Map<string, string[]> {
+  const blocks = [...schema.matchAll(/^enum (\w+) \{\n(.*?)^\}/gms)];
+  return new Map(blocks.map(([, name = "", body = ""]) => [name, body.match(/(?<=^ +)\w+/gm) ?? []]));
+}
+
 function parseModels(schema: string): Model[] {
+  const enums = parseEnums(schema);
   const blocks = [...schema.matchAll(/^model (\w+) \{\n(.*?)^\}/gms)];
   const modelNames = new Set(blocks.map(([, name]) => name));
   return blocks.map(([, name = "", body = ""]) => {
     const fields = [...body.matchAll(/((?:^ +\/\/\/.*\n)*)^ +(\w+) +(\w+)(\??)/gm)]
       .filter((match) => !modelNames.has(match[3]))
-      .map(([, doc = "", field = "", type = "", optional]): Field => {
+      .map(([, doc = "", field = "", declared = "", optional]): Field => {
+        const [type, enumName] = enums.has(declared) ? ["String", declared] : [declared];
         if (!ROW_TYPES[type]) throw new Error(`${name}.${field}: the batch writer does not know the type ${type}.`);
-        return { name: field, type, optional: optional === "?", doc: doc.replace(/\s*\/\/\//g, "").trim() };
+        return { name: field, type, enumName, optional: optional === "?", doc: doc.replace(/\s*\/\/\//g, "").trim() };
       });
     const key = (/@@id\(\[(.*?)\]/.exec(body) ?? /^ +(\w+) .* @id\b/m.exec(body))?.[1];
     if (!key) throw new Error(`${name} has no primary key.`);
@@ -41,14 +50,15 @@ function parseModels(schema: string): Model[] {
 function rowInterface({ name, fields }: Model): string {
   const lines = fields.map(
     (field) =>
-      `${field.doc && `  /** ${field.doc} */\n`}  ${field.name}: ${ROW_TYPES[field.type]}${field.optional ? " | null" : ""};\n`,
+      `${field.doc && `  /** ${field.doc} */\n`}  ${field.name}: ${field.enumName ?? ROW_TYPES[field.type]}${field.optional ? " | null" : ""};\n`,
   );
   return `export interface ${name}Row {\n${lines.join("")}}\n`;
 }
 
 function tableEntry({ name, delegate, key, fields }: Model): string {
   const columns = fields.map(
-    (field) => `      { name: "${field.name}", type: "${field.type}", optional: ${field.optional} },\n`,
+    (field) =>
+      `      { name: "${field.name}", type: "${field.type}", optional: ${field.optional}${field.enumName ? `, enumName: "${field.enumName}"` : ""} },\n`,
   );
   return `  ${delegate}: {
     name: "${name}",
@@ -60,10 +70,12 @@ function tableEntry({ name, delegate, key, fields }: Model): string {
 
 export function rowsSource(schema: string): string {
   const models = parseModels(schema);
+  const enums = [...parseEnums(schema)].map(([name, values]) => `export type ${name} = "${values.join('" | "')}";\n`);
   const types = Object.keys(ROW_TYPES).map((type) => `"${type}"`);
   return `// Generated from prisma/schema.prisma by \`npm run generate:store\`. Do not edit.
 // Instants are milliseconds since the epoch.
 
+${enums.join("")}
 ${models.map(rowInterface).join("\n")}
 export interface Rows {
 ${models.map((model) => `  ${model.delegate}: ${model.name}Row;\n`).join("")}}
@@ -72,6 +84,8 @@ export interface Column {
   name: string;
   type: ${types.join(" | ")};
   optional: boolean;
+  /** Its type on PostgreSQL, if it holds an enum. */
+  enumName?: string;
 }
 
 export interface TableShape {

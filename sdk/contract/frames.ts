@@ -1,12 +1,13 @@
 // The worker protocol. A frame is one WebSocket message: an array of the messages below, encoded by `wire.ts`.
 import * as v from "valibot";
 import type { ErrorCode } from "./errors.js";
-import type { Json, JsonText } from "./json.js";
+import { isJsonObject, type Json, type JsonObject, type JsonText } from "./json.js";
 import { type AlertSpec, Id, Name, type OperatorSpec, wholeNumber } from "./manifest.js";
 import type { Shape } from "./shape.js";
 import type { RunType } from "./states.js";
+import { PIECE_SIZE, type StoredValue } from "./stored-value.js";
 
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 export const WORKER_PATH = "/worker";
 export const DEFAULT_QUEUE = "default";
 export const PING_INTERVAL_MS = 1_000;
@@ -32,12 +33,28 @@ export function parseTicket(ticket: Ticket): TicketParts | undefined {
   return runId && taskId ? { runId, taskId, mapIndex: Number(mapIndex), part: Number(part) } : undefined;
 }
 
+const Millis = v.pipe(v.number(), v.minValue(0), v.maxValue(1e13));
+const AnyObject = v.custom<JsonObject>(isJsonObject);
 const TaskErrorSchema = v.object({ message: v.string(), name: v.optional(v.string()), stack: v.optional(v.string()) });
 export type TaskError = v.InferOutput<typeof TaskErrorSchema>;
 
 const OutcomeSchema = v.variant("status", [
-  /** A branch's value is the full id of a task or group, a list of them, or null. */
-  v.object({ status: v.literal("success"), value: v.optional(v.string()) }),
+  v.object({
+    status: v.literal("success"),
+    /** A branch's value is the full id of a task or group, a list of them, or null. */
+    value: v.optional(v.string()),
+    /** For a value that was uploaded: how many items it has, or -1 if it is no list. */
+    length: v.optional(wholeNumber(-1)),
+    /** For a branch's value that was uploaded: its text. */
+    choice: v.optional(v.string()),
+    /** The tasks after it that are to be skipped, for a task with `skipsDownstream`. */
+    skip: v.optional(v.array(v.string())),
+    /** The assets that it updated, beyond its outlets or with facts about the update. */
+    assets: v.optional(v.array(v.object({ asset: Name, extra: v.optional(v.string()) }))),
+  }),
+  /** The author's schema accepted the input. `revived` is the worker's own note of what JSON cannot hold. */
+  v.object({ status: v.literal("parsed"), value: v.string(), revived: v.optional(v.string()) }),
+  v.object({ status: v.literal("refused"), message: v.string(), path: v.array(v.string()) }),
   v.object({ status: v.literal("skipped"), reason: v.optional(v.string()) }),
   /** `final` forbids a retry. `lost` means that the worker stopped the task because its lease ran out. */
   v.object({
@@ -45,8 +62,13 @@ const OutcomeSchema = v.variant("status", [
     error: TaskErrorSchema,
     cause: v.optional(v.picklist(["final", "timeout", "lost"])),
   }),
-  /** A sensor's check found nothing yet. */
-  v.object({ status: v.literal("waiting") }),
+  /** A sensor's check found nothing yet. With `delayMs`, any task goes on after that time, in the same attempt. */
+  v.object({ status: v.literal("waiting"), delayMs: v.optional(Millis) }),
+  /** The task gives up its slot. It goes on once a person has answered or, without a question, a watch has ended. */
+  v.object({
+    status: v.literal("deferred"),
+    question: v.optional(v.object({ prompt: v.string(), answerSchema: AnyObject, timeoutMs: v.optional(Millis) })),
+  }),
   /** Asks the scheduler to start a run of another DAG on the task's behalf. */
   v.object({
     status: v.literal("trigger"),
@@ -67,8 +89,16 @@ const ProgressSchema = v.object({
 });
 export type Progress = v.InferOutput<typeof ProgressSchema>;
 
-/** What a live attempt can ask of the server. Values are JSON text. */
+/** What a live attempt can ask of the server. Its values are JSON text, which the worker turns to and from `StoredValue`s. */
 const RequestSchema = v.variant("op", [
+  /** Stores a piece, sealed if it comes with secrets, and replies with its hash. It needs no attempt. */
+  v.object({
+    op: v.literal("piecePut"),
+    text: v.pipe(v.string(), v.maxLength(PIECE_SIZE)),
+    secrets: v.optional(v.array(v.string())),
+  }),
+  /** Replies with a `Piece`. It needs no attempt. */
+  v.object({ op: v.literal("pieceGet"), hash: Name }),
   v.object({ op: v.literal("xcomPush"), key: Name, value: v.string() }),
   /** Replies with JSON text or null. Without `mapIndex`, a mapped task gives the array of its values. */
   v.object({ op: v.literal("xcomPull"), taskId: Id, key: Name, mapIndex: v.optional(wholeNumber(-1)) }),
@@ -191,11 +221,18 @@ export interface RunInfo {
   dagId: string;
   runId: string;
   type: RunType;
-  params: JsonText;
+  params: StoredValue;
+  /** Present if the author's schema has parsed `params` already. */
+  parsed?: { revived?: StoredValue };
   logicalDate: number;
   intervalStart: number;
   intervalEnd: number;
   timezone: string;
+  runAfter?: number;
+  startedAt?: number;
+  /** Its idempotency key. */
+  key?: string;
+  triggeredBy?: string;
   /** The asset events that caused the run: the latest of each asset, as `{ asset, id, at, extra, firstId? }`. */
   assetEvents?: JsonText;
   /** A W3C trace context. */
@@ -213,9 +250,21 @@ export interface Handover {
   role?: "branch" | "shortCircuit" | "sensor";
   inputs?: Record<string, Shape>;
   /** The return values that `inputs` names, by task id. A task that returned nothing is left out. */
-  values?: Record<string, JsonText>;
+  values?: Record<string, StoredValue>;
   /** This instance's item on each axis of a mapped task. */
-  items?: Record<string, JsonText>;
+  items?: Record<string, StoredValue>;
+  /** Other tasks are mapped over its value. */
+  mappedOver?: true;
+  /** Present when the work is to pass `values.input` through a schema of the DAG, or of the task `taskId`. */
+  parse?: { schema: "params" | "answer" | "output" };
+  /** The work is to remove what a lost attempt of this task started elsewhere, such as a pod. */
+  cleanUp?: true;
+  /** The work is to watch for what the deferred task waits for. It takes no slot, and ends as `waiting`. */
+  watch?: true;
+  /** For an operator: the last attempt that is followed by another if it fails. */
+  maxTries?: number;
+  /** For an operator: how often it has waited or deferred since it was last cleared. */
+  resumes?: number;
   timeoutMs?: number;
   /** Present when the work is to deliver the alert at `index` in the task's or the DAG's list. */
   alert?: { on: AlertSpec["on"]; index: number; error?: TaskError };

@@ -8,4 +8,5 @@ export * from "./manifest.js";
 export * from "./parse.js";
 export * from "./shape.js";
 export * from "./states.js";
+export * from "./stored-value.js";
 export * from "./validate-manifest.js";

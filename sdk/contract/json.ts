@@ -1,5 +1,6 @@
 import { DagwireError, type ErrorCode } from "./errors.js";
 import { LIMITS } from "./limits.js";
+import { type StoredValue, valueSize } from "./stored-value.js";
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
@@ -53,12 +54,10 @@ export function encodeJson(value: unknown, what: string, maxSize: number, code: 
   return checkSize(JSON.stringify(value) ?? "null", what, maxSize);
 }
 
-export function checkSize(text: JsonText, what: string, maxSize: number): JsonText {
-  if (text.length <= maxSize) return text;
-  throw new DagwireError(
-    "LIMIT_EXCEEDED",
-    `${what} is too large: ${text.length} characters, and the limit is ${maxSize}.`,
-  );
+export function checkSize(value: StoredValue, what: string, maxSize: number): StoredValue {
+  const size = valueSize(value);
+  if (size <= maxSize) return value;
+  throw new DagwireError("LIMIT_EXCEEDED", `${what} is too large: ${size} characters, and the limit is ${maxSize}.`);
 }
 
 export function isJsonObject(value: unknown): value is JsonObject {

@@ -6,9 +6,11 @@ export const LIMITS = {
   keyLength: 256,
   jsonDepth: 100,
   paramsSize: MIB,
-  xcomSize: 16 * MIB,
+  xcomSize: 64 * MIB,
+  /** A value that the server must hold whole: to mask it for a reader, or to check it against a schema. */
+  inspectedSize: 16 * MIB,
   /** All the values that one task receives. */
-  inputsSize: 64 * MIB,
+  inputsSize: 128 * MIB,
   manifestSize: 16 * MIB,
   tasksPerDag: 20_000,
   edgesPerDag: 500_000,

@@ -15,6 +15,8 @@ export interface OperatorCall {
   inputs: Record<string, unknown>;
   /** Present when the operator delivers an alert. */
   alert: Alert | undefined;
+  /** The work is to remove what a lost attempt started elsewhere, and to start nothing. */
+  cleanUp?: boolean;
   context: TaskContext;
   /** Has the run's dates as plain numbers, which the context builds anew each time that they are read. */
   run: RunInfo;

@@ -1,6 +1,6 @@
 import type { Clock } from "../contract/clock.js";
-import { LIMITS } from "../contract/index.js";
-import type { Masker } from "./masker.js";
+import { cutAt, LIMITS } from "../contract/index.js";
+import type { Masker } from "../contract/masker.js";
 
 const CHUNK_SIZE = 128 * 1024;
 const FLUSH_MS = 50;
@@ -12,11 +12,6 @@ export interface LogOutlet {
   send(text: string): void;
   /** True when no more can be held for the server. */
   full(): boolean;
-}
-
-/** Moves a cut back so that it does not fall inside a surrogate pair. */
-function cutAt(text: string, index: number): number {
-  return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
 }
 
 /** Turns an attempt's output into masked chunks. Past the limit it keeps the head and the tail. */

@@ -11,9 +11,9 @@ import {
   type TaskRequest,
   type Ticket,
 } from "../contract/index.js";
+import { Masker } from "../contract/masker.js";
 import { AttemptLog, type LogOutlet } from "./attempt-log.js";
 import type { AttemptDetails, AttemptReporter, Execution, Executor, Job, StopReason } from "./executor.js";
-import { Masker } from "./masker.js";
 import type { Outbox } from "./outbox.js";
 import { attemptClosed, type Failure } from "./outcomes.js";
 import { answerFromEnvironment, secretsRevealed } from "./secrets.js";

@@ -105,6 +105,7 @@ export class AttemptExecution implements Execution {
       dagsFolder,
       inputs,
       alert,
+      cleanUp: task.cleanUp,
       context,
       run: job.run,
       server: job.server,

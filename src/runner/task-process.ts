@@ -1,6 +1,6 @@
 import { DagwireError, messageOf, type Outcome } from "../../sdk/contract/index.js";
+import { Masker } from "../../sdk/contract/masker.js";
 import type { AttemptReporter, Job, StopReason } from "../../sdk/worker/executor.js";
-import { Masker } from "../../sdk/worker/masker.js";
 import { failure } from "../../sdk/worker/outcomes.js";
 import { secretsRevealed } from "../../sdk/worker/secrets.js";
 import { afterNextPoll, Child } from "./child-process.js";

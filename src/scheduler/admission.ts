@@ -44,7 +44,7 @@ export class Admission {
   }
 
   /** The lane that a stored run waits in, if it is in one. */
-  laneOf({ dagKey, lane }: ActiveRun["row"]): Lane | undefined {
+  laneOf({ dagKey, queueKey: lane }: ActiveRun["row"]): Lane | undefined {
     return lane === null ? undefined : this.#quotaOf(dagKey, lane).lanes.get(lane);
   }
 
@@ -59,7 +59,7 @@ export class Admission {
     if (row.runAfter > this.#engine.now) return;
     const lane = this.#laneFor(run, params);
     const { head } = lane;
-    row.lane = lane.key;
+    row.queueKey = lane.key;
     const index = head.findLastIndex((earlier) => runPrecedes(earlier, run)) + 1;
     if (index === head.length && (lane.restFrom !== undefined || lane.refilling)) lane.leaveInStore(row.logicalDate);
     else {
@@ -78,7 +78,7 @@ export class Admission {
   /** Counts a run as active. */
   occupy(run: ActiveRun, lane = this.#laneFor(run)): void {
     run.lane = lane;
-    run.row.lane = null;
+    run.row.queueKey = null;
     lane.active++;
     lane.quota.active++;
     this.#review(lane);
@@ -96,7 +96,7 @@ export class Admission {
       this.#buffer(run, false);
     }
     run.lane = undefined;
-    run.row.lane = null;
+    run.row.queueKey = null;
     if (lane) this.#review(lane);
   }
 
@@ -182,7 +182,7 @@ export class Admission {
       lane.restFrom = rows[count]?.logicalDate;
       return () => {
         lane.refilling = false;
-        lane.head = snapshots.map((snapshot) => runs.adopt(snapshot)).filter(({ row }) => row.lane === lane.key);
+        lane.head = snapshots.map((snapshot) => runs.adopt(snapshot)).filter(({ row }) => row.queueKey === lane.key);
         for (const run of lane.head) this.#buffer(run, true);
         this.#review(lane);
       };

@@ -15,7 +15,8 @@ export class Alarms {
 
   /** Stores when a queued run must next be looked at. */
   set({ row, state }: ActiveRun): void {
-    const delayedUntil = row.lane === null && row.runAfter > this.#engine.now ? row.runAfter : Number.POSITIVE_INFINITY;
+    const delayedUntil =
+      row.queueKey === null && row.runAfter > this.#engine.now ? row.runAfter : Number.POSITIVE_INFINITY;
     const at = Math.min(delayedUntil, (row.deadlineMissed ? null : row.deadlineAt) ?? Number.POSITIVE_INFINITY);
     row.wakeAt = state === "QUEUED" && Number.isFinite(at) ? at : null;
     this.ringBy(row.wakeAt);
@@ -51,7 +52,7 @@ export class Alarms {
         for (const run of snapshots.map((snapshot) => runs.adopt(snapshot))) {
           const { row } = run;
           if (run.state !== "QUEUED") continue;
-          if (row.lane === null) admission.enqueue(run);
+          if (row.queueKey === null) admission.enqueue(run);
           if (!row.deadlineMissed && row.deadlineAt !== null && row.deadlineAt <= now) this.#missDeadline(run);
           this.set(run);
           runs.save(run);

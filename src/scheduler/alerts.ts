@@ -211,7 +211,14 @@ export class Alerts {
     const { id: runId, dagKey, versionKey } = run.row;
     for (const [position, { on }] of alertsOf(run.version, subject.taskId).entries()) {
       if (on !== event) continue;
-      const progress = { state: "PENDING", tries: 0, nextTryAt: now, error: null, createdAt: now, endedAt: null };
+      const progress = {
+        state: "PENDING" as const,
+        tries: 0,
+        nextTryAt: now,
+        error: null,
+        createdAt: now,
+        endedAt: null,
+      };
       const row = {
         id: this.#engine.newId(),
         dagKey,

@@ -114,6 +114,7 @@ export class Catalog {
       latestSlot: null,
       nextRunAt: null,
       pendingAssets: null,
+      quarantine: null,
       scheduledSince: now,
       activeSince: now,
       createdAt: now,
@@ -236,7 +237,9 @@ export class Catalog {
       PRODUCES: tasks.flatMap(({ outlets }) => outlets ?? []),
     };
     dag.freshLinks = Object.entries(names).flatMap(([kind, list]) =>
-      [...new Set(list)].map((name): DagLinkRow => ({ dagKey: dag.row.key, kind, name: JSON.stringify(name) })),
+      [...new Set(list)].map(
+        (name): DagLinkRow => ({ dagKey: dag.row.key, kind: kind as "TAG", name: JSON.stringify(name) }),
+      ),
     );
     for (const link of dag.freshLinks) this.#engine.changes.batch.insert("dagLink", link);
   }

@@ -48,7 +48,7 @@ function whyQueued(engine: Engine, row: RunRow): WaitReason[] {
   const dag = engine.catalog.byKey(row.dagKey);
   const lane = engine.admission.laneOf(row);
   const reasons: WaitReason[] = dag.row.paused ? [explainPause()] : [];
-  if (row.lane === null) {
+  if (row.queueKey === null) {
     reasons.push({ kind: "DELAYED", until: row.runAfter, message: `The run is delayed until ${time(row.runAfter)}.` });
   } else if (lane && lane.room <= 0) {
     const { key, limit } = dag.version.manifest.concurrency ?? {};

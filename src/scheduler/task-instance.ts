@@ -18,7 +18,14 @@ export class TaskInstance implements TaskInstanceRow, Instance, Job {
   readonly taskId: string;
   readonly mapIndex: number;
   state: TaskState = "NONE";
-  rareState: string | null = null;
+  deferral = null;
+  item = null;
+  removedFrom = null;
+  upgradeChild = null;
+  markedBy = null;
+  orphaned = null;
+  versionKey = null;
+  rareState: TaskState | null = null;
   derived = false;
   attempt = 0;
   attemptOpen = false;

@@ -222,7 +222,20 @@ export class Tasks {
     if (!instance.attemptOpen) return;
     const { runId, taskId, mapIndex, attempt: number, workerId, rendered, error, queuedAt, startedAt } = instance;
     const endedAt = this.#engine.now;
-    const row = { runId, taskId, mapIndex, number, outcome, workerId, rendered, error, queuedAt, startedAt, endedAt };
+    const row = {
+      runId,
+      taskId,
+      mapIndex,
+      number,
+      outcome,
+      workerId,
+      rendered,
+      error,
+      queuedAt,
+      startedAt,
+      endedAt,
+      versionKey: null,
+    };
     this.#engine.changes.batch.insert("attempt", row);
     instance.attemptOpen = false;
     instance.endedAt = endedAt;

@@ -44,6 +44,9 @@ export class Batch {
   }
 }
 
+/** Where rows are written: a batch, or the scheduler's unit of work. */
+export type RowWriter = Pick<Batch, "insert" | "put" | "remove">;
+
 function add(changes: Map<Table, Set<object>>, table: Table, row: object): void {
   const rows = changes.get(table);
   if (rows) rows.add(row);

@@ -2,7 +2,7 @@
 import type { Manifest } from "../../sdk/contract/index.js";
 import type { Reader } from "./store.js";
 
-const UNFINISHED = { in: ["QUEUED", "RUNNING"] };
+const UNFINISHED = { in: ["QUEUED", "RUNNING"] as ("QUEUED" | "RUNNING" | "SUCCESS" | "FAILED" | "CANCELLED")[] };
 
 interface OldRun {
   id: string;

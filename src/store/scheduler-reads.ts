@@ -121,7 +121,11 @@ export class SchedulerReads {
         rows("alert", db.alert.findMany({ where: { state: "PENDING" }, orderBy: { id: "asc" } })),
         this.#inBulk("run", `"resident" IS NOT NULL`),
         attempt(
-          db.run.groupBy({ by: ["dagKey", "lane"], where: { lane: { not: null } }, _min: { logicalDate: true } }),
+          db.run.groupBy({
+            by: ["dagKey", "queueKey"],
+            where: { queueKey: { not: null } },
+            _min: { logicalDate: true },
+          }),
         ),
         this.#nextWakeAt(undefined),
       ]);
@@ -138,7 +142,11 @@ export class SchedulerReads {
       backfills,
       alerts,
       runs: runs.sort((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0) || (a.id < b.id ? -1 : 1)),
-      lanes: lanes.map(({ dagKey, lane, _min }) => ({ dagKey, key: lane ?? "", firstDate: Number(_min.logicalDate) })),
+      lanes: lanes.map(({ dagKey, queueKey: lane, _min }) => ({
+        dagKey,
+        key: lane ?? "",
+        firstDate: Number(_min.logicalDate),
+      })),
       nextWakeAt: wake,
     };
   }
@@ -170,7 +178,7 @@ export class SchedulerReads {
   }
 
   queuedRuns(dagKey: number, lane: string, take: number): Promise<RunRow[]> {
-    return rows("run", this.#db.run.findMany({ where: { dagKey, lane }, orderBy: [...byDate], take }));
+    return rows("run", this.#db.run.findMany({ where: { dagKey, queueKey: lane }, orderBy: [...byDate], take }));
   }
 
   runsBetween(dagKey: number, from: number | undefined, to: number | undefined, take: number): Promise<RunRow[]> {
@@ -201,7 +209,7 @@ export class SchedulerReads {
   }
 
   async previousSuccess({ dagKey, logicalDate }: RunRow): Promise<RunRow | undefined> {
-    const where = { dagKey, logicalDate: { lt: new Date(logicalDate) }, state: "SUCCESS" };
+    const where = { dagKey, logicalDate: { lt: new Date(logicalDate) }, state: "SUCCESS" as const };
     return (await rows("run", this.#db.run.findMany({ where, orderBy: [...latestFirst], take: 1 })))[0];
   }
 
@@ -250,7 +258,7 @@ export class SchedulerReads {
   }
 
   firstFailure(runId: string): Promise<{ taskId: string; error: JsonText | null } | null> {
-    const where = { runId, rareState: "FAILED" };
+    const where = { runId, rareState: "FAILED" as const };
     return attempt(
       this.#db.taskInstance.findFirst({ where, orderBy: { endedAt: "asc" }, select: { taskId: true, error: true } }),
     );

@@ -1,6 +1,7 @@
 import type { Batch } from "./batch.js";
-import type { LogChunkRow } from "./generated/rows.js";
+import type { LogChunkRow, PieceRow } from "./generated/rows.js";
 import type { PrismaClient } from "./generated/sqlite/client.js";
+import type { VersionCache } from "./versions.js";
 
 /** Both databases' clients have this type. They only read: every write is a batch. */
 export type Reader = PrismaClient & { readonly dialect: Dialect };
@@ -17,6 +18,7 @@ export interface Store {
   readonly reads: Reader;
   /** For the API. A slow query here stalls neither the event loop nor `reads`. */
   readonly queries: Reader;
+  readonly versions: VersionCache;
   /** The epoch that `acquireLease` last took; 0, which matches none, before that. */
   readonly epoch: number;
   /** Takes the leader lease, or keeps it, and raises its epoch. False while another server holds it. */
@@ -29,6 +31,10 @@ export interface Store {
    * The rows are read before the call returns, so they may change while it is awaited.
    */
   commit(batch: Batch, epoch?: number): Promise<void>;
+  /** Whether the database would take the batch's content. Nothing is written. */
+  accepts(batch: Batch): Promise<boolean>;
+  /** Stores a piece durably, beside the scheduler's commits. */
+  putPiece(piece: PieceRow): Promise<void>;
   /** Stores log chunks beside the scheduler's commits. One that is already stored is left as it is. */
   appendLogs(chunks: LogChunkRow[]): Promise<void>;
   close(): Promise<void>;

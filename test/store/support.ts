@@ -1,4 +1,5 @@
 import { onTestFinished } from "vitest";
+import * as enums from "#src/store/generated/sqlite/enums.js";
 import { Batch, openStore, TABLES } from "#src/store/index.js";
 import { createDatabase } from "../support/databases.js";
 
@@ -29,10 +30,11 @@ export function commit(store, change) {
 
 /** A row in which each column has a value of its own, which differs for each `seed`. */
 export function rowOf(table, seed, overrides = {}) {
-  const values = TABLES[table].columns.map(({ name, type }, index) => {
+  const values = TABLES[table].columns.map(({ name, type, enumName }, index) => {
     const number = seed * 100 + index;
+    const members = enumName && Object.values(Reflect.get(enums, enumName));
     const byType = {
-      String: `${name}-${seed}`,
+      String: members ? members[seed % members.length] : `${name}-${seed}`,
       Int: number,
       BigInt: 2 ** 53 - 1 - number,
       DateTime: Date.UTC(2030, 0, 1) + number,

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Masker } from "#sdk/worker/masker.js";
+import { Masker } from "#sdk/contract/masker.js";
 
 function maskerOf(...secrets: string[]) {
   const masker = new Masker();

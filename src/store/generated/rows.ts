@@ -1,6 +1,15 @@
 // Generated from prisma/schema.prisma by `npm run generate:store`. Do not edit.
 // Instants are milliseconds since the epoch.
 
+export type RunType = "MANUAL" | "SCHEDULED" | "BACKFILL" | "ASSET" | "CHILD";
+export type RunState = "QUEUED" | "RUNNING" | "SUCCESS" | "FAILED" | "CANCELLED";
+export type TaskState = "NONE" | "SCHEDULED" | "QUEUED" | "RUNNING" | "UP_FOR_RETRY" | "UP_FOR_RESCHEDULE" | "DEFERRED" | "SUCCESS" | "FAILED" | "SKIPPED" | "UPSTREAM_FAILED" | "CANCELLED" | "REMOVED";
+export type AttemptOutcome = "SUCCESS" | "FAILED" | "SKIPPED" | "TIMED_OUT" | "LOST" | "CANCELLED";
+export type BackfillState = "RUNNING" | "PAUSED" | "COMPLETED" | "CANCELLED";
+export type Reprocess = "NONE" | "FAILED" | "COMPLETED";
+export type AlertState = "PENDING" | "DELIVERED" | "FAILED";
+export type DagLinkKind = "TAG" | "CONSUMES" | "PRODUCES";
+
 export interface LeaseRow {
   id: number;
   /** Unique so that PostgreSQL treats it as a key: a batch's lock then holds off a takeover, but not a renewal. */
@@ -12,6 +21,11 @@ export interface LeaseRow {
 export interface CounterRow {
   name: string;
   value: number;
+}
+
+export interface SettingRow {
+  name: string;
+  value: string;
 }
 
 export interface DagRow {
@@ -40,6 +54,8 @@ export interface DagRow {
   nextRunAt: number | null;
   /** JSON. The asset events that no run has consumed: the latest of each asset. */
   pendingAssets: string | null;
+  /** JSON. Why the scheduler has set it aside: it then starts no runs. */
+  quarantine: string | null;
   /** When it got its present schedule. */
   scheduledSince: number;
   /** When it was last unpaused, or else first registered. */
@@ -49,8 +65,7 @@ export interface DagRow {
 
 export interface DagLinkRow {
   dagKey: number;
-  /** TAG, CONSUMES (an asset) or PRODUCES (an asset). */
-  kind: string;
+  kind: DagLinkKind;
   /** JSON */
   name: string;
 }
@@ -85,8 +100,8 @@ export interface RunRow {
   id: string;
   dagKey: number;
   versionKey: number;
-  type: string;
-  state: string;
+  type: RunType;
+  state: RunState;
   logicalDate: number;
   intervalStart: number;
   intervalEnd: number;
@@ -94,12 +109,26 @@ export interface RunRow {
   slot: number | null;
   /** JSON */
   idempotencyKey: string | null;
-  /** JSON */
+  /** Value */
   params: string;
-  /** JSON */
+  /** Value */
   result: string | null;
   /** JSON. Why the run failed, when no task says so. */
   error: string | null;
+  /** Value. What the caller passed, if the author's schema parses it on a worker. `params` is then the outcome. */
+  givenParams: string | null;
+  /** Value. What the worker needs to restore parsed params that JSON cannot hold. */
+  revivedParams: string | null;
+  /** True while it waits for a worker to parse its params, otherwise null. */
+  unparsed: boolean | null;
+  /** The run queue of its concurrency key, kept for params that are too large to read at once. */
+  concurrencyKey: string | null;
+  /** JSON. Why the scheduler has set it aside. */
+  quarantine: string | null;
+  /** A backfill that selected tasks made it, and left other tasks out. */
+  partial: boolean | null;
+  /** When it last started again, after a repair. Its timeout counts from here. */
+  restartedAt: number | null;
   /** JSON. An object of strings; RunLabel repeats it for filters. */
   labels: string | null;
   /** JSON */
@@ -112,20 +141,24 @@ export interface RunRow {
   parentTaskId: string | null;
   /** How many parent runs it has. */
   depth: number;
-  /** The queue that it waits in, while it is queued and due. */
-  lane: string | null;
+  /** The run queue that it waits in, while it is queued and due. */
+  queueKey: string | null;
   /** True while the scheduler holds it in memory, otherwise null. */
   resident: boolean | null;
   /** When the scheduler must next look at it, while it is queued. */
   wakeAt: number | null;
   /** The state that it was told to end in, while its teardowns run. */
-  ending: string | null;
+  ending: RunState | null;
   runAfter: number;
   deadlineAt: number | null;
   deadlineMissed: boolean;
   createdAt: number;
   startedAt: number | null;
   endedAt: number | null;
+}
+
+export interface AbandonedRunRow {
+  runId: string;
 }
 
 export interface RunLabelRow {
@@ -141,9 +174,9 @@ export interface TaskInstanceRow {
   taskId: string;
   /** -1 for a task that is not mapped, or not yet expanded. */
   mapIndex: number;
-  state: string;
+  state: TaskState;
   /** The state again when it is off the happy path. Indexing `state` itself would slow every transition. */
-  rareState: string | null;
+  rareState: TaskState | null;
   /** The state follows from other tasks or from the run's end, so a repair evaluates it again. */
   derived: boolean;
   /** The number of the latest attempt; 0 before the first. */
@@ -161,6 +194,20 @@ export interface TaskInstanceRow {
   /** JSON. The ids that a branch chose; empty for a closed short-circuit. */
   follow: string | null;
   childRunId: string | null;
+  /** JSON. What the task asked the scheduler to do or to wait for, while it is deferred. */
+  deferral: string | null;
+  /** True if its worker was lost, so that its remote work, such as a pod, may still be running. */
+  orphaned: boolean | null;
+  /** The version that the latest attempt runs. Null for an attempt that did not record it. */
+  versionKey: number | null;
+  /** A digest of the item that it is mapped over, noted when a repair may change its task's lists. */
+  item: string | null;
+  /** The state that it had when its item left the list, which it gets back if the item returns. */
+  removedFrom: TaskState | null;
+  /** When it takes up its child run again, that run moves to its DAG's current version. */
+  upgradeChild: boolean | null;
+  /** JSON. Who marked it, if its state was set by hand. */
+  markedBy: string | null;
   /** A sensor's checks that found nothing. */
   checks: number | null;
   /** When a sensor, wait or approval first began. */
@@ -185,7 +232,9 @@ export interface AttemptRow {
   taskId: string;
   mapIndex: number;
   number: number;
-  outcome: string;
+  outcome: AttemptOutcome;
+  /** The version that it ran. Null for an attempt that did not record it. */
+  versionKey: number | null;
   workerId: string | null;
   /** JSON */
   rendered: string | null;
@@ -202,7 +251,7 @@ export interface XComRow {
   mapIndex: number;
   /** JSON */
   key: string;
-  /** JSON */
+  /** Value */
   value: string;
   size: number;
   createdAt: number;
@@ -212,8 +261,25 @@ export interface CheckpointRow {
   runId: string;
   taskId: string;
   mapIndex: number;
-  /** JSON */
+  /** Value */
   value: string;
+}
+
+export interface PieceRow {
+  /** A digest of the text. That of a sealed piece is keyed, and starts with "!". */
+  hash: string;
+  /** A piece that nothing uses is kept for a while after this, since its user may be on its way. */
+  storedAt: number;
+  /** Encrypted, if the piece is sealed. */
+  text: string;
+}
+
+export interface PieceUseRow {
+  /** The id of a run, a backfill or an asset event, or another name that cannot be one of those. */
+  owner: string;
+  /** Names a value that the owner may replace. Empty for all others. */
+  slot: string;
+  hash: string;
 }
 
 export interface EventGroupRow {
@@ -242,16 +308,24 @@ export interface LogChunkRow {
 export interface BackfillRow {
   id: string;
   dagKey: number;
-  state: string;
+  state: BackfillState;
   fromDate: number;
   toDate: number;
   /** The earliest logical date that it has not dealt with; null once it has dealt with all. */
   position: number | null;
-  /** NONE, FAILED or COMPLETED: which existing runs it runs again. */
-  reprocess: string;
+  /** Which existing runs it runs again. */
+  reprocess: Reprocess;
   maxActiveRuns: number;
-  /** JSON */
+  /** Value */
   params: string;
+  /** Each run that it runs again keeps its own params, since none were given. */
+  keepParams: boolean | null;
+  /** JSON. The schedule, time zone and start date that it began with. Null: the DAG's current ones. */
+  timetable: string | null;
+  /** JSON. Which tasks it runs. Null: all. */
+  tasks: string | null;
+  /** Intervals that it has dealt with. Null in a backfill from before this was counted. */
+  reached: number | null;
   /** Intervals in the range. */
   total: number;
   /** Intervals left alone because they had a run. */
@@ -260,6 +334,12 @@ export interface BackfillRow {
   createdBy: string | null;
   createdAt: number;
   endedAt: number | null;
+}
+
+export interface BackfillRunRow {
+  backfillId: string;
+  runId: string;
+  state: RunState;
 }
 
 export interface PoolRow {
@@ -279,7 +359,7 @@ export interface AssetEventRow {
   id: string;
   /** JSON */
   asset: string;
-  /** JSON */
+  /** Value */
   extra: string | null;
   /** With `runId` and `taskId`, the producer; null for an event posted from outside. */
   dagKey: number | null;
@@ -303,7 +383,7 @@ export interface AlertRow {
   position: number;
   /** JSON. The error that it reports. */
   cause: string | null;
-  state: string;
+  state: AlertState;
   tries: number;
   nextTryAt: number | null;
   /** JSON. Why the latest delivery failed. */
@@ -366,19 +446,24 @@ export interface AuditEntryRow {
 export interface Rows {
   lease: LeaseRow;
   counter: CounterRow;
+  setting: SettingRow;
   dag: DagRow;
   dagLink: DagLinkRow;
   dagVersion: DagVersionRow;
   importError: ImportErrorRow;
   run: RunRow;
+  abandonedRun: AbandonedRunRow;
   runLabel: RunLabelRow;
   taskInstance: TaskInstanceRow;
   attempt: AttemptRow;
   xCom: XComRow;
   checkpoint: CheckpointRow;
+  piece: PieceRow;
+  pieceUse: PieceUseRow;
   eventGroup: EventGroupRow;
   logChunk: LogChunkRow;
   backfill: BackfillRow;
+  backfillRun: BackfillRunRow;
   pool: PoolRow;
   rateStart: RateStartRow;
   assetEvent: AssetEventRow;
@@ -393,6 +478,8 @@ export interface Column {
   name: string;
   type: "String" | "Int" | "BigInt" | "DateTime" | "Boolean";
   optional: boolean;
+  /** Its type on PostgreSQL, if it holds an enum. */
+  enumName?: string;
 }
 
 export interface TableShape {
@@ -425,6 +512,15 @@ export const TABLES: Record<keyof Rows, TableShape> = {
     ],
     values: (row: CounterRow) => [row.name, row.value],
   },
+  setting: {
+    name: "Setting",
+    key: ["name"],
+    columns: [
+      { name: "name", type: "String", optional: false },
+      { name: "value", type: "String", optional: false },
+    ],
+    values: (row: SettingRow) => [row.name, row.value],
+  },
   dag: {
     name: "Dag",
     key: ["key"],
@@ -444,18 +540,19 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "latestSlot", type: "DateTime", optional: true },
       { name: "nextRunAt", type: "DateTime", optional: true },
       { name: "pendingAssets", type: "String", optional: true },
+      { name: "quarantine", type: "String", optional: true },
       { name: "scheduledSince", type: "DateTime", optional: false },
       { name: "activeSince", type: "DateTime", optional: false },
       { name: "createdAt", type: "DateTime", optional: false },
     ],
-    values: (row: DagRow) => [row.key, row.id, row.versionKey, row.versionCount, row.paused, row.removed, row.source, row.file, row.owner, row.description, row.lastIntervalStart, row.lastIntervalEnd, row.latestSlot, row.nextRunAt, row.pendingAssets, row.scheduledSince, row.activeSince, row.createdAt],
+    values: (row: DagRow) => [row.key, row.id, row.versionKey, row.versionCount, row.paused, row.removed, row.source, row.file, row.owner, row.description, row.lastIntervalStart, row.lastIntervalEnd, row.latestSlot, row.nextRunAt, row.pendingAssets, row.quarantine, row.scheduledSince, row.activeSince, row.createdAt],
   },
   dagLink: {
     name: "DagLink",
     key: ["dagKey","kind","name"],
     columns: [
       { name: "dagKey", type: "Int", optional: false },
-      { name: "kind", type: "String", optional: false },
+      { name: "kind", type: "String", optional: false, enumName: "DagLinkKind" },
       { name: "name", type: "String", optional: false },
     ],
     values: (row: DagLinkRow) => [row.dagKey, row.kind, row.name],
@@ -493,8 +590,8 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "id", type: "String", optional: false },
       { name: "dagKey", type: "Int", optional: false },
       { name: "versionKey", type: "Int", optional: false },
-      { name: "type", type: "String", optional: false },
-      { name: "state", type: "String", optional: false },
+      { name: "type", type: "String", optional: false, enumName: "RunType" },
+      { name: "state", type: "String", optional: false, enumName: "RunState" },
       { name: "logicalDate", type: "DateTime", optional: false },
       { name: "intervalStart", type: "DateTime", optional: false },
       { name: "intervalEnd", type: "DateTime", optional: false },
@@ -503,6 +600,13 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "params", type: "String", optional: false },
       { name: "result", type: "String", optional: true },
       { name: "error", type: "String", optional: true },
+      { name: "givenParams", type: "String", optional: true },
+      { name: "revivedParams", type: "String", optional: true },
+      { name: "unparsed", type: "Boolean", optional: true },
+      { name: "concurrencyKey", type: "String", optional: true },
+      { name: "quarantine", type: "String", optional: true },
+      { name: "partial", type: "Boolean", optional: true },
+      { name: "restartedAt", type: "DateTime", optional: true },
       { name: "labels", type: "String", optional: true },
       { name: "assetEvents", type: "String", optional: true },
       { name: "triggeredBy", type: "String", optional: true },
@@ -511,10 +615,10 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "parentRunId", type: "String", optional: true },
       { name: "parentTaskId", type: "String", optional: true },
       { name: "depth", type: "Int", optional: false },
-      { name: "lane", type: "String", optional: true },
+      { name: "queueKey", type: "String", optional: true },
       { name: "resident", type: "Boolean", optional: true },
       { name: "wakeAt", type: "DateTime", optional: true },
-      { name: "ending", type: "String", optional: true },
+      { name: "ending", type: "String", optional: true, enumName: "RunState" },
       { name: "runAfter", type: "DateTime", optional: false },
       { name: "deadlineAt", type: "DateTime", optional: true },
       { name: "deadlineMissed", type: "Boolean", optional: false },
@@ -522,7 +626,15 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "startedAt", type: "DateTime", optional: true },
       { name: "endedAt", type: "DateTime", optional: true },
     ],
-    values: (row: RunRow) => [row.id, row.dagKey, row.versionKey, row.type, row.state, row.logicalDate, row.intervalStart, row.intervalEnd, row.slot, row.idempotencyKey, row.params, row.result, row.error, row.labels, row.assetEvents, row.triggeredBy, row.traceParent, row.backfillId, row.parentRunId, row.parentTaskId, row.depth, row.lane, row.resident, row.wakeAt, row.ending, row.runAfter, row.deadlineAt, row.deadlineMissed, row.createdAt, row.startedAt, row.endedAt],
+    values: (row: RunRow) => [row.id, row.dagKey, row.versionKey, row.type, row.state, row.logicalDate, row.intervalStart, row.intervalEnd, row.slot, row.idempotencyKey, row.params, row.result, row.error, row.givenParams, row.revivedParams, row.unparsed, row.concurrencyKey, row.quarantine, row.partial, row.restartedAt, row.labels, row.assetEvents, row.triggeredBy, row.traceParent, row.backfillId, row.parentRunId, row.parentTaskId, row.depth, row.queueKey, row.resident, row.wakeAt, row.ending, row.runAfter, row.deadlineAt, row.deadlineMissed, row.createdAt, row.startedAt, row.endedAt],
+  },
+  abandonedRun: {
+    name: "AbandonedRun",
+    key: ["runId"],
+    columns: [
+      { name: "runId", type: "String", optional: false },
+    ],
+    values: (row: AbandonedRunRow) => [row.runId],
   },
   runLabel: {
     name: "RunLabel",
@@ -541,8 +653,8 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "runId", type: "String", optional: false },
       { name: "taskId", type: "String", optional: false },
       { name: "mapIndex", type: "Int", optional: false },
-      { name: "state", type: "String", optional: false },
-      { name: "rareState", type: "String", optional: true },
+      { name: "state", type: "String", optional: false, enumName: "TaskState" },
+      { name: "rareState", type: "String", optional: true, enumName: "TaskState" },
       { name: "derived", type: "Boolean", optional: false },
       { name: "attempt", type: "Int", optional: false },
       { name: "attemptOpen", type: "Boolean", optional: false },
@@ -553,6 +665,13 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "valueLength", type: "Int", optional: true },
       { name: "follow", type: "String", optional: true },
       { name: "childRunId", type: "String", optional: true },
+      { name: "deferral", type: "String", optional: true },
+      { name: "orphaned", type: "Boolean", optional: true },
+      { name: "versionKey", type: "Int", optional: true },
+      { name: "item", type: "String", optional: true },
+      { name: "removedFrom", type: "String", optional: true, enumName: "TaskState" },
+      { name: "upgradeChild", type: "Boolean", optional: true },
+      { name: "markedBy", type: "String", optional: true },
       { name: "checks", type: "Int", optional: true },
       { name: "waitingSince", type: "DateTime", optional: true },
       { name: "wakeAt", type: "DateTime", optional: true },
@@ -564,7 +683,7 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "startedAt", type: "DateTime", optional: true },
       { name: "endedAt", type: "DateTime", optional: true },
     ],
-    values: (row: TaskInstanceRow) => [row.runId, row.taskId, row.mapIndex, row.state, row.rareState, row.derived, row.attempt, row.attemptOpen, row.attemptBase, row.handovers, row.held, row.workerId, row.valueLength, row.follow, row.childRunId, row.checks, row.waitingSince, row.wakeAt, row.label, row.progress, row.rendered, row.error, row.queuedAt, row.startedAt, row.endedAt],
+    values: (row: TaskInstanceRow) => [row.runId, row.taskId, row.mapIndex, row.state, row.rareState, row.derived, row.attempt, row.attemptOpen, row.attemptBase, row.handovers, row.held, row.workerId, row.valueLength, row.follow, row.childRunId, row.deferral, row.orphaned, row.versionKey, row.item, row.removedFrom, row.upgradeChild, row.markedBy, row.checks, row.waitingSince, row.wakeAt, row.label, row.progress, row.rendered, row.error, row.queuedAt, row.startedAt, row.endedAt],
   },
   attempt: {
     name: "Attempt",
@@ -574,7 +693,8 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "taskId", type: "String", optional: false },
       { name: "mapIndex", type: "Int", optional: false },
       { name: "number", type: "Int", optional: false },
-      { name: "outcome", type: "String", optional: false },
+      { name: "outcome", type: "String", optional: false, enumName: "AttemptOutcome" },
+      { name: "versionKey", type: "Int", optional: true },
       { name: "workerId", type: "String", optional: true },
       { name: "rendered", type: "String", optional: true },
       { name: "error", type: "String", optional: true },
@@ -582,7 +702,7 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "startedAt", type: "DateTime", optional: true },
       { name: "endedAt", type: "DateTime", optional: false },
     ],
-    values: (row: AttemptRow) => [row.runId, row.taskId, row.mapIndex, row.number, row.outcome, row.workerId, row.rendered, row.error, row.queuedAt, row.startedAt, row.endedAt],
+    values: (row: AttemptRow) => [row.runId, row.taskId, row.mapIndex, row.number, row.outcome, row.versionKey, row.workerId, row.rendered, row.error, row.queuedAt, row.startedAt, row.endedAt],
   },
   xCom: {
     name: "XCom",
@@ -608,6 +728,26 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "value", type: "String", optional: false },
     ],
     values: (row: CheckpointRow) => [row.runId, row.taskId, row.mapIndex, row.value],
+  },
+  piece: {
+    name: "Piece",
+    key: ["hash"],
+    columns: [
+      { name: "hash", type: "String", optional: false },
+      { name: "storedAt", type: "DateTime", optional: false },
+      { name: "text", type: "String", optional: false },
+    ],
+    values: (row: PieceRow) => [row.hash, row.storedAt, row.text],
+  },
+  pieceUse: {
+    name: "PieceUse",
+    key: ["owner","slot","hash"],
+    columns: [
+      { name: "owner", type: "String", optional: false },
+      { name: "slot", type: "String", optional: false },
+      { name: "hash", type: "String", optional: false },
+    ],
+    values: (row: PieceUseRow) => [row.owner, row.slot, row.hash],
   },
   eventGroup: {
     name: "EventGroup",
@@ -642,20 +782,34 @@ export const TABLES: Record<keyof Rows, TableShape> = {
     columns: [
       { name: "id", type: "String", optional: false },
       { name: "dagKey", type: "Int", optional: false },
-      { name: "state", type: "String", optional: false },
+      { name: "state", type: "String", optional: false, enumName: "BackfillState" },
       { name: "fromDate", type: "DateTime", optional: false },
       { name: "toDate", type: "DateTime", optional: false },
       { name: "position", type: "DateTime", optional: true },
-      { name: "reprocess", type: "String", optional: false },
+      { name: "reprocess", type: "String", optional: false, enumName: "Reprocess" },
       { name: "maxActiveRuns", type: "Int", optional: false },
       { name: "params", type: "String", optional: false },
+      { name: "keepParams", type: "Boolean", optional: true },
+      { name: "timetable", type: "String", optional: true },
+      { name: "tasks", type: "String", optional: true },
+      { name: "reached", type: "Int", optional: true },
       { name: "total", type: "Int", optional: false },
       { name: "skipped", type: "Int", optional: false },
       { name: "createdBy", type: "String", optional: true },
       { name: "createdAt", type: "DateTime", optional: false },
       { name: "endedAt", type: "DateTime", optional: true },
     ],
-    values: (row: BackfillRow) => [row.id, row.dagKey, row.state, row.fromDate, row.toDate, row.position, row.reprocess, row.maxActiveRuns, row.params, row.total, row.skipped, row.createdBy, row.createdAt, row.endedAt],
+    values: (row: BackfillRow) => [row.id, row.dagKey, row.state, row.fromDate, row.toDate, row.position, row.reprocess, row.maxActiveRuns, row.params, row.keepParams, row.timetable, row.tasks, row.reached, row.total, row.skipped, row.createdBy, row.createdAt, row.endedAt],
+  },
+  backfillRun: {
+    name: "BackfillRun",
+    key: ["backfillId","runId"],
+    columns: [
+      { name: "backfillId", type: "String", optional: false },
+      { name: "runId", type: "String", optional: false },
+      { name: "state", type: "String", optional: false, enumName: "RunState" },
+    ],
+    values: (row: BackfillRunRow) => [row.backfillId, row.runId, row.state],
   },
   pool: {
     name: "Pool",
@@ -705,7 +859,7 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "event", type: "String", optional: false },
       { name: "position", type: "Int", optional: false },
       { name: "cause", type: "String", optional: true },
-      { name: "state", type: "String", optional: false },
+      { name: "state", type: "String", optional: false, enumName: "AlertState" },
       { name: "tries", type: "Int", optional: false },
       { name: "nextTryAt", type: "DateTime", optional: true },
       { name: "error", type: "String", optional: true },

@@ -49,7 +49,7 @@ export function reasonOf(error: unknown): string {
 const CONTENT_FAULTS = /^(21|22|23|54)/;
 
 export async function run<Row extends pg.QueryResultRow>(
-  pool: pg.Pool,
+  pool: pg.Pool | pg.PoolClient,
   query: pg.QueryConfig & { query_timeout?: number },
 ): Promise<pg.QueryResult<Row>> {
   try {

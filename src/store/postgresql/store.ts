@@ -4,8 +4,10 @@ import type pg from "pg";
 import { DagwireError } from "../../../sdk/contract/index.js";
 import type { Batch } from "../batch.js";
 import { PrismaClient } from "../generated/postgresql/client.js";
-import type { LogChunkRow } from "../generated/rows.js";
-import { fencedError, type Reader, type Store } from "../store.js";
+import type { LogChunkRow, PieceRow } from "../generated/rows.js";
+import { readVersions } from "../reads/catalog.js";
+import { fencedError, type Reader, type Store, StoreError } from "../store.js";
+import { VersionCache } from "../versions.js";
 import { Lease } from "./lease.js";
 import { migrate } from "./migrate.js";
 import { createPool, reasonOf, run, type Target } from "./pool.js";
@@ -20,6 +22,7 @@ const CLOSE_TIMEOUT_MS = 2_000;
 /** PostgreSQL's own method makes a commit wait many times longer for a large value. Not every build has this one. */
 const QUICK_COMPRESSION = `
   SELECT set_config(name, 'lz4', false) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)`;
+const PUT_PIECE = insertSql("piece", "put", 1);
 const APPEND_LOGS = insertSql("logChunk", "keep", 1);
 
 function unusable(url: string, error: unknown): DagwireError {
@@ -65,6 +68,7 @@ class PostgresStore implements Store {
   readonly dialect = "postgresql";
   readonly reads: Reader;
   readonly queries: Reader;
+  readonly versions = new VersionCache((keys) => readVersions(this.reads, keys));
   readonly #lease: Lease;
   readonly #batches: pg.Pool;
   readonly #logs: pg.Pool;
@@ -113,6 +117,25 @@ class PostgresStore implements Store {
     if (rowCount !== 1) throw fencedError();
   }
 
+  async accepts(batch: Batch): Promise<boolean> {
+    const client = await this.#batches.connect();
+    try {
+      await client.query("BEGIN");
+      await write(client, batchStatement(batch, this.epoch, this.#layouts));
+      return true;
+    } catch (error) {
+      if (error instanceof StoreError && error.fault === "rejected") return false;
+      throw error;
+    } finally {
+      // Closing the connection rolls the trial back.
+      client.release(true);
+    }
+  }
+
+  async putPiece(piece: PieceRow): Promise<void> {
+    await write(this.#logs, { name: "piece", text: PUT_PIECE, values: [encodeRows(this.#layouts.piece, [piece])] });
+  }
+
   async appendLogs(chunks: LogChunkRow[]): Promise<void> {
     if (chunks.length === 0) return;
     await write(this.#logs, { name: "logs", text: APPEND_LOGS, values: [encodeRows(this.#layouts.logChunk, chunks)] });
@@ -136,7 +159,7 @@ class PostgresStore implements Store {
   }
 }
 
-function write(pool: pg.Pool, statement: Statement): Promise<pg.QueryResult> {
+function write(pool: pg.Pool | pg.PoolClient, statement: Statement): Promise<pg.QueryResult> {
   let bytes = 0;
   for (const value of statement.values) if (typeof value !== "number") bytes += value.length;
   return run(pool, { ...statement, query_timeout: WRITE_TIMEOUT_MS + Math.floor(bytes / SLOWEST_BYTES_PER_MS) });

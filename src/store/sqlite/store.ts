@@ -3,9 +3,11 @@ import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { DagwireError, messageOf } from "../../../sdk/contract/index.js";
 import type { Batch } from "../batch.js";
-import type { LogChunkRow } from "../generated/rows.js";
+import type { LogChunkRow, PieceRow } from "../generated/rows.js";
 import { CREATE_MIGRATION_TABLE, SELECT_MIGRATIONS, upgradeScript } from "../migrations.js";
+import { readVersions } from "../reads/catalog.js";
 import { fencedError, LEADER_LEASE_MS, type Reader, type Store, StoreError } from "../store.js";
+import { VersionCache } from "../versions.js";
 import { Connection, resultCode } from "./connection.js";
 import { lockDatabase } from "./file-lock.js";
 import { QueryThread } from "./query-thread.js";
@@ -55,6 +57,7 @@ function migrate(connection: Connection): void {
 /** The file's lock already excludes other servers, so the lease is free to take and needs no renewing. */
 class SqliteStore implements Store {
   readonly dialect = "sqlite";
+  readonly versions = new VersionCache((keys) => readVersions(this.reads, keys));
   readonly #connection: Connection;
   readonly #writer: Writer;
   readonly #thread: QueryThread | undefined;
@@ -115,6 +118,23 @@ class SqliteStore implements Store {
       return [...this.#waitingLogs].filter((chunks) => this.#takeAlong(chunks));
     });
     for (const chunks of storedLogs) this.#waitingLogs.delete(chunks);
+  }
+
+  async accepts(batch: Batch): Promise<boolean> {
+    const accepted = new StoreError("fenced", "A trial is rolled back.");
+    try {
+      return this.#transact(() => {
+        this.#writer.apply(batch);
+        throw accepted;
+      });
+    } catch (error) {
+      if (error !== accepted && (error as StoreError).fault !== "rejected") throw error;
+      return error === accepted;
+    }
+  }
+
+  async putPiece(piece: PieceRow): Promise<void> {
+    this.#transact(() => this.#writer.write("piece", "put", [piece]));
   }
 
   /** A task's last lines arrive with its result. They wait a turn for that commit, so that a step syncs only once. */

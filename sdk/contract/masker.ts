@@ -24,12 +24,20 @@ function endOfMatch(text: string, at: number, spelling: string): number {
 export class Masker {
   /** Each spelling, and the part of it that is searched for. */
   private readonly known = new Map<string, string>();
+  /** By spelling. */
+  private readonly secrets = new Map<string, string>();
   /** Most attempts never write, so a secret is spelt out only when there is text to look through. */
   private readonly unspelt: string[] = [];
   /** The end of the stream so far, which may be the start of a secret. */
   private held = "";
   /** How much of `held` belongs to a secret whose mask has already been written. */
   private hidden = 0;
+
+  static of(secrets: string[]): Masker {
+    const masker = new Masker();
+    for (const secret of secrets) masker.add(secret);
+    return masker;
+  }
 
   /** `wholeOnly` spares text that merely starts like a secret. */
   constructor(private readonly options: { wholeOnly?: boolean } = {}) {}
@@ -38,9 +46,42 @@ export class Masker {
     if (secret.trim().length >= MIN_SECRET_LENGTH) this.unspelt.push(secret);
   }
 
+  /** Those of its secrets that a JSON text holds, in any spelling. */
+  secretsInJson(text: string): string[] {
+    const found = new Set<string>();
+    for (const [spelling, start] of this.spellings) {
+      const secret = this.secrets.get(spelling) as string;
+      if (
+        !found.has(secret) &&
+        text.includes(
+          JSON.stringify(start.toWellFormed())
+            .slice(1, -1)
+            .replace(/\ufffd$/, ""),
+        )
+      )
+        found.add(secret);
+    }
+    return [...found];
+  }
+
+  /** Masks the strings, keys and numbers of a JSON text, which stays JSON. */
+  maskJson(text: string): string {
+    const maskIn = (value: unknown): unknown => {
+      if (typeof value === "string") return this.mask(value);
+      if (typeof value === "number") return this.mask(String(value)) === String(value) ? value : MASK;
+      if (typeof value !== "object" || value === null) return value;
+      if (Array.isArray(value)) return value.map(maskIn);
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.mask(key), maskIn(item)]));
+    };
+    return JSON.stringify(maskIn(JSON.parse(text)));
+  }
+
   private get spellings(): Map<string, string> {
-    for (const spelling of this.unspelt.splice(0).flatMap(spellingsOf)) {
-      this.known.set(spelling, this.options.wholeOnly ? spelling : startOf(spelling));
+    for (const secret of this.unspelt.splice(0)) {
+      for (const spelling of spellingsOf(secret)) {
+        this.known.set(spelling, this.options.wholeOnly ? spelling : startOf(spelling));
+        this.secrets.set(spelling, secret);
+      }
     }
     return this.known;
   }
