@@ -1,7 +1,7 @@
 import { DagwireError } from "../../sdk/contract/index.js";
 import { firstIdAt } from "../scheduler/ids.js";
 import type { Caller, Logger, Scheduler } from "../scheduler/types.js";
-import { prunableRecords, prunableRuns } from "../store/history.js";
+import { queriesOf } from "../store/queries/index.js";
 import type { Store } from "../store/store.js";
 
 /** Small enough that one batch holds up scheduling for some milliseconds only. */
@@ -26,19 +26,19 @@ export async function pruneHistory(
   { before, dryRun = false, signal }: { before: number; dryRun?: boolean; signal?: AbortSignal },
   caller?: Caller,
 ): Promise<Pruned> {
-  const db = store.queries;
+  const { retention } = queriesOf(store);
   const cutoff = Math.min(before, Date.now());
   const [date, id] = [new Date(cutoff), firstIdAt(cutoff)];
   const pruned: Pruned = { runs: 0, taskInstances: 0 };
-  for await (const runIds of prunableRuns(db, date, id, RUNS_PER_BATCH)) {
+  for await (const runIds of retention.prunableRuns(date, id, RUNS_PER_BATCH)) {
     if (signal?.aborted) return pruned;
-    pruned.taskInstances += await db.taskInstance.count({ where: { runId: { in: runIds } } });
+    pruned.taskInstances += await retention.countTaskInstances(runIds);
     pruned.runs += dryRun ? runIds.length : await scheduler.pruneRuns(runIds, cutoff);
   }
   if (dryRun) return pruned;
 
   while (!signal?.aborted) {
-    const records = await prunableRecords(db, date, id, RECORDS_PER_BATCH);
+    const records = await retention.prunableRecords(date, id, RECORDS_PER_BATCH);
     if (records.length === 0) break;
     await scheduler.write((batch) => {
       for (const [table, id] of records) batch.remove(table, { id });

@@ -4,8 +4,9 @@ import { DagwireError, type Json } from "../../../sdk/contract/index.js";
 import { newId } from "../../scheduler/ids.js";
 import type { Scheduler } from "../../scheduler/types.js";
 import type { TokenRow } from "../../store/generated/rows.js";
-import { toRow } from "../../store/rows.js";
-import type { Reader, Store } from "../../store/store.js";
+import { queriesOf } from "../../store/queries/index.js";
+import type { TokenQueries } from "../../store/queries/tokens.js";
+import type { Store } from "../../store/store.js";
 import { type Principal, type Role, seesAll } from "./principal.js";
 
 const ADMIN: Principal = { id: "admin", actor: "admin", role: "ADMIN", dagIds: null, runId: null, expiresAt: null };
@@ -38,7 +39,7 @@ export function dagIdsOf(token: TokenRow): string[] | null {
 
 /** Issues, checks and revokes tokens. Only their hashes are stored. */
 export class Tokens {
-  readonly #reader: Reader;
+  readonly #stored: TokenQueries;
   readonly #scheduler: Scheduler;
   readonly #adminHash: string;
   readonly #known = new LRUCache<string, Principal>({ max: CACHED_TOKENS });
@@ -48,7 +49,7 @@ export class Tokens {
   #sweptAt = 0;
 
   constructor({ store, scheduler, adminToken }: { store: Store; scheduler: Scheduler; adminToken: string }) {
-    this.#reader = store.queries;
+    this.#stored = queriesOf(store).tokens;
     this.#scheduler = scheduler;
     this.#adminHash = hashOf(adminToken);
     // Another leader may have revoked tokens in the meantime.
@@ -89,8 +90,7 @@ export class Tokens {
   }
 
   async revoke(id: string, caller: Principal): Promise<TokenRow> {
-    const record = await this.#reader.token.findUnique({ where: { id } });
-    const found = record && toRow("token", record);
+    const found = await this.#stored.find({ id });
     if (!found || !seesAll(caller, dagIdsOf(found))) {
       throw new DagwireError("NOT_FOUND", "There is no such token. Pass the `id` of one that `tokens` lists.");
     }
@@ -106,8 +106,8 @@ export class Tokens {
       this.#forget();
     }
     this.#announce([id]);
-    const children = await this.#reader.token.findMany({ where: { parentId: id }, select: { id: true } });
-    if (children.length > 0) this.#announce(children.map((child) => child.id));
+    const children = await this.#stored.childIds(id);
+    if (children.length > 0) this.#announce(children);
     return token;
   }
 
@@ -145,21 +145,19 @@ export class Tokens {
     const now = Date.now();
     if (now < this.#sweptAt + SWEEP_INTERVAL_MS) return [];
     this.#sweptAt = now;
-    const where = { runId: { not: null }, expiresAt: { lt: new Date(now) } };
-    const expired = await this.#reader.token.findMany({ where, select: { id: true }, take: SWEEP_SIZE });
+    const expired = await this.#stored.expiredRunTokens(now, SWEEP_SIZE);
     if (expired.length === SWEEP_SIZE) this.#sweptAt = 0;
     return expired;
   }
 
   async #load(hash: string): Promise<Principal | undefined> {
     const generation = this.#generation;
-    const record = await this.#reader.token.findUnique({ where: { hash } });
-    if (!record || record.revokedAt) return undefined;
-    const parent = record.parentId ? await this.#reader.token.findUnique({ where: { id: record.parentId } }) : null;
+    const token = await this.#stored.find({ hash });
+    if (!token || token.revokedAt) return undefined;
+    const parent = token.parentId ? await this.#stored.find({ id: token.parentId }) : null;
     if (parent?.revokedAt) return undefined;
     if (generation !== this.#generation) return this.#load(hash);
 
-    const token = toRow("token", record);
     const dagIds = dagIdsOf(token);
     const principal: Principal = {
       id: token.id,

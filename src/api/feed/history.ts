@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { DagwireError, Id } from "../../../sdk/contract/index.js";
 import { unpackEvents } from "../../store/events.js";
-import type { EventGroup } from "../../store/generated/sqlite/client.js";
-import type { Reader } from "../../store/store.js";
+import type { EventGroupRow } from "../../store/generated/rows.js";
+import type { EventSelection, FeedQueries } from "../../store/queries/feed.js";
 import {
   bySequence,
   type EventFilter,
@@ -16,19 +16,15 @@ import { PageSize } from "./page-size.js";
 
 const EVENTS_PER_READ = 4_000;
 
-export async function prunedThrough(reader: Reader): Promise<number> {
-  return Number((await reader.counter.findUnique({ where: { name: "eventsPrunedThrough" } }))?.value ?? 0);
-}
-
 /** Reads the stored events of the runs that a filter selects, in order. */
 export class History {
-  readonly #reader: Reader;
+  readonly #stored: FeedQueries;
   readonly #filter: EventFilter;
   readonly #scope: Scope;
   readonly #size = new PageSize();
 
-  constructor(reader: Reader, filter: EventFilter, scope: Scope) {
-    this.#reader = reader;
+  constructor(stored: FeedQueries, filter: EventFilter, scope: Scope) {
+    this.#stored = stored;
     this.#filter = filter;
     this.#scope = scope;
   }
@@ -37,41 +33,38 @@ export class History {
   async read(after: number, until: number): Promise<{ events: FeedEvent[]; through: number }> {
     const selected = await this.#selection();
     const take = this.#size.rows;
-    let groups = await this.#reader.eventGroup.findMany({
-      where: { ...selected, lastSeq: { gt: after, lte: until } },
-      orderBy: { lastSeq: "asc" },
-      take,
-    });
+    let groups = await this.#stored.groups(selected, after, until, take);
     // The groups of one commit interleave, so a page cannot end inside a commit.
     const last = groups[take - 1];
     if (last && last.lastSeq < last.commitSeq) {
-      const lastSeq = { gt: last.lastSeq, lte: last.commitSeq };
-      groups = groups.concat(await this.#reader.eventGroup.findMany({ where: { ...selected, lastSeq } }));
+      groups = groups.concat(await this.#stored.groups(selected, last.lastSeq, last.commitSeq));
     }
     const events = await this.#unpack(groups, after);
     // Checked after the read, so that pruning in between cannot go unnoticed. A run's events go only with the run.
-    if (this.#filter.runId == null && after < (await prunedThrough(this.#reader))) {
+    if (this.#filter.runId == null && after < (await this.#stored.prunedThrough())) {
       throw new DagwireError(
         "CURSOR_EXPIRED",
         "Events after this cursor have been pruned. Read the current state, then start without the cursor.",
       );
     }
-    return { events, through: last ? Number(last.commitSeq) : until };
+    return { events, through: last?.commitSeq ?? until };
   }
 
-  async #selection(): Promise<{ runId?: string; dagKey?: { in: number[] } }> {
+  async #selection(): Promise<EventSelection> {
     const { runId, dagId } = this.#filter;
     if (runId != null) return { runId };
     const ids = dagId == null ? this.#scope : [dagId];
     if (!ids) return {};
     const visible = [...ids].filter((id) => inScope(this.#scope, id) && v.is(Id, id));
-    const dags = await this.#reader.dag.findMany({ where: { id: { in: visible } }, select: { key: true } });
-    return { dagKey: { in: dags.map(({ key }) => key) } };
+    return { dagKeys: await this.#stored.dagKeys(visible) };
   }
 
-  async #unpack(groups: EventGroup[], after: number): Promise<FeedEvent[]> {
+  async #unpack(groups: EventGroupRow[], after: number): Promise<FeedEvent[]> {
     if (groups.length === 0) return [];
-    const [dagIds, labels] = await Promise.all([this.#dagIds(groups), this.#labels(groups)]);
+    const [dagIds, labels] = await Promise.all([
+      this.#stored.dagIdsByKey([...new Set(groups.map(({ dagKey }) => dagKey))]),
+      this.#filter.labels && this.#stored.labelsByRun([...new Set(groups.map(({ runId }) => runId))]),
+    ]);
     const events: FeedEvent[] = [];
     let read = 0;
     for (const { dagKey, runId, events: packed } of groups) {
@@ -83,18 +76,5 @@ export class History {
     }
     this.#size.adjust(read / EVENTS_PER_READ);
     return events.sort(bySequence);
-  }
-
-  async #dagIds(groups: EventGroup[]): Promise<Map<number, string>> {
-    const keys = [...new Set(groups.map(({ dagKey }) => dagKey))];
-    const dags = await this.#reader.dag.findMany({ where: { key: { in: keys } }, select: { key: true, id: true } });
-    return new Map(dags.map(({ key, id }) => [key, id]));
-  }
-
-  async #labels(groups: EventGroup[]): Promise<Map<string, string | null> | undefined> {
-    if (!this.#filter.labels) return undefined;
-    const ids = [...new Set(groups.map(({ runId }) => runId))];
-    const runs = await this.#reader.run.findMany({ where: { id: { in: ids } }, select: { id: true, labels: true } });
-    return new Map(runs.map(({ id, labels }) => [id, labels]));
   }
 }

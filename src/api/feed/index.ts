@@ -1,10 +1,9 @@
 import { LRUCache } from "lru-cache";
-import * as v from "valibot";
-import { DagwireError, Id, isFinalRunState } from "../../../sdk/contract/index.js";
+import { DagwireError, isFinalRunState } from "../../../sdk/contract/index.js";
 import type { Commit, RunView, Scheduler } from "../../scheduler/types.js";
 import type { RunRow } from "../../store/generated/rows.js";
-import { toRow } from "../../store/rows.js";
-import type { Reader, Store } from "../../store/store.js";
+import { type Queries, queriesOf } from "../../store/queries/index.js";
+import type { Store } from "../../store/store.js";
 import { Changes } from "./changes.js";
 import { EventStream } from "./event-stream.js";
 import {
@@ -20,7 +19,7 @@ import {
   toFeedEvent,
 } from "./events.js";
 import { Groups } from "./groups.js";
-import { History, prunedThrough } from "./history.js";
+import { History } from "./history.js";
 import { RunEnds } from "./run-ends.js";
 
 export type { EventBatch, EventFilter, FeedEvent, Scope } from "./events.js";
@@ -36,7 +35,8 @@ export function runNotFound(runId: string): DagwireError {
 
 /** The scheduler's commits, for subscribers. A commit costs only the subscribers of its runs and DAGs. */
 export class Feed {
-  readonly #reader: Reader;
+  readonly #queries: Queries;
+  readonly #byKey: ReturnType<Queries["byKey"]>;
   readonly #scheduler: Scheduler;
   readonly #byRun = new Groups<string, EventStream | RunEnds>();
   /** Null holds the streams of all DAGs. */
@@ -54,7 +54,8 @@ export class Feed {
   #latest: number;
 
   constructor({ store, scheduler }: { store: Store; scheduler: Scheduler }) {
-    this.#reader = store.queries;
+    this.#queries = queriesOf(store);
+    this.#byKey = this.#queries.byKey();
     this.#scheduler = scheduler;
     this.#latest = scheduler.lastSeq;
     this.#unsubscribe = [
@@ -88,7 +89,7 @@ export class Feed {
     const stream: EventStream = new EventStream({
       filter,
       scope,
-      history: new History(this.#reader, filter, scope),
+      history: new History(this.#queries.feed, filter, scope),
       after: after == null ? start : parseCursor(after, this.#latest),
       latest: () => this.#latest,
       release: () => (runId == null ? this.#byDag.delete(dagId, stream) : this.#byRun.delete(runId, stream)),
@@ -101,7 +102,8 @@ export class Feed {
       const published = this.#recent.has(runId);
       const { dagId, run } = await this.#findRun(runId, scope);
       if (!matchesRun(filter, dagId, run.labels)) throw runNotFound(runId);
-      if (isFinalRunState(run.state)) stream.endAt(published ? 0 : await this.#lastStoredSeq(runId));
+      // The store can be a commit ahead of what has been published.
+      if (isFinalRunState(run.state)) stream.endAt(published ? 0 : await this.#queries.feed.lastSeqOfRun(runId));
     });
   }
 
@@ -115,9 +117,9 @@ export class Feed {
     const until = this.#latest;
     let position = after == null ? 0 : parseCursor(after, until);
     if (filter.runId != null) await this.#findRun(filter.runId, scope);
-    else if (after == null) position = await prunedThrough(this.#reader);
+    else if (after == null) position = await this.#queries.feed.prunedThrough();
 
-    const history = new History(this.#reader, filter, scope);
+    const history = new History(this.#queries.feed, filter, scope);
     let found: FeedEvent[] = [];
     const start = position;
     for (let reads = 0; position < until && found.length <= first && reads < READS_PER_PAGE; reads++) {
@@ -179,19 +181,9 @@ export class Feed {
   }
 
   async #readRun(id: string): Promise<RunView | undefined> {
-    if (!v.is(Id, id)) return undefined;
-    const found = await this.#reader.run.findUnique({ where: { id }, include: { dag: { select: { id: true } } } });
-    return found ? { dagId: found.dag.id, run: toRow("run", found) } : undefined;
-  }
-
-  /** The store can be a commit ahead of what has been published. */
-  async #lastStoredSeq(runId: string): Promise<number> {
-    const group = await this.#reader.eventGroup.findFirst({
-      where: { runId },
-      orderBy: { lastSeq: "desc" },
-      select: { lastSeq: true },
-    });
-    return Number(group?.lastSeq ?? 0);
+    const run = await this.#byKey.runs.find(id);
+    const dag = run && (await this.#byKey.dags.find({ key: run.dagKey }));
+    return dag ? { dagId: dag.id, run } : undefined;
   }
 
   #publish(commit: Commit): void {

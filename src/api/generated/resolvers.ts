@@ -905,6 +905,7 @@ export type QueryApprovalsArgs = {
   after?: InputMaybe<Scalars['String']['input']>;
   dagId?: InputMaybe<Scalars['ID']['input']>;
   first: Scalars['Int']['input'];
+  runId?: InputMaybe<Scalars['ID']['input']>;
 };
 
 

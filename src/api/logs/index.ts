@@ -1,15 +1,16 @@
 import * as v from "valibot";
 import { DagwireError, Id, isFinalRunState, isFinalTaskState } from "../../../sdk/contract/index.js";
 import type { Commit, Scheduler } from "../../scheduler/types.js";
+import { type Queries, queriesOf } from "../../store/queries/index.js";
+import type { LogQueries } from "../../store/queries/logs.js";
 import type { Store } from "../../store/store.js";
 import { Groups } from "../feed/groups.js";
 import { runNotFound } from "../feed/index.js";
-import { Statements } from "../resolvers/reads/statements.js";
 import { Follower } from "./follower.js";
 import { type LogPage, readPage } from "./pages.js";
 import { type LogEntry, type LogKey, LogWriter } from "./writer.js";
 
-export { type LogPage, PAGE_BYTES as LOG_PAGE_BYTES } from "./pages.js";
+export type { LogPage } from "./pages.js";
 export type { LogChunk, LogEntry, LogKey } from "./writer.js";
 
 function checkKey({ runId, taskId }: LogKey): void {
@@ -19,13 +20,13 @@ function checkKey({ runId, taskId }: LogKey): void {
 
 /** Attempts' logs. They are written beside the scheduler's commits, so a talkative task slows no other. */
 export class Logs {
-  readonly #store: Store;
+  readonly #queries: Queries;
   readonly #writer: LogWriter;
   readonly #followers = new Groups<string, Follower>();
   readonly #unsubscribe: () => void;
 
   constructor({ store, scheduler }: { store: Store; scheduler: Scheduler }) {
-    this.#store = store;
+    this.#queries = queriesOf(store);
     this.#writer = new LogWriter(store, (chunks) => {
       for (const { runId, taskId } of chunks) {
         for (const follower of this.#followers.get(runId) ?? []) follower.wakeFor(taskId);
@@ -44,19 +45,19 @@ export class Logs {
   }
 
   /** Waits for pending writes first, so that whoever has seen a task end sees its whole log. */
-  async read(statements: Statements, key: LogKey, after?: string | null): Promise<LogPage> {
+  async read(logs: LogQueries, key: LogKey, after?: string | null): Promise<LogPage> {
     checkKey(key);
     await this.#writer.settled();
-    return readPage(statements, key, after);
+    return readPage(logs, key, after);
   }
 
   follow(key: LogKey, after?: string | null): AsyncIterableIterator<LogPage> {
     checkKey(key);
-    const statements = new Statements(this.#store);
+    const { logs } = this.#queries.byKey();
     const follower: Follower = new Follower({
       taskId: key.taskId,
       after,
-      read: (cursor) => this.read(statements, key, cursor),
+      read: (cursor) => this.read(logs, key, cursor),
       isClosed: () => this.#isClosed(key),
       release: () => this.#followers.delete(key.runId, follower),
     });
@@ -81,15 +82,12 @@ export class Logs {
 
   /** True when nothing more will be written: the attempt is over, or will never be made. */
   async #isClosed({ runId, taskId, mapIndex, attempt }: LogKey): Promise<boolean> {
-    const task = await this.#store.queries.taskInstance.findUnique({
-      where: { runId_taskId_mapIndex: { runId, taskId, mapIndex } },
-      select: { state: true, attempt: true, attemptOpen: true, held: true },
-    });
+    const task = await this.#queries.feed.taskStatus({ runId, taskId, mapIndex });
     if (task) {
       if (task.attempt === attempt) return !task.attemptOpen && !task.held;
       return task.attempt > attempt || isFinalTaskState(task.state);
     }
-    const run = await this.#store.queries.run.findUnique({ where: { id: runId }, select: { state: true } });
+    const run = await this.#queries.feed.runStatus(runId);
     if (!run) throw runNotFound(runId);
     return isFinalRunState(run.state);
   }

@@ -2,15 +2,15 @@
 import * as v from "valibot";
 import { DAY, SECOND } from "../../../sdk/contract/duration.js";
 import { DagwireError, Id, Name, parseWith } from "../../../sdk/contract/index.js";
+import { MAX_LIST_LENGTH } from "../../store/queries/filters.js";
+import { queriesOf } from "../../store/queries/index.js";
 import { seesAll } from "../access/principal.js";
 import { operationsOpenTo } from "../access/rules.js";
 import { dagIdsOf } from "../access/tokens.js";
 import type { Resolvers } from "../generated/resolvers.js";
-import { optionalInstant, rangeOf } from "./dates.js";
+import { idsOf, optionalInstant, rangeOf } from "./dates.js";
 import { mutations } from "./mutations.js";
-import { type Listing, listRows } from "./reads/listing.js";
-import { pageOfItems } from "./reads/page.js";
-import { bindable, createdBetween, equals, equalsEncoded, MAX_LIST_LENGTH, sql } from "./reads/sql.js";
+import { pageOfItems, pageOfRows } from "./reads/page.js";
 import { dagOfRun } from "./required.js";
 import { checkRange, decode } from "./values.js";
 
@@ -37,29 +37,14 @@ export const access: Resolvers = {
       dagIds: principal.dagIds && [...principal.dagIds],
       operations: operationsOpenTo(principal),
     }),
-    tokens: async (_, { includeRevoked, ...page }, { reads, principal }) => {
-      const where = [sql`t."runId" IS NULL`, !includeRevoked && sql`t."revokedAt" IS NULL`];
-      const tokens = await listRows(reads.statements, { table: "token", where, order: ["id"] }, MAX_TOKENS_LISTED);
+    tokens: async (_, { includeRevoked, ...page }, { services, principal }) => {
+      const tokens = await queriesOf(services.store).tokens.list(includeRevoked, MAX_TOKENS_LISTED);
       const visible = tokens.filter((token) => seesAll(principal, dagIdsOf(token)));
       return pageOfItems(visible, ({ id }) => id, page);
     },
     auditEntries: async (_, { filter, ...page }, context) => {
-      const { actor, action, dagId, createdAt } = filter ?? {};
-      const { principal } = context;
-      const dagIds = dagId == null ? principal.dagIds && [...principal.dagIds] : [dagId];
-      const keys = dagIds?.filter((id) => seesAll(principal, [id])).map((id) => [id]);
-      const listing: Listing<"auditEntry"> = {
-        table: "auditEntry",
-        within: keys && { columns: ["dagId"], keys },
-        where: [
-          equalsEncoded("actor", actor),
-          equals("action", action),
-          ...createdBetween(await rangeOf(context, dagId, createdAt)),
-        ],
-        order: ["id"],
-        descending: true,
-      };
-      return context.reads.page(listing, page);
+      const ids = idsOf(await rangeOf(context, filter?.dagId, filter?.createdAt));
+      return pageOfRows(context.reads.queries.records.auditEntries({ ...filter, ids }), page);
     },
   },
   Mutation: mutations({
@@ -74,7 +59,7 @@ export const access: Resolvers = {
       return services.tokens.create(grant, principal);
     },
     tokenRevoke: async ({ id }, { services, principal }) => ({
-      token: await services.tokens.revoke(bindable(id), principal),
+      token: await services.tokens.revoke(id, principal),
     }),
     runTokenCreate: async ({ runId, lifetimeSeconds }, context) => {
       const lifetimeMs = checkRange("lifetimeSeconds", lifetimeSeconds, 1, DAY / SECOND) * SECOND;

@@ -1,15 +1,12 @@
 import type { AlertEvent, Resolvers } from "../generated/resolvers.js";
-import { dagRowListing } from "./reads/filters.js";
-import { column, equals, oneOf } from "./reads/sql.js";
+import { pageOfRows } from "./reads/page.js";
 import { requireDag } from "./required.js";
 import { errorMessage } from "./values.js";
 
 export const alerts: Resolvers = {
   Query: {
-    alerts: async (_, { filter, ...page }, context) => {
-      const where = [equals("runId", filter?.runId), oneOf(column("state"), filter?.states)];
-      return context.reads.page(await dagRowListing(context, "alert", filter?.dagId, where), page);
-    },
+    alerts: async (_, { filter, ...page }, { reads }) =>
+      pageOfRows(await reads.queries.records.alerts(filter ?? {}), page),
   },
   Alert: {
     dag: ({ dagKey }, _, context) => requireDag(context, dagKey),

@@ -1,52 +1,21 @@
 import type { Json } from "../../../sdk/contract/index.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
-import { namesFrom } from "./dags.js";
 import type { Asset, AssetEvent, Dag, Page } from "./models.js";
 import { mutations } from "./mutations.js";
-import { type Listing, within } from "./reads/listing.js";
-import { type PageArgs, pageOfItems } from "./reads/page.js";
-import { all, column, type Sql, sql } from "./reads/sql.js";
+import { type PageArgs, pageOfItems, pageOfRows } from "./reads/page.js";
 import { decode, includesText, unknown } from "./values.js";
 
-/** A query for the assets that the token's DAGs produce or consume, or for just this one of them. */
-function linkedAssets({ reads }: Context, name?: string): Sql {
-  const conditions = [
-    sql`l."kind" IN ('CONSUMES', 'PRODUCES')`,
-    name !== undefined && sql`l."name" = ${JSON.stringify(name)}`,
-    reads.keyInScope(column("dagKey", "l")),
-  ];
-  return sql`SELECT DISTINCT l."name" FROM "DagLink" l WHERE ${all(conditions)}`;
+async function isLinked({ reads }: Context, name: string): Promise<boolean> {
+  return (await reads.queries.assets.names(name)).length > 0;
 }
 
-async function isLinked(context: Context, name: string): Promise<boolean> {
-  return (await namesFrom(context, linkedAssets(context, name))).length > 0;
-}
-
-/** A limited token sees the updates of its DAGs' assets that those DAGs or outside systems made. */
-function eventsOf(context: Context, name: string | null | undefined, page: PageArgs): Page<AssetEvent> {
-  const ownDag = context.reads.keyInScope(column("dagKey"));
-  const listing: Listing<"assetEvent"> = {
-    table: "assetEvent",
-    within: name == null ? undefined : within({ asset: JSON.stringify(name) }),
-    where: [ownDag && sql`t."asset" IN (${linkedAssets(context)}) AND (t."dagKey" IS NULL OR ${ownDag})`],
-    order: ["id"],
-    descending: true,
-  };
-  return context.reads.page(listing, page);
+function eventsOf({ reads }: Context, name: string | null | undefined, page: PageArgs): Page<AssetEvent> {
+  return pageOfRows(reads.queries.assets.events(name), page);
 }
 
 function dagsThat(kind: "PRODUCES" | "CONSUMES"): (asset: Asset, page: PageArgs, context: Context) => Page<Dag> {
-  return ({ name }, page, { reads }) => {
-    const listing: Listing<"dag"> = {
-      table: "dag",
-      through: { table: "dagLink", column: "dagKey", equals: "key" },
-      within: within({ kind, name: JSON.stringify(name) }),
-      where: [reads.inScope(column("id"))],
-      order: ["id"],
-    };
-    return reads.page(listing, page);
-  };
+  return ({ name }, page, { reads }) => pageOfRows(reads.queries.assets.dags(kind, name), page);
 }
 
 export const assets: Resolvers = {
@@ -56,7 +25,7 @@ export const assets: Resolvers = {
       return known ? { name } : null;
     },
     assets: async (_, { text, ...page }, context) => {
-      const names = await namesFrom(context, linkedAssets(context));
+      const names = await context.reads.queries.assets.names();
       const found = names.filter((name) => includesText(name, text)).map((name) => ({ name }));
       return pageOfItems(found, ({ name }) => name, page);
     },

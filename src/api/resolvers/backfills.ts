@@ -4,9 +4,7 @@ import type { BackfillProgress, Resolvers, RunState } from "../generated/resolve
 import { instantOf, timezoneFor } from "./dates.js";
 import type { Backfill } from "./models.js";
 import { mutations } from "./mutations.js";
-import { dagRowListing } from "./reads/filters.js";
-import { within } from "./reads/listing.js";
-import { column, type Numeric, oneOf, sql } from "./reads/sql.js";
+import { pageOfRows } from "./reads/page.js";
 import { inScope, requireDag } from "./required.js";
 import { decode, unknown } from "./values.js";
 
@@ -20,11 +18,8 @@ async function setState(
 }
 
 async function progressOf({ id, total, skipped }: Backfill, { reads }: Context): Promise<BackfillProgress> {
-  const query = sql`SELECT p.asker, t."state", count(*) AS count FROM p CROSS JOIN "Run" t
-    WHERE t."backfillId" = p.k0 GROUP BY p.asker, t."state"`;
-  const tallies = await reads.statements.forKeys<{ state: RunState; count: Numeric }>(query, [[id]]);
-  const inState = (...states: RunState[]): number =>
-    tallies.reduce((sum, { state, count }) => (states.includes(state) ? sum + Number(count) : sum), 0);
+  const counts = await reads.queries.backfills.runCounts(id);
+  const inState = (...states: RunState[]): number => states.reduce((sum, state) => sum + (counts.get(state) ?? 0), 0);
   const [active, succeeded, failed, cancelled] = [
     inState("QUEUED", "RUNNING"),
     inState("SUCCESS"),
@@ -38,10 +33,8 @@ async function progressOf({ id, total, skipped }: Backfill, { reads }: Context):
 export const backfills: Resolvers = {
   Query: {
     backfill: (_, { id }, { reads }) => reads.backfill(id),
-    backfills: async (_, { filter, ...page }, context) => {
-      const where = [oneOf(column("state"), filter?.states)];
-      return context.reads.page(await dagRowListing(context, "backfill", filter?.dagId, where), page);
-    },
+    backfills: async (_, { filter, ...page }, { reads }) =>
+      pageOfRows(await reads.queries.backfills.list(filter ?? {}), page),
   },
   Mutation: mutations({
     backfillCreate: async ({ dagId, input, dryRun }, context) => {
@@ -64,8 +57,7 @@ export const backfills: Resolvers = {
     backfillCancel: ({ id }, context) => setState(context, id, "CANCELLED"),
   }),
   Dag: {
-    backfills: ({ key }, page, { reads }) =>
-      reads.page({ table: "backfill", within: within({ dagKey: key }), order: ["id"], descending: true }, page),
+    backfills: ({ key }, page, { reads }) => pageOfRows(reads.queries.backfills.ofDag(key), page),
   },
   Backfill: {
     dag: ({ dagKey }, _, context) => requireDag(context, dagKey),
@@ -73,8 +65,7 @@ export const backfills: Resolvers = {
     to: ({ toDate }) => toDate,
     params: (backfill, _, { reads }) => reads.json("backfill", backfill, "params"),
     progress: (backfill, _, context) => progressOf(backfill, context),
-    runs: ({ id }, page, { reads }) =>
-      reads.runPage({ table: "run", within: within({ backfillId: id }), order: ["id"] }, page),
+    runs: ({ id }, page, { reads }) => reads.runPage(reads.queries.backfills.runs(id), page),
     createdBy: ({ createdBy }) => decode(createdBy),
   },
 };

@@ -1,6 +1,7 @@
 // Pools and workers. How busy they are tells of all DAGs, so a limited token is not shown that.
 import { Id, parseWith } from "../../../sdk/contract/index.js";
 import type { PoolRow } from "../../store/generated/rows.js";
+import { queriesOf } from "../../store/queries/index.js";
 import { seesDag } from "../access/principal.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
@@ -22,7 +23,7 @@ async function poolsUsedBy({ reads }: Context, dagIds: Iterable<string>): Promis
 export const capacity: Resolvers = {
   Query: {
     pools: async (_, __, context) => {
-      const pools = await context.services.store.queries.pool.findMany({ orderBy: { name: "asc" } });
+      const pools = await queriesOf(context.services.store).pools();
       if (!context.principal.dagIds) return withUsage(context, pools);
       const used = await poolsUsedBy(context, context.principal.dagIds);
       return pools.filter(({ name }) => used.has(name));

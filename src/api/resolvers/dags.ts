@@ -5,20 +5,12 @@ import type { Resolvers } from "../generated/resolvers.js";
 import { optionalInstant } from "./dates.js";
 import type { Dag } from "./models.js";
 import { mutations } from "./mutations.js";
-import { hasTags, NOTHING } from "./reads/filters.js";
-import { within } from "./reads/listing.js";
-import { MAX_PAGE_SIZE } from "./reads/page.js";
-import { column, contains, equals, equalsEncoded, oneOf, type Sql, sql } from "./reads/sql.js";
+import { MAX_PAGE_SIZE, pageOfRows } from "./reads/page.js";
 import { inScope } from "./required.js";
 import { checkRange, decode } from "./values.js";
 
 async function manifestOf({ versionKey }: Dag, { reads }: Context): Promise<Manifest> {
   return (await reads.version(versionKey)).manifest;
-}
-
-/** The sorted values of a query that selects JSON-encoded text as `name`. */
-export async function namesFrom({ reads }: Context, query: Sql): Promise<string[]> {
-  return (await reads.statements.run<{ name: string }>(query)).map(({ name }) => decode(name)).sort();
 }
 
 /** A task that starts or waits for another DAG would carry a limited token past its scope. */
@@ -36,35 +28,10 @@ function checkReach(principal: Principal, input: unknown): void {
 export const dags: Resolvers = {
   Query: {
     dag: (_, { id }, { reads }) => reads.dag(id),
-    dags: (_, { filter, ...page }, { reads }) => {
-      const { ids, text, tags, owner, paused, removed } = filter ?? {};
-      const { dialect } = reads.statements;
-      const description = sql`substr(t."description", 2, length(t."description") - 2)`;
-      const where = [
-        reads.inScope(column("id")),
-        oneOf(column("id"), ids),
-        !!text &&
-          sql`(${contains(dialect, column("id"), text)} OR ${contains(dialect, description, JSON.stringify(text).slice(1, -1))})`,
-        ...hasTags(tags),
-        equalsEncoded("owner", owner),
-        equals("paused", paused),
-        equals("removed", removed),
-      ];
-      return reads.page({ table: "dag", where, order: ["id"] }, page);
-    },
-    dagTags: (_, __, context) =>
-      namesFrom(
-        context,
-        sql`SELECT DISTINCT "name" FROM "DagLink" WHERE "kind" = 'TAG' AND "dagKey" IN (${context.reads.dagKeys()})`,
-      ),
-    dagOwners: (_, __, context) =>
-      namesFrom(
-        context,
-        sql`SELECT DISTINCT "owner" AS name FROM "Dag" WHERE "owner" IS NOT NULL AND "key" IN (${context.reads.dagKeys()})`,
-      ),
-    // A file that fails to load may define any DAG.
-    importErrors: (_, page, { reads, principal }) =>
-      reads.page({ table: "importError", within: principal.dagIds ? NOTHING : undefined, order: ["file", "id"] }, page),
+    dags: (_, { filter, ...page }, { reads }) => pageOfRows(reads.queries.dags.list(filter ?? {}), page),
+    dagTags: (_, __, { reads }) => reads.queries.dags.tags(),
+    dagOwners: (_, __, { reads }) => reads.queries.dags.owners(),
+    importErrors: (_, page, { reads }) => pageOfRows(reads.queries.dags.importErrors(), page),
   },
   Mutation: mutations({
     dagRegister: async ({ manifest, builtAt }, { services, principal, reads }) => {
@@ -97,15 +64,8 @@ export const dags: Resolvers = {
     nextRuns: ({ id }, { first }, { services }) =>
       services.scheduler.nextRuns(id, checkRange("first", first, 0, MAX_PAGE_SIZE)),
     version: ({ versionKey }, _, { reads }) => reads.version(versionKey),
-    versions: ({ key }, { number, ...page }, { reads }) => {
-      const where = [equals("number", number)];
-      return reads
-        .page(
-          { table: "dagVersion", within: within({ dagKey: key }), where, order: ["number"], descending: true },
-          page,
-        )
-        .map((row) => reads.version(row.key));
-    },
+    versions: ({ key }, { number, ...page }, { reads }) =>
+      pageOfRows(reads.queries.dags.versions(key, number), page).map((row) => reads.version(row.key)),
   },
   ImportError: {
     file: (error) => decode(error.file),

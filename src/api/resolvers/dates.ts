@@ -1,6 +1,8 @@
 import { GraphQLError, type ValueNode, valueFromASTUntyped } from "graphql";
 import { DagwireError, messageOf } from "../../../sdk/contract/index.js";
 import { toEpochMilliseconds } from "../../../sdk/contract/instant.js";
+import { firstIdAt } from "../../scheduler/ids.js";
+import type { IdRange, Range } from "../../store/queries/filters.js";
 import type { Context } from "../context.js";
 import type { DateRange } from "../generated/resolvers.js";
 
@@ -48,14 +50,17 @@ export function optionalInstant(text: Text, timezone?: string): number | undefin
   return text == null ? undefined : instantOf(text, timezone);
 }
 
-export interface Range {
-  from?: number;
-  to?: number;
-}
-
 export async function rangeOf(context: Context, dagId: Text, range: DateRange | null | undefined): Promise<Range> {
   const timezone = await timezoneFor(context, dagId, range?.from, range?.to);
   return { from: optionalInstant(range?.from, timezone), to: optionalInstant(range?.to, timezone) };
+}
+
+/** The ids that were made in a range of time. */
+export function idsOf({ from, to }: Range): IdRange {
+  return {
+    from: from === undefined ? undefined : firstIdAt(from),
+    before: to === undefined ? undefined : firstIdAt(to + 1),
+  };
 }
 
 export function durationOf({

@@ -7,7 +7,6 @@ import type { ChangeKind, EventFilter as EventFilterInput, Resolvers } from "../
 import type { LogPage } from "../logs/index.js";
 import { changeSelector } from "./changes.js";
 import { MAX_PAGE_SIZE } from "./reads/page.js";
-import { bindable } from "./reads/sql.js";
 import { specOf } from "./required.js";
 import { checkRange, labelsOf, unknown } from "./values.js";
 
@@ -22,7 +21,6 @@ function toFilter(principal: Principal, filter: EventFilterInput | null | undefi
   return {
     ...filter,
     runId: runId && watchable(principal, runId),
-    dagId: bindable(filter?.dagId),
     labels: labelsOf(filter?.labels),
   };
 }

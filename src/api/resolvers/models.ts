@@ -1,6 +1,6 @@
 // What stands behind each GraphQL type. A field with no resolver is read from the property of its name.
-import type { Manifest, TaskSpec } from "../../../sdk/contract/index.js";
-import type { AttemptRow, DagVersionRow, PoolRow } from "../../store/generated/rows.js";
+import type { Manifest } from "../../../sdk/contract/index.js";
+import type { AttemptRow, PoolRow } from "../../store/generated/rows.js";
 
 export type { TaskSpec as Task } from "../../../sdk/contract/index.js";
 export type { RunView as Run, WaitReason } from "../../scheduler/types.js";
@@ -16,16 +16,10 @@ export type {
   XComRow as XCom,
 } from "../../store/generated/rows.js";
 export type { ConnectionView as Connection } from "../../store/index.js";
+export type { DagVersion } from "../../store/queries/versions.js";
 export type { FeedEvent as Event } from "../feed/index.js";
 export type { Grid, GridColumn } from "./grid.js";
 export type { Page } from "./reads/page.js";
-
-export interface DagVersion extends Pick<DagVersionRow, "number" | "hash" | "createdAt"> {
-  manifest: Manifest;
-  tasksById: ReadonlyMap<string, TaskSpec>;
-  /** The length of the manifest's text. */
-  size: number;
-}
 
 export type Schedule = Manifest & Required<Pick<Manifest, "schedule">>;
 

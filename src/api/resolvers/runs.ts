@@ -1,15 +1,13 @@
 import { isFinalRunState } from "../../../sdk/contract/index.js";
 import type { WaitReason } from "../../scheduler/types.js";
+import { sizeLeftBehind } from "../../store/queries/index.js";
 import { type Principal, seesDag } from "../access/principal.js";
 import type { Context } from "../context.js";
 import type { Resolvers, RunState, RunType } from "../generated/resolvers.js";
 import { durationOf } from "./dates.js";
 import type { Run } from "./models.js";
-import { sizeLeftBehind } from "./reads/large-values.js";
-import { within } from "./reads/listing.js";
-import { runListing } from "./reads/run-listing.js";
-import { column, equals } from "./reads/sql.js";
-import { taskCounts, taskSummaries } from "./reads/summaries.js";
+import { runPage } from "./run-lists.js";
+import { countsOf, summariesOf } from "./summaries.js";
 import { decode, errorMessage, unknown } from "./values.js";
 
 /** Keeps the kind of each reason, but nothing of a DAG or run that the token may not see. */
@@ -31,13 +29,9 @@ function jsonOf(name: "params" | "result" | "assetEvents"): (run: Run, args: unk
 export const runs: Resolvers = {
   Query: {
     run: (_, { id }, { reads }) => reads.run(id),
-    runs: async (_, { filter, order, ...page }, context) =>
-      context.reads.runPage(await runListing(context, filter ?? {}, order), page),
+    runs: (_, args, context) => runPage(context, args),
   },
-  Dag: {
-    runs: async (dag, { filter, order, ...page }, context) =>
-      context.reads.runPage(await runListing(context, filter ?? {}, order, dag), page),
-  },
+  Dag: { runs: (dag, args, context) => runPage(context, args, dag) },
   Run: {
     id: ({ run }) => run.id,
     dag: async ({ dagId }, _, { reads }) =>
@@ -67,14 +61,12 @@ export const runs: Resolvers = {
     backfill: ({ run }, _, { reads }) => reads.backfill(run.backfillId),
     parent: ({ run }, _, { reads }) => reads.run(run.parentRunId),
     parentTaskId: async ({ run }, _, { reads }) => (await reads.run(run.parentRunId)) && run.parentTaskId,
-    children: ({ run }, page, { reads, principal }) => {
-      const where = [reads.keyInScope(column("dagKey")), equals("id", principal.runId)];
-      return reads.runPage({ table: "run", within: within({ parentRunId: run.id }), where, order: ["id"] }, page);
-    },
-    taskCounts: ({ run }, _, { reads }) => taskCounts(reads.statements, run.id),
+    children: ({ run }, page, { reads, principal }) =>
+      reads.runPage(reads.queries.runs.children(run.id, principal.runId), page),
+    taskCounts: async ({ run }, _, { reads }) => countsOf(await reads.queries.taskTallies.byState(run.id)),
     taskSummaries: async ({ run }, _, { reads }) => {
       reads.spendOn((await reads.version(run.versionKey)).manifest.tasks);
-      return taskSummaries(reads.statements, run.id);
+      return summariesOf(await reads.queries.taskTallies.byTask(run.id));
     },
   },
 };

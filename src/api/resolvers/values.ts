@@ -1,6 +1,8 @@
 import { DagwireError } from "../../../sdk/contract/index.js";
 import type { LabelInput } from "../generated/resolvers.js";
 
+export { checkRange } from "../../store/queries/filters.js";
+
 /** The value of a column that holds JSON text. */
 export function decode<Value = string>(text: string): Value;
 export function decode<Value = string>(text: string | null): Value | null;
@@ -23,12 +25,6 @@ export function labelsOf(labels: LabelInput[] | null | undefined): Record<string
 
 export function includesText(text: string, part: string | null | undefined): boolean {
   return !part || text.toLowerCase().includes(part.toLowerCase());
-}
-
-export function checkRange(name: string, value: number, min: number, max: number): number {
-  if (value >= min && value <= max) return value;
-  const code = value > max ? "LIMIT_EXCEEDED" : "INVALID_INPUT";
-  throw new DagwireError(code, `${name} must be between ${min} and ${max}, but is ${value}.`);
 }
 
 export function unknown(

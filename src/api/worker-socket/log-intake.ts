@@ -1,6 +1,7 @@
 import { parseTicket, type Ticket, type WorkerMessageOf } from "../../../sdk/contract/index.js";
 import type { WorkerPort } from "../../scheduler/types.js";
 import { isOutage } from "../../store/outage.js";
+import { queriesOf } from "../../store/queries/index.js";
 import type { Services } from "../context.js";
 import { inScope, type Scope } from "../feed/events.js";
 import type { LogEntry } from "../logs/index.js";
@@ -75,10 +76,7 @@ export class LogIntake {
   /** The tail of a log can arrive after its attempt has closed: on a cancel, or after a restart. */
   async #seesRun(id: string): Promise<boolean> {
     const { services, scope } = this.#options;
-    const run = await services.store.queries.run.findUnique({
-      where: { id },
-      select: { dag: { select: { id: true } } },
-    });
-    return run !== null && inScope(scope, run.dag.id);
+    const run = await queriesOf(services.store).feed.runStatus(id);
+    return run !== null && inScope(scope, run.dagId);
   }
 }

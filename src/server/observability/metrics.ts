@@ -2,6 +2,7 @@ import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from "prom-cl
 import { isFinalTaskState, RUN_STATES, TASK_STATES } from "../../../sdk/contract/index.js";
 import type { Services } from "../../api/context.js";
 import type { Commit, SchedulerStats } from "../../scheduler/types.js";
+import { queriesOf } from "../../store/queries/index.js";
 import { closedAttempts } from "./attempts.js";
 
 type Sources = Pick<Services, "store" | "scheduler" | "feed" | "logs">;
@@ -76,7 +77,9 @@ export class Metrics {
     const { scheduler, store } = this.#sources;
     // The other figures matter most while the database is down.
     this.#queuedRuns = scheduler.leading
-      ? await store.queries.run.count({ where: { state: "QUEUED" } }).catch(() => Number.NaN)
+      ? await queriesOf(store)
+          .countQueuedRuns()
+          .catch(() => Number.NaN)
       : 0;
     this.#stats = scheduler.leading ? scheduler.stats() : IDLE;
     return { contentType: this.#registry.contentType, text: await this.#registry.metrics() };

@@ -1,12 +1,9 @@
 import * as v from "valibot";
 import { DagwireError } from "../../../../sdk/contract/index.js";
-import type { Table } from "../../../store/batch.js";
-import { type Rows, TABLES } from "../../../store/generated/rows.js";
+import type { Position, RowList } from "../../../store/queries/index.js";
 import type { PageInfo } from "../../generated/resolvers.js";
 import { EARLIEST, LATEST } from "../dates.js";
 import { checkRange } from "../values.js";
-import { countRows, type Listing, listRows, type Position } from "./listing.js";
-import type { Statements } from "./statements.js";
 
 export const MAX_PAGE_SIZE = 1_000;
 
@@ -90,25 +87,14 @@ function parseCursor(cursor: string, types: (string | undefined)[]): Position {
   throw new DagwireError("INVALID_INPUT", "`after` is not a cursor of this list. Pass an `endCursor` unchanged.");
 }
 
-export function pageOfRows<T extends Table>(
-  statements: Statements,
-  listing: Listing<T>,
-  args: PageArgs,
-): Page<Rows[T]> {
-  const { columns } = TABLES[listing.table];
-  const typeOf = (name: string): string | undefined => columns.find((found) => found.name === name)?.type;
-  const after = args.after == null ? undefined : parseCursor(args.after, listing.order.map(typeOf));
-  return new Page(
-    args,
-    async () => {
-      const rows = await listRows(statements, listing, args.first + 1, after);
-      const items = rows
-        .slice(0, args.first)
-        .map((node) => ({ node, position: listing.order.map((name) => node[name]) }));
-      return { items, hasMore: rows.length > args.first };
-    },
-    () => countRows(statements, listing),
-  );
+export function pageOfRows<Row>(list: RowList<Row>, args: PageArgs): Page<Row> {
+  const after = args.after == null ? undefined : parseCursor(args.after, list.positionTypes);
+  const read = async (): Promise<Slice<Row>> => {
+    const rows = await list.read(args.first + 1, after);
+    const items = rows.slice(0, args.first).map((node) => ({ node, position: list.positionOf(node) }));
+    return { items, hasMore: rows.length > args.first };
+  };
+  return new Page(args, read, list.count);
 }
 
 /** For the short lists that are held whole. `nameOf` is unique, and gives the order. */

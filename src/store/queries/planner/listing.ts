@@ -1,6 +1,6 @@
-import type { Table } from "../../../store/batch.js";
-import { type Rows, TABLES } from "../../../store/generated/rows.js";
-import { unpackRow } from "../../../store/packed-rows.js";
+import type { Table } from "../../batch.js";
+import { type Rows, TABLES } from "../../generated/rows.js";
+import { unpackRow } from "../../packed-rows.js";
 import { selectRow } from "./large-values.js";
 import { all, type Condition, column, join, type Numeric, raw, type Sql, sql } from "./sql.js";
 import type { Key, Statements } from "./statements.js";
@@ -10,7 +10,7 @@ export interface Listing<T extends Table> {
   table: T;
   /** A table, named `d`, whose index is walked in place of the listed one's. */
   through?: { table: Table; column: string; equals: keyof Rows[T] & string };
-  /** The leading columns of that index, and their values. Each key is one stretch of the index. */
+  /** The leading columns of that index, and their values. Each key is one range of the index. */
   within?: { columns: string[]; keys: Key[] };
   where?: Condition[];
   /** The index's other columns. Together they are unique. */
@@ -26,7 +26,7 @@ export function within(match: Record<string, string | number>): { columns: strin
   return { columns: Object.keys(match), keys: [Object.values(match)] };
 }
 
-/** A stretch for each value of one column. */
+/** A range for each value of one column. */
 export function oneEach(name: string, values: readonly (string | number)[]): { columns: string[]; keys: Key[] } {
   return { columns: [name], keys: values.map((value) => [value]) };
 }
@@ -61,14 +61,14 @@ function beyond<T extends Table>({ order, through, descending }: Listing<T>, pos
 }
 
 /**
- * SQLite has no LATERAL, so a stretch hands over its rows' keys as JSON. With `(a, b) IN (…)` it would search by
- * only some columns of the key, and read the stretch again for each row that it found.
+ * SQLite has no LATERAL, so a range hands over its rows' keys as JSON. With `(a, b) IN (…)` it would search by
+ * only some columns of the key, and read the range again for each row that it found.
  */
-function lateralInSqlite(table: Table, stretch: Sql): Sql {
+function lateralInSqlite(table: Table, range: Sql): Sql {
   const { key } = TABLES[table];
   const parts = join(key.map((name) => column(name)));
   const matches = key.map((name, index) => sql`${column(name)} = k.value ->> ${raw(`${index}`)}`);
-  return sql`json_each((SELECT json_group_array(json_array(${parts})) FROM (SELECT ${parts} ${stretch}) t)) k
+  return sql`json_each((SELECT json_group_array(json_array(${parts})) FROM (SELECT ${parts} ${range}) t)) k
     CROSS JOIN ${tableName(table)} t WHERE ${all(matches)}`;
 }
 
@@ -78,15 +78,14 @@ function rowsQuery<T extends Table>(statements: Statements, listing: Listing<T>,
   const walked = order.map((name) => (name === through?.equals ? column(through.column, "d") : column(name)));
   // No index gives the order of an expression.
   const terms = narrow ? walked.map((term) => sql`${term} || ''`) : [...leadingColumns(listing), ...walked];
-  const stretch = sql`FROM ${source(statements, listing, after && beyond(listing, after))}
+  const range = sql`FROM ${source(statements, listing, after && beyond(listing, after))}
     ORDER BY ${sorted(terms)} LIMIT ${raw(`${limit}`)}`;
-  const rows =
-    statements.dialect === "sqlite" ? lateralInSqlite(table, stretch) : sql`LATERAL (SELECT t.* ${stretch}) t`;
+  const rows = statements.dialect === "sqlite" ? lateralInSqlite(table, range) : sql`LATERAL (SELECT t.* ${range}) t`;
   return sql`SELECT p.asker, ${selectRow(statements.dialect, table)}
     FROM p CROSS JOIN ${rows} ORDER BY ${sorted(order.map((name) => column(name)))}`;
 }
 
-/** Up to `limit` rows after a position. Each stretch is read no further than that, however long it is. */
+/** Up to `limit` rows after a position. Each range is read no further than that, however long it is. */
 export async function listRows<T extends Table>(
   statements: Statements,
   listing: Listing<T>,
@@ -105,7 +104,7 @@ export async function listRows<T extends Table>(
   return found.slice(0, limit).map((record) => unpackRow(table, record));
 }
 
-/** Each stretch is counted no further than `limit`. */
+/** Each range is counted no further than `limit`. */
 export async function countRows<T extends Table>(
   statements: Statements,
   listing: Listing<T>,
@@ -115,4 +114,23 @@ export async function countRows<T extends Table>(
   const query = sql`SELECT p.asker, (SELECT count(*) FROM (${rows}) counted) AS count FROM p`;
   const counts = await statements.forKeys<{ count: Numeric }>(query, listing.within?.keys ?? [[]]);
   return counts.reduce((sum, { count }) => sum + Number(count), 0);
+}
+
+/** A list that can be read from any position in its order. */
+export interface RowList<Row> {
+  /** The column types of a position's parts. */
+  positionTypes: (string | undefined)[];
+  positionOf(row: Row): unknown[];
+  read(limit: number, after?: Position): Promise<Row[]>;
+  count(): Promise<number>;
+}
+
+export function rowList<T extends Table>(statements: Statements, listing: Listing<T>): RowList<Rows[T]> {
+  const { columns } = TABLES[listing.table];
+  return {
+    positionTypes: listing.order.map((name) => columns.find((found) => found.name === name)?.type),
+    positionOf: (row) => listing.order.map((name) => row[name]),
+    read: (limit, after) => listRows(statements, listing, limit, after),
+    count: () => countRows(statements, listing),
+  };
 }

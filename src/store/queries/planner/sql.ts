@@ -1,18 +1,13 @@
 // The pieces of SQL that lists are made of, and the few in which the two databases differ.
 import { join, raw, type Sql, sqltag as sql } from "@prisma/client/runtime/client";
 import { LIMITS } from "../../../../sdk/contract/index.js";
-import { firstIdAt } from "../../../scheduler/ids.js";
-import { epochMsSql } from "../../../store/packed-rows.js";
-import type { Store } from "../../../store/store.js";
-import type { Range } from "../dates.js";
-import { checkRange } from "../values.js";
+import { epochMsSql } from "../../packed-rows.js";
+import type { Dialect } from "../../store.js";
+import { checkRange, type IdRange, MAX_LIST_LENGTH, type Maybe, type Range } from "../filters.js";
 
-export { join, raw, type Sql, sql };
-export type Dialect = Store["dialect"];
+export { type Dialect, join, raw, type Sql, sql };
 /** Anything falsy stands for no condition, so that an absent filter needs no branch. */
 export type Condition = Sql | false | null | undefined;
-
-export const MAX_LIST_LENGTH = 1_000;
 
 /** A column of the listed table, or of the one with that alias. */
 export function column(name: string, alias = "t"): Sql {
@@ -49,19 +44,17 @@ export function oneOf(expression: Sql, values: Iterable<string | number> | null 
   return list && (list.length > 0 ? sql`${expression} IN (${join(list)})` : sql`1 = 0`);
 }
 
-export function between(name: string, { from, to }: Range): Condition[] {
+export function between(name: string, range: Maybe<Range>): Condition[] {
+  const { from, to } = range ?? {};
   return [
     from !== undefined && sql`${column(name)} >= ${new Date(from)}`,
     to !== undefined && sql`${column(name)} <= ${new Date(to)}`,
   ];
 }
 
-/** Ids sort by time of creation, so the primary key serves as the index on it. */
-export function createdBetween({ from, to }: Range): Condition[] {
-  return [
-    from !== undefined && sql`t."id" >= ${firstIdAt(from)}`,
-    to !== undefined && sql`t."id" < ${firstIdAt(to + 1)}`,
-  ];
+export function idBetween(range: Maybe<IdRange>): Condition[] {
+  const { from, before } = range ?? {};
+  return [from !== undefined && sql`t."id" >= ${from}`, before !== undefined && sql`t."id" < ${before}`];
 }
 
 /** Spells out each letter's cases, because SQLite's own folding knows only ASCII. */

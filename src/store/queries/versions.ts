@@ -1,8 +1,15 @@
 import DataLoader from "dataloader";
 import { LRUCache } from "lru-cache";
-import { DagwireError, LIMITS, type Manifest } from "../../../../sdk/contract/index.js";
-import type { Reader } from "../../../store/store.js";
-import type { DagVersion } from "../models.js";
+import { DagwireError, LIMITS, type Manifest, type TaskSpec } from "../../../sdk/contract/index.js";
+import type { DagVersionRow } from "../generated/rows.js";
+import type { Reader } from "../store.js";
+
+export interface DagVersion extends Pick<DagVersionRow, "number" | "hash" | "createdAt"> {
+  manifest: Manifest;
+  tasksById: ReadonlyMap<string, TaskSpec>;
+  /** The length of the manifest's text. */
+  size: number;
+}
 
 /** Versions never change. The name has more than the key, which a deleted DAG's version can pass on. */
 const parsed = new LRUCache<string, DagVersion>({

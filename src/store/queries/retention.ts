@@ -1,6 +1,6 @@
 // Which old rows can go.
-import type { Manifest } from "../../sdk/contract/index.js";
-import type { Reader } from "./store.js";
+import type { Manifest } from "../../../sdk/contract/index.js";
+import type { Reader } from "../store.js";
 
 const UNFINISHED = { in: ["QUEUED", "RUNNING"] as ("QUEUED" | "RUNNING" | "SUCCESS" | "FAILED" | "CANCELLED")[] };
 
@@ -90,58 +90,66 @@ async function sparedAmong(db: Reader, runs: OldRun[], needs: Needs): Promise<Se
   return spared;
 }
 
-/** Yields, a few at a time, the ids of the runs that ended before `before` and that nothing depends on. */
-export async function* prunableRuns(
-  db: Reader,
-  before: Date,
-  beforeId: string,
-  take: number,
-): AsyncGenerator<string[]> {
-  const needs = await readNeeds(db);
-  const select = {
-    id: true,
-    dagKey: true,
-    logicalDate: true,
-    parentRunId: true,
-    backfillId: true,
-    endedAt: true,
-    resident: true,
-  };
-  for (let after = ""; ; ) {
-    const page = await db.run.findMany({
-      where: { id: { gt: after, lt: beforeId } },
-      orderBy: { id: "asc" },
-      select,
-      take,
-    });
-    const old = page.filter(({ endedAt, resident }) => endedAt !== null && endedAt < before && !resident);
-    const spared = await sparedAmong(db, old, needs);
-    const ids = old.map(({ id }) => id).filter((id) => !spared.has(id));
-    if (ids.length > 0) yield ids;
-    const last = page[take - 1];
-    if (!last) return;
-    after = last.id;
-  }
-}
+export class RetentionQueries {
+  readonly #db: Reader;
 
-/** The ids of some of the records, other than runs, that are older than `before`. */
-export async function prunableRecords(
-  db: Reader,
-  before: Date,
-  beforeId: string,
-  take: number,
-): Promise<["auditEntry" | "assetEvent" | "backfill" | "token", string][]> {
-  const first = { select: { id: true }, orderBy: { id: "asc" }, take } as const;
-  const found = {
-    auditEntry: await db.auditEntry.findMany({ where: { id: { lt: beforeId } }, ...first }),
-    assetEvent: await db.assetEvent.findMany({ where: { id: { lt: beforeId } }, ...first }),
-    backfill: await db.backfill.findMany({ where: { endedAt: { lt: before } }, ...first }),
-    token: await db.token.findMany({
-      where: { OR: [{ expiresAt: { lt: before } }, { revokedAt: { lt: before } }] },
-      ...first,
-    }),
-  };
-  return (["auditEntry", "assetEvent", "backfill", "token"] as const).flatMap((table) =>
-    found[table].map(({ id }): [typeof table, string] => [table, id]),
-  );
+  constructor(db: Reader) {
+    this.#db = db;
+  }
+
+  countTaskInstances(runIds: string[]): Promise<number> {
+    return this.#db.taskInstance.count({ where: { runId: { in: runIds } } });
+  }
+
+  /** Yields, a few at a time, the ids of the runs that ended before `before` and that nothing depends on. */
+  async *prunableRuns(before: Date, beforeId: string, take: number): AsyncGenerator<string[]> {
+    const db = this.#db;
+    const needs = await readNeeds(db);
+    const select = {
+      id: true,
+      dagKey: true,
+      logicalDate: true,
+      parentRunId: true,
+      backfillId: true,
+      endedAt: true,
+      resident: true,
+    };
+    for (let after = ""; ; ) {
+      const page = await db.run.findMany({
+        where: { id: { gt: after, lt: beforeId } },
+        orderBy: { id: "asc" },
+        select,
+        take,
+      });
+      const old = page.filter(({ endedAt, resident }) => endedAt !== null && endedAt < before && !resident);
+      const spared = await sparedAmong(db, old, needs);
+      const ids = old.map(({ id }) => id).filter((id) => !spared.has(id));
+      if (ids.length > 0) yield ids;
+      const last = page[take - 1];
+      if (!last) return;
+      after = last.id;
+    }
+  }
+
+  /** The ids of some of the records, other than runs, that are older than `before`. */
+  async prunableRecords(
+    before: Date,
+    beforeId: string,
+    take: number,
+  ): Promise<["auditEntry" | "assetEvent" | "backfill" | "token", string][]> {
+    const db = this.#db;
+    const first = { select: { id: true }, orderBy: { id: "asc" }, take } as const;
+    const found = {
+      auditEntry: await db.auditEntry.findMany({ where: { id: { lt: beforeId } }, ...first }),
+      assetEvent: await db.assetEvent.findMany({ where: { id: { lt: beforeId } }, ...first }),
+      backfill: await db.backfill.findMany({ where: { endedAt: { lt: before } }, ...first }),
+      token: await db.token.findMany({
+        where: { OR: [{ expiresAt: { lt: before } }, { revokedAt: { lt: before } }] },
+        ...first,
+      }),
+    };
+    return (["auditEntry", "assetEvent", "backfill", "token"] as const).flatMap((table) =>
+      found[table].map(({ id }): [typeof table, string] => [table, id]),
+    );
+  }
 }

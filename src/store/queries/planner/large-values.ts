@@ -1,7 +1,7 @@
 // A list leaves large JSON values in the store. In their place it reads `#size:head`, which no JSON text looks like.
-import type { Table } from "../../../store/batch.js";
-import { type Rows, TABLES } from "../../../store/generated/rows.js";
-import { packedRowSql } from "../../../store/packed-rows.js";
+import type { Table } from "../../batch.js";
+import { type Rows, TABLES } from "../../generated/rows.js";
+import { packedRowSql } from "../../packed-rows.js";
 import { all, column, type Dialect, raw, type Sql, sql } from "./sql.js";
 import type { Key, Statements } from "./statements.js";
 

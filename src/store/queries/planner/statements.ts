@@ -1,5 +1,5 @@
 import DataLoader from "dataloader";
-import type { Store } from "../../../store/store.js";
+import type { Reader } from "../../store.js";
 import { bindable, type Dialect, join, raw, type Sql, sql } from "./sql.js";
 
 /** Values for the columns `k0`, `k1`, … of the table `p`. */
@@ -10,17 +10,17 @@ type Asked<Row> = Row & { asker: number | bigint };
 /** Runs SQL for one operation, so that all who ask the same thing of different parents share one statement. */
 export class Statements {
   readonly dialect: Dialect;
-  readonly #store: Store;
+  readonly #reader: Reader;
   readonly #loaders = new Map<string, DataLoader<Key[], unknown[]>>();
 
-  constructor(store: Store) {
-    this.dialect = store.dialect;
-    this.#store = store;
+  constructor(reader: Reader) {
+    this.dialect = reader.dialect;
+    this.#reader = reader;
   }
 
   run<Row>(query: Sql): Promise<Row[]> {
     const text = this.dialect === "sqlite" ? query.sql : query.text;
-    return this.#store.queries.$queryRawUnsafe<Row[]>(text, ...query.values.map(bindable));
+    return this.#reader.$queryRawUnsafe<Row[]>(text, ...query.values.map(bindable));
   }
 
   /** The rows that `query` gives for these keys. It reads them from the table `p`, and must select `p.asker`. */

@@ -1,0 +1,41 @@
+import type { AssetEventRow, DagRow } from "../generated/rows.js";
+import type { Maybe } from "./filters.js";
+import { type RowList, within } from "./planner/listing.js";
+import { column, sql } from "./planner/sql.js";
+import { decodeNames, Subject } from "./planner/view.js";
+
+export class AssetQueries extends Subject {
+  /** The assets that the DAGs in scope produce or consume, or just this one of them. */
+  async names(only?: string): Promise<string[]> {
+    const name = only === undefined ? undefined : JSON.stringify(only);
+    const links = await this.view.acrossDags(async (dag) =>
+      this.view.db.dagLink.groupBy({ by: ["name"], where: { kind: { in: ["CONSUMES", "PRODUCES"] }, name, dag } }),
+    );
+    return decodeNames(links.map((link) => link.name));
+  }
+
+  /** Newest first. A limited scope has the updates of its DAGs' assets that those DAGs or outside systems made. */
+  events(name: Maybe<string>): RowList<AssetEventRow> {
+    const { view } = this;
+    const ownDag = view.keyInScope(column("dagKey"));
+    const ownAssets = sql`SELECT DISTINCT l."name" FROM "DagLink" l
+      WHERE l."kind" IN ('CONSUMES', 'PRODUCES') AND l."dagKey" IN (${view.dagKeys()})`;
+    return view.list({
+      table: "assetEvent",
+      within: name == null ? undefined : within({ asset: JSON.stringify(name) }),
+      where: [ownDag && sql`t."asset" IN (${ownAssets}) AND (t."dagKey" IS NULL OR ${ownDag})`],
+      order: ["id"],
+      descending: true,
+    });
+  }
+
+  dags(kind: "PRODUCES" | "CONSUMES", name: string): RowList<DagRow> {
+    return this.view.list({
+      table: "dag",
+      through: { table: "dagLink", column: "dagKey", equals: "key" },
+      within: within({ kind, name: JSON.stringify(name) }),
+      where: [this.view.inScope(column("id"))],
+      order: ["id"],
+    });
+  }
+}

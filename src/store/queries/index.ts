@@ -1,0 +1,120 @@
+// The questions that the API and the server ask of the store, by name.
+import type DataLoader from "dataloader";
+import type { Table } from "../batch.js";
+import type { AttemptRow, PoolRow, Rows, TaskInstanceRow, XComRow } from "../generated/rows.js";
+import { toRow } from "../rows.js";
+import type { Reader, Store } from "../store.js";
+import { AssetQueries } from "./assets.js";
+import { BackfillQueries } from "./backfills.js";
+import { DagQueries } from "./dags.js";
+import { FeedQueries } from "./feed.js";
+import { LogQueries } from "./logs.js";
+import { readWhole } from "./planner/large-values.js";
+import { View } from "./planner/view.js";
+import { RecordQueries } from "./records.js";
+import { RetentionQueries } from "./retention.js";
+import { RunQueries } from "./runs.js";
+import { TaskTallyQueries } from "./task-tallies.js";
+import { TaskQueries } from "./tasks.js";
+import { TokenQueries } from "./tokens.js";
+import { type DagVersion, versionLoader } from "./versions.js";
+
+export { headOf, sizeLeftBehind } from "./planner/large-values.js";
+export type { Position, RowList } from "./planner/listing.js";
+
+/** The queries of one operation. Lists keep to its scope, and those that are asked for together share a statement. */
+export class ScopedQueries {
+  readonly dags: DagQueries;
+  readonly runs: RunQueries;
+  readonly tasks: TaskQueries;
+  readonly taskTallies: TaskTallyQueries;
+  readonly logs: LogQueries;
+  readonly assets: AssetQueries;
+  readonly backfills: BackfillQueries;
+  readonly records: RecordQueries;
+  readonly #view: View;
+  readonly #versions: DataLoader<number, DagVersion>;
+
+  constructor(view: View) {
+    this.dags = new DagQueries(view);
+    this.runs = new RunQueries(view);
+    this.tasks = new TaskQueries(view);
+    this.taskTallies = new TaskTallyQueries(view);
+    this.logs = new LogQueries(view);
+    this.assets = new AssetQueries(view);
+    this.backfills = new BackfillQueries(view);
+    this.records = new RecordQueries(view);
+    this.#view = view;
+    this.#versions = versionLoader(view.db);
+  }
+
+  version(key: number): Promise<DagVersion> {
+    return this.#versions.load(key);
+  }
+
+  /** A column that a list left in the store. Null if the row has gone. */
+  wholeColumn<T extends Table>(table: T, row: Partial<Rows[T]>, name: string): Promise<string | null> {
+    return readWhole(this.#view.statements, table, row, name);
+  }
+}
+
+export class Queries {
+  readonly tokens: TokenQueries;
+  readonly feed: FeedQueries;
+  readonly retention: RetentionQueries;
+  readonly #db: Reader;
+  readonly #lookups: Reader;
+
+  /** `db` answers what users ask, which may be slow. `lookups` answers what must never wait behind that. */
+  constructor(db: Reader, lookups: Reader) {
+    this.tokens = new TokenQueries(db, lookups);
+    this.feed = new FeedQueries(lookups);
+    this.retention = new RetentionQueries(db);
+    this.#db = db;
+    this.#lookups = lookups;
+  }
+
+  /** `dagIds` are the DAGs that the caller sees; null for all. */
+  within(dagIds: ReadonlySet<string> | null): ScopedQueries {
+    return new ScopedQueries(new View(this.#db, dagIds));
+  }
+
+  /** For subscriptions, which read by key only. */
+  byKey(): Pick<ScopedQueries, "logs" | "wholeColumn"> & {
+    runs: Pick<RunQueries, "find">;
+    dags: Pick<DagQueries, "find">;
+  } {
+    return new ScopedQueries(new View(this.#lookups, null));
+  }
+
+  pools(): Promise<PoolRow[]> {
+    return this.#db.pool.findMany({ orderBy: { name: "asc" } });
+  }
+
+  /** Whole, for a test's report. Attempts are oldest first, and instances in the order of their index. */
+  async contentsOfRun(
+    runId: string,
+  ): Promise<{ instances: TaskInstanceRow[]; attempts: AttemptRow[]; xcoms: XComRow[] }> {
+    const where = { runId };
+    const instances = await this.#db.taskInstance.findMany({ where, orderBy: { mapIndex: "asc" } });
+    const attempts = await this.#db.attempt.findMany({ where, orderBy: { number: "asc" } });
+    const xcoms = await this.#db.xCom.findMany({ where });
+    return {
+      instances: instances.map((row) => toRow("taskInstance", row)),
+      attempts: attempts.map((row) => toRow("attempt", row)),
+      xcoms: xcoms.map((row) => toRow("xCom", row)),
+    };
+  }
+
+  countQueuedRuns(): Promise<number> {
+    return this.#db.run.count({ where: { state: "QUEUED" } });
+  }
+}
+
+const opened = new WeakMap<Store, Queries>();
+
+export function queriesOf(store: Store): Queries {
+  const queries = opened.get(store) ?? new Queries(store.queries, store.queries);
+  opened.set(store, queries);
+  return queries;
+}

@@ -1,0 +1,54 @@
+import { raw, sql } from "./planner/sql.js";
+import { Subject } from "./planner/view.js";
+import type { InstanceKey } from "./tasks.js";
+
+/** A page ends with the chunk that fills it. */
+export const LOG_PAGE_BYTES = 1024 * 1024;
+/** Bounds how far ahead a read measures. */
+const PAGE_CHUNKS = 4_096;
+
+const OF_ATTEMPT = `t."runId" = p.k0 AND t."taskId" = p.k1 AND t."mapIndex" = p.k2 AND t."attempt" = p.k3`;
+
+/**
+ * Chunks are measured first, so no text beyond the page is read. Their text is JSON already, and is joined into one
+ * array: `[chunks measured, [part, seq, text], …]`.
+ */
+const PAGES = sql`SELECT p.asker, (${raw(`
+  SELECT '[' || count(*) || coalesce(string_agg(
+    CASE WHEN m.filled < ${LOG_PAGE_BYTES} AND m.place <= ${PAGE_CHUNKS} THEN ',[' || m."part" || ',' || m."seq" || ',' ||
+      (SELECT t."text" FROM "LogChunk" t WHERE ${OF_ATTEMPT} AND t."part" = m."part" AND t."seq" = m."seq") || ']'
+    END, '' ORDER BY m.place), '') || ']'
+  FROM (
+    SELECT "part", "seq", sum(size) OVER so_far - size AS filled, count(*) OVER so_far AS place
+    FROM (
+      SELECT t."part", t."seq", octet_length(t."text") AS size FROM "LogChunk" t
+      WHERE ${OF_ATTEMPT} AND (t."part", t."seq") >= (p.k4, p.k5) ORDER BY t."part", t."seq" LIMIT ${PAGE_CHUNKS + 1}
+    ) ahead
+    WINDOW so_far AS (ORDER BY "part", "seq" ROWS UNBOUNDED PRECEDING)
+  ) m`)}) AS packed FROM p`;
+
+type Packed = [measured: number, ...chunks: [part: number, seq: number, text: string][]];
+
+/** The first chunk that has not been read. */
+export interface LogPosition {
+  part: number;
+  seq: number;
+}
+
+export class LogQueries extends Subject {
+  /** The pages that are asked for together share one statement. */
+  async page(
+    { runId, taskId, mapIndex, attempt }: InstanceKey & { attempt: number },
+    from: LogPosition,
+  ): Promise<{ text: string; next: LogPosition; hasMore: boolean }> {
+    const start = [runId, taskId, mapIndex, attempt, from.part, from.seq];
+    const [row] = await this.view.statements.forKeysOf<{ packed: string }>("log pages", () => PAGES, [start]);
+    const [measured, ...chunks] = JSON.parse(row?.packed ?? "[0]") as Packed;
+    const last = chunks.at(-1);
+    return {
+      text: chunks.map(([, , text]) => text).join(""),
+      next: last ? { part: last[0], seq: last[1] + 1 } : from,
+      hasMore: measured > chunks.length,
+    };
+  }
+}

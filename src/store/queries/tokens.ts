@@ -1,0 +1,34 @@
+import type { TokenRow } from "../generated/rows.js";
+import { toRow } from "../rows.js";
+import type { Reader } from "../store.js";
+import { bindable } from "./planner/sql.js";
+
+export class TokenQueries {
+  readonly #db: Reader;
+  readonly #lookups: Reader;
+
+  constructor(db: Reader, lookups: Reader) {
+    this.#db = db;
+    this.#lookups = lookups;
+  }
+
+  async find(match: { id: string } | { hash: string }): Promise<TokenRow | null> {
+    const record = await this.#lookups.token.findUnique({ where: "id" in match ? { id: bindable(match.id) } : match });
+    return record && toRow("token", record);
+  }
+
+  /** Run tokens are left out. */
+  async list(includeRevoked: boolean, take: number): Promise<TokenRow[]> {
+    const where = { runId: null, ...(!includeRevoked && { revokedAt: null }) };
+    return (await this.#db.token.findMany({ where, orderBy: { id: "asc" }, take })).map((row) => toRow("token", row));
+  }
+
+  async childIds(parentId: string): Promise<string[]> {
+    return (await this.#db.token.findMany({ where: { parentId }, select: { id: true } })).map(({ id }) => id);
+  }
+
+  expiredRunTokens(now: number, take: number): Promise<{ id: string }[]> {
+    const where = { runId: { not: null }, expiresAt: { lt: new Date(now) } };
+    return this.#db.token.findMany({ where, select: { id: true }, take });
+  }
+}
