@@ -1,5 +1,5 @@
 import type { Caller, Scheduler } from "../scheduler/types.js";
-import type { Secrets } from "../store/index.js";
+import type { Secrets } from "../secrets/index.js";
 import type { Store } from "../store/store.js";
 import type { Principal } from "./access/principal.js";
 import type { Tokens } from "./access/tokens.js";

@@ -15,7 +15,7 @@ export type {
   TokenRow as Token,
   XComRow as XCom,
 } from "../../store/generated/rows.js";
-export type { ConnectionView as Connection } from "../../store/index.js";
+export type { ConnectionView as Connection } from "../../secrets/index.js";
 export type { DagVersion } from "../../store/queries/versions.js";
 export type { FeedEvent as Event } from "../feed/index.js";
 export type { Grid, GridColumn } from "./grid.js";
