@@ -41,7 +41,11 @@ export async function pruneHistory(
     const records = await retention.prunableRecords(date, id, RECORDS_PER_BATCH);
     if (records.length === 0) break;
     await scheduler.write((batch) => {
-      for (const [table, id] of records) batch.remove(table, { id });
+      for (const [table, id] of records) {
+        batch.remove(table, { id });
+        if (table === "backfill") batch.remove("backfillRun", { backfillId: id });
+        if (table === "backfill" || table === "assetEvent") batch.remove("pieceUse", { owner: id });
+      }
     });
   }
   if (caller)

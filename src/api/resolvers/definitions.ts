@@ -1,5 +1,5 @@
 // What a manifest says: a version's graph and a DAG's schedule.
-import { DEFAULT_QUEUE, isJsonObject, type TaskRole } from "../../../sdk/contract/index.js";
+import { DEFAULT_QUEUE, isJsonObject, type TaskRole, triggerRuleOf } from "../../../sdk/contract/index.js";
 import { assetsIn } from "../../core/assets.js";
 import { DEFAULT_MAX_ACTIVE_RUNS } from "../../scheduler/dag-state.js";
 import type { Resolvers, ScheduleKind, TaskKind } from "../generated/resolvers.js";
@@ -17,6 +17,9 @@ const TASK_KINDS: Record<TaskRole["kind"], TaskKind> = {
 
 export const definitions: Resolvers = {
   DagVersion: {
+    number: ({ row }) => row.number,
+    hash: ({ row }) => row.hash,
+    createdAt: ({ row }) => row.createdAt,
     tasks: ({ manifest }, _, { reads }) => reads.spendOn(manifest.tasks),
     groups: ({ manifest }) => manifest.groups?.map(({ parent, ...group }) => ({ ...group, parentId: parent })) ?? [],
     edges: ({ manifest }, _, { reads }) =>
@@ -25,9 +28,9 @@ export const definitions: Resolvers = {
     resultSchema: ({ manifest }) => manifest.resultSchema,
     maxActiveRuns: ({ manifest }) => manifest.maxActiveRuns ?? DEFAULT_MAX_ACTIVE_RUNS,
     maxActiveTasks: ({ manifest }) => manifest.maxActiveTasks ?? null,
-    manifest: ({ manifest, size }, _, { principal, reads }) => {
+    manifest: ({ manifest, row }, _, { principal, reads }) => {
       if (principal.dagIds) return null;
-      reads.spend(size);
+      reads.spend(row.manifest.length);
       return manifest;
     },
   },
@@ -37,7 +40,7 @@ export const definitions: Resolvers = {
     groupId: ({ group }) => group ?? null,
     upstreamIds: ({ upstream }) => upstream,
     mapped: ({ expand }) => expand !== undefined,
-    triggerRule: ({ triggerRule, teardown }) => triggerRule ?? (teardown ? "all_done_setup_success" : "all_success"),
+    triggerRule: (spec) => triggerRuleOf(spec),
     setup: ({ setup }) => setup ?? false,
     teardown: ({ teardown }) => teardown ?? false,
     retries: ({ retries }) => retries ?? 0,

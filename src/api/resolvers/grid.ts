@@ -41,7 +41,7 @@ export const grid: Resolvers = {
       const versionKeys = new Set([dag.versionKey, ...runs.map(({ run }) => run.versionKey)]);
       const versions = await Promise.all([...versionKeys].map((key) => reads.version(key)));
       const wanted = args.taskIds && new Set(args.taskIds);
-      const known = new Set(versions.flatMap(({ tasksById }) => [...tasksById.keys()]));
+      const known = new Set(versions.flatMap(({ manifest }) => manifest.tasks.map(({ id }) => id)));
       const taskIds = [...known].filter((id) => wanted?.has(id) ?? true);
       const columns = runs.map((run) => ({ run, taskIds, only: args.taskIds }));
       return { taskIds, legend: TASK_STATES, columns, pageInfo: await page.pageInfo() };

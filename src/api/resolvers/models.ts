@@ -4,6 +4,7 @@ import type { AttemptRow, PoolRow } from "../../store/generated/rows.js";
 
 export type { TaskSpec as Task } from "../../../sdk/contract/index.js";
 export type { RunView as Run, WaitReason } from "../../scheduler/types.js";
+export type { ConnectionView as Connection } from "../../secrets/index.js";
 export type {
   AlertRow as Alert,
   AssetEventRow as AssetEvent,
@@ -15,8 +16,7 @@ export type {
   TokenRow as Token,
   XComRow as XCom,
 } from "../../store/generated/rows.js";
-export type { ConnectionView as Connection } from "../../secrets/index.js";
-export type { DagVersion } from "../../store/queries/versions.js";
+export type { Version as DagVersion } from "../../store/versions.js";
 export type { FeedEvent as Event } from "../feed/index.js";
 export type { Grid, GridColumn } from "./grid.js";
 export type { Page } from "./reads/page.js";

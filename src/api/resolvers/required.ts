@@ -30,5 +30,5 @@ export async function requireRun({ reads }: Context, runId: string): Promise<Run
 /** Null if the run's version has no such task. */
 export async function specOf(context: Context, runId: string, taskId: string): Promise<TaskSpec | null> {
   const { run } = await requireRun(context, runId);
-  return (await context.reads.version(run.versionKey)).tasksById.get(taskId) ?? null;
+  return (await context.reads.version(run.versionKey)).graph.node(taskId)?.spec ?? null;
 }

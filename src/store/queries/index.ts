@@ -1,5 +1,4 @@
 // The questions that the API and the server ask of the store, by name.
-import type DataLoader from "dataloader";
 import type { Table } from "../batch.js";
 import type { AttemptRow, PoolRow, Rows, TaskInstanceRow, XComRow } from "../generated/rows.js";
 import { toRow } from "../rows.js";
@@ -17,7 +16,6 @@ import { RunQueries } from "./runs.js";
 import { TaskTallyQueries } from "./task-tallies.js";
 import { TaskQueries } from "./tasks.js";
 import { TokenQueries } from "./tokens.js";
-import { type DagVersion, versionLoader } from "./versions.js";
 
 export { headOf, sizeLeftBehind } from "./planner/large-values.js";
 export type { Position, RowList } from "./planner/listing.js";
@@ -33,7 +31,6 @@ export class ScopedQueries {
   readonly backfills: BackfillQueries;
   readonly records: RecordQueries;
   readonly #view: View;
-  readonly #versions: DataLoader<number, DagVersion>;
 
   constructor(view: View) {
     this.dags = new DagQueries(view);
@@ -45,11 +42,6 @@ export class ScopedQueries {
     this.backfills = new BackfillQueries(view);
     this.records = new RecordQueries(view);
     this.#view = view;
-    this.#versions = versionLoader(view.db);
-  }
-
-  version(key: number): Promise<DagVersion> {
-    return this.#versions.load(key);
   }
 
   /** A column that a list left in the store. Null if the row has gone. */

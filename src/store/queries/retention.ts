@@ -1,8 +1,9 @@
 // Which old rows can go.
-import type { Manifest } from "../../../sdk/contract/index.js";
+import type { Manifest, RunState } from "../../../sdk/contract/index.js";
+import { neighbouringRun } from "../previous-run.js";
 import type { Reader } from "../store.js";
 
-const UNFINISHED = { in: ["QUEUED", "RUNNING"] as ("QUEUED" | "RUNNING" | "SUCCESS" | "FAILED" | "CANCELLED")[] };
+const UNFINISHED: { in: RunState[] } = { in: ["QUEUED", "RUNNING"] };
 
 interface OldRun {
   id: string;
@@ -47,22 +48,8 @@ async function readNeeds(db: Reader): Promise<Needs> {
 }
 
 /** The run after it has not ended, or has yet to be created. */
-async function isSomeonesPast(
-  db: Reader,
-  { id, dagKey, logicalDate }: OldRun,
-  scheduledOnly: boolean,
-): Promise<boolean> {
-  const next = await db.run.findFirst({
-    where: {
-      dagKey,
-      logicalDate: { gte: logicalDate },
-      OR: [{ logicalDate: { gt: logicalDate } }, { id: { gt: id } }],
-      NOT: { state: "CANCELLED", startedAt: null },
-      ...(scheduledOnly && { type: { in: ["SCHEDULED", "BACKFILL"] } }),
-    },
-    orderBy: [{ logicalDate: "asc" }, { id: "asc" }],
-    select: { state: true },
-  });
+async function isSomeonesPast(db: Reader, run: OldRun, scheduledOnly: boolean): Promise<boolean> {
+  const next = await neighbouringRun(db, "next", { ...run, logicalDate: run.logicalDate.getTime() }, scheduledOnly);
   return !next || UNFINISHED.in.includes(next.state);
 }
 

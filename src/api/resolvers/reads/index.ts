@@ -1,3 +1,4 @@
+import DataLoader from "dataloader";
 import { DagwireError } from "../../../../sdk/contract/index.js";
 import type { TaskKey } from "../../../scheduler/types.js";
 import type { Table } from "../../../store/batch.js";
@@ -18,11 +19,16 @@ export class Reads {
   /** Its lists keep to the token's scope. */
   readonly queries: ScopedQueries;
   readonly #principal: Principal;
+  readonly #versions: DataLoader<number, DagVersion>;
   #largeBytes = 0;
 
   constructor(store: Store, principal: Principal) {
     this.queries = queriesOf(store).within(principal.dagIds);
     this.#principal = principal;
+    this.#versions = new DataLoader<number, DagVersion>(async (keys) => {
+      const versions = await store.versions.get(keys);
+      return keys.map((key) => versions.get(key) ?? new DagwireError("DAG_NOT_FOUND", "The DAG has been deleted."));
+    });
   }
 
   async dag(id: string): Promise<Dag | null> {
@@ -36,7 +42,7 @@ export class Reads {
 
   /** For the key in a row that the token sees. */
   version(key: number): Promise<DagVersion> {
-    return this.queries.version(key);
+    return this.#versions.load(key);
   }
 
   async run(id: string | null): Promise<Run | null> {

@@ -42,8 +42,10 @@ function leadingColumns<T extends Table>({ within, through }: Listing<T>): Sql[]
 /** What follows `FROM` to find the rows of one key of `p`. */
 export function source<T extends Table>({ dialect }: Statements, listing: Listing<T>, more: Condition[] = []): Sql {
   const { table, through, where = [] } = listing;
+  const { columns } = TABLES[through?.table ?? table];
   const keyed = leadingColumns(listing).map((leading, index) => {
-    const key = raw(`p.k${index}`);
+    const { enumName } = columns.find(({ name }) => name === listing.within?.columns[index]) ?? {};
+    const key = raw(dialect === "postgresql" && enumName ? `CAST(p.k${index} AS "${enumName}")` : `p.k${index}`);
     // Given plain equality, PostgreSQL may walk the whole primary key in search of a parent's few rows.
     return dialect === "postgresql" && index === 0 ? sql`${leading} = ANY (ARRAY[${key}])` : sql`${leading} = ${key}`;
   });
