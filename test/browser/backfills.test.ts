@@ -11,8 +11,8 @@ test("a backfill says what holds it, and is paused, cancelled, paged through and
   const startOnPausedDag = async () => {
     await button(page, "Backfill").click();
     await shows(dialog, "This DAG is paused");
-    await dialog.getByLabel("First logical date").fill("2025-01-01T00:00");
-    await dialog.getByLabel("Last logical date").fill("2025-03-01T00:00");
+    await dialog.getByLabel("First day").fill("2025-01-01");
+    await dialog.getByLabel("Last day").fill("2025-03-01");
     await shows(dialog, "60 intervals");
     await button(dialog, "Start backfill").click();
     await shows(backfills, "DAG paused 0 of 60 done");

@@ -52,6 +52,9 @@ test("a file's import error, its DAGs, versions, durations and assets appear as 
   await link(page, "Versions").click();
   dagwire.project.write("producer.ts", producer("copy"));
   await shows(region(page, "Versions"), /Version 2 current Added copy\. Removed load .* Version 1 First version/);
+  await dagwire.client.runs.wait(await dagwire.client.runs.trigger("producer"));
+  await page.goto(`${dagwire.url}/dags/producer/durations?task=copy`);
+  await link(page, /: No instance$/).waitFor();
   await link(page, "Grid").click();
   await link(page, /^load, .*: Success$/).waitFor();
   await link(page, /^copy, .*: No instance$/).waitFor();
@@ -63,6 +66,16 @@ test("a file's import error, its DAGs, versions, durations and assets appear as 
   await page.getByLabel("Extra").fill('{"rows": 3}');
   await button(page, "Post update").click();
   await shows(region(page, "Updates"), /Posted {"rows":3} .* producer/);
+
+  await page.goto(`${dagwire.url}/browse/assets?asset=nothing`);
+  await shows(region(page, "nothing"), "There is no such asset");
+  await page.goto(`${dagwire.url}/?tag=nothing`);
+  await shows(page.getByLabel("Tag").locator(":checked"), "nothing (unknown)");
+
+  dagwire.project.write("producer.ts", producer("copy").replace(/export default.*/, ""));
+  await page.goto(`${dagwire.url}/dags/producer`);
+  await shows(page.getByRole("main"), "removed");
+  expect(await button(page, "Trigger").count()).toBe(0);
 });
 
 test("pools, connections and variables are added, edited and deleted, and secrets stay hidden", async () => {
@@ -104,6 +117,9 @@ test("pools, connections and variables are added, edited and deleted, and secret
   await link(page, "Audit log").click();
   await shows(region(page, "Audit log"), /variableSet .* connectionSet .* poolDelete/);
   expect(await page.content()).not.toContain("hunter-22");
+  await page.setViewportSize({ width: 375, height: 700 });
+  await link(page, "poolDelete").click();
+  await shows(region(page, "Entry"), /Who \w+ Detail .*"name": "warehouse"/);
 });
 
 test("a narrow screen gets a menu, and nothing scrolls sideways", async () => {

@@ -1,10 +1,9 @@
 // The console's rules that need no browser.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { draftsOf, propertiesOf, valueFrom } from "../../src/console/actions/schema-values.js";
 import { layOut } from "../../src/console/graph/layout.js";
 import { overlaps } from "../../src/console/graph/viewport.js";
-import { formatDuration } from "../../src/console/lib/format.js";
+import { formatDuration, formatInstant } from "../../src/console/lib/format.js";
 import { flatten, outlineOf } from "../../src/console/lib/outline.js";
 import { describeSchedule } from "../../src/console/lib/schedule.js";
 import { LogLines } from "../../src/console/log/lines.js";
@@ -105,31 +104,11 @@ test("durations round up into the next unit", () => {
   expect([0, 999.6, 59_960, 3_599_700, 90_000_000].map(formatDuration)).toEqual(["0ms", "1s", "1m", "1h", "1d 1h"]);
 });
 
-test("params come back from the form as they went in", () => {
-  const properties = propertiesOf({
-    properties: {
-      text: { type: "string", default: "usual" },
-      optional: { type: "string" },
-      count: { type: "number", default: 3 },
-      flag: { type: "boolean" },
-      level: { enum: [1, "1"] },
-      nullable: { type: ["string", "null"] },
-    },
-  });
-  const params = fc.record(
-    {
-      text: fc.string(),
-      optional: fc.string(),
-      count: fc.integer(),
-      flag: fc.boolean(),
-      level: fc.constantFrom(1, "1"),
-      nullable: fc.option(fc.string()),
-      other: fc.nat(),
-    },
-    { requiredKeys: ["text", "count"] },
-  );
-  const property = fc.property(params, (value) => {
-    expect(valueFrom(properties, draftsOf(properties, value), value)).toEqual(value);
-  });
-  fc.assert(property, { seed: 7 });
+test.each([
+  ["UTC", "2026-07-01 12:00:00 UTC"],
+  ["Europe/London", "2026-07-01 13:00:00 UTC+1"],
+  ["Asia/Kolkata", "2026-07-01 17:30:00 UTC+5:30"],
+  ["Pacific/Honolulu", "2026-07-01 02:00:00 UTC−10"],
+])("a date in %s names its zone", (zone, text) => {
+  expect(formatInstant("2026-07-01T12:00:00Z", zone)).toBe(text);
 });

@@ -97,11 +97,11 @@ test("a backfill is previewed, shows its progress, and its runs follow the chose
   const page = await openPage(dagwire.linkTo("/dags/daily_totals"));
   await page.getByRole("switch", { checked: false }).click();
   await button(page, "Backfill").click();
-  await page.getByLabel("First logical date").fill("2024-06-05T00:00");
-  await page.getByLabel("Last logical date").fill("2024-06-01T00:00");
+  await page.getByLabel("First day").fill("2024-06-05");
+  await page.getByLabel("Last day").fill("2024-06-01");
   await page.getByRole("dialog").getByRole("alert").waitFor();
   expect(await button(page, "Start backfill").isDisabled()).toBe(true);
-  await page.getByLabel("Last logical date").fill("2024-06-07T23:59");
+  await page.getByLabel("Last day").fill("2024-06-07");
   await shows(page.getByRole("dialog"), "3 intervals: 3 new runs");
   await button(page, "Start backfill").click();
   await shows(region(page, "Backfills"), "Completed 3 of 3 done");
@@ -112,7 +112,7 @@ test("a backfill is previewed, shows its progress, and its runs follow the chose
   await page.getByLabel("Time zone").focus();
   await page.getByLabel("Time zone").selectOption("Pacific/Honolulu");
   await page.getByLabel("To", { exact: true }).fill("2024-06-04");
-  await shows(region(page, "Runs").getByRole("link"), /^2024-06-04 20:30:00$/);
+  await shows(region(page, "Runs").getByRole("link"), /^2024-06-04 20:30:00 UTC−10$/);
   await page.reload();
-  await shows(region(page, "Runs").getByRole("link"), /^2024-06-04 20:30:00$/);
+  await shows(region(page, "Runs").getByRole("link"), /^2024-06-04 20:30:00 UTC−10$/);
 });

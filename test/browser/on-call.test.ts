@@ -45,6 +45,10 @@ test("on call: find the failure, read why, clear downstream and see it pass", as
   await shows(region(page, "Attempts"), /^Attempt 2 Success .* Attempt 1 Failed .* refused the connection\.$/);
   await link(panel, "Attempt 1").click();
   await shows(region(page, "Log"), "refused the connection");
+
+  await button(panel, "Clear task").click();
+  await button(page, "Clear and run again").click();
+  await expect.poll(() => panel.getByLabel("Attempt", { exact: true }).inputValue()).toBe("3");
 });
 
 test("marking a failed task previews its effect, and what follows it runs", async () => {
@@ -73,10 +77,16 @@ test("a log follows its task, lets go for a search, and a waiting task says why 
   await shows(log.locator("[aria-current]"), "line 8 (needle)");
   await page.keyboard.press("Enter");
   await shows(log.locator("[aria-current]"), "line 508 (needle)");
+  await page.getByLabel("Search the log").fill("line 1008 ");
+  await shows(log.locator("[aria-current]"), "line 1008");
+  await log.evaluate((element) => element.scrollTo(0, 0));
+  await log.locator("[aria-current]").waitFor({ state: "detached" });
+  await button(page, "Next match").click();
+  await shows(log.locator("[aria-current]"), "line 1008");
   say("later");
   await page.getByLabel("Search the log").fill("");
   await shows(region(page, "talk"), "2,002 lines");
-  expect(await log.innerText()).toContain("line 508");
+  expect(await log.innerText()).toContain("line 1008");
   await button(page, "Follow the end").click();
   await shows(log, /later$/);
   await log.hover();
@@ -88,6 +98,7 @@ test("a log follows its task, lets go for a search, and a waiting task says why 
 
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download the log").click()]);
   expect(await readFile(await download.path(), "utf8")).toMatch(/^line 1\n.*\nlater\n$/s);
+  expect(download.suggestedFilename()).toBe(`${run.id}-talk-attempt-1.log`);
 
   await link(region(page, "Graph"), /^listen/).click();
   await shows(region(page, "listen"), "It waits for talk");
@@ -161,6 +172,9 @@ test("large views draw only what is in sight, and the keyboard and paging reach 
   await expect.poll(() => page.mouse.wheel(0, 20_000).then(() => instances.innerText())).toContain("[449]");
   await page.getByLabel("State of the instance").selectOption("Failed");
   await shows(instances.getByRole("link"), /^\[444\]$/);
+  await button(page, "Clear task").click();
+  await shows(region(page, "Preview of the changes"), /^Task Now Afterwards each\[444\] Failed Pending$/);
+  await page.keyboard.press("Escape");
   await link(instances, "[444]").click();
   await shows(region(page, "each[444]"), "Item 444 is malformed.");
 });

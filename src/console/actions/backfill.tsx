@@ -3,67 +3,98 @@ import { type ChangeEvent, type ReactNode, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useMutate } from "../data/mutate.js";
 import { CreateBackfill } from "../generated/documents.js";
-import type { DagSummaryFragment, Reprocess } from "../generated/types.js";
+import type { BackfillInput, BackfillPreviewFragment, DagSummaryFragment, Reprocess } from "../generated/types.js";
 import { dagPath } from "../lib/address.js";
-import { countOf, formatInstant, formatNumber } from "../lib/format.js";
+import { countOf, formatNumber, isWholeDay } from "../lib/format.js";
 import { Action } from "../ui/buttons.js";
 import { Callout } from "../ui/callout.js";
 import { Dialog } from "../ui/dialog.js";
 import { SelectField, TextField } from "../ui/fields.js";
-import { usePreview } from "./preview.js";
+import { type Column, Table } from "../ui/table.js";
+import { Time } from "../ui/time.js";
+import { Previewed, usePreview } from "./preview.js";
 import { useSchemaForm } from "./schema-form.js";
 import { type Runnable, WithParams } from "./with-params.js";
 
-const DAY_MS = 86_400_000;
+type Interval = BackfillPreviewFragment["intervals"][number];
+
 const REPROCESS: Record<Reprocess, string> = {
   NONE: "Leave them",
   FAILED: "Rerun those that failed",
   COMPLETED: "Rerun all that ended",
 };
+const ACTIONS: Record<Interval["action"], string> = { CREATE: "New run", REPROCESS: "Run again", SKIP: "Left alone" };
 
 export function canBackfill({ schedule }: DagSummaryFragment): boolean {
   return schedule?.kind === "CRON" || schedule?.kind === "EVERY";
 }
 
+function Intervals({ preview, zone }: { preview: BackfillPreviewFragment; zone: string }): ReactNode {
+  const { total, create, reprocess, skip, intervals } = preview;
+  const columns: Column<Interval>[] = [
+    { title: "Logical date", cell: ({ start }) => <Time at={start} zone={zone} /> },
+    { title: "Effect", width: 96, cell: ({ action }) => ACTIONS[action] },
+  ];
+  return (
+    <>
+      <p aria-live="polite">
+        <strong>{countOf(total, "interval")}:</strong> {countOf(create, "new run")}, {formatNumber(reprocess)} run
+        again, {formatNumber(skip)} left alone.{" "}
+        {intervals.length < total ? (
+          `The first ${formatNumber(intervals.length)} are listed.`
+        ) : (
+          <>
+            The last is <Time at={intervals.at(-1)?.start} zone={zone} />.
+          </>
+        )}
+      </p>
+      <Table label="Intervals" rows={intervals} columns={columns} keyOf={({ start }) => start} rowHeight={32} />
+    </>
+  );
+}
+
 function BackfillDialog({ dagId, dag: { paused, timezone, version } }: { dagId: string; dag: Runnable }): ReactNode {
   const mutate = useMutate();
   const { fields, read, draft } = useSchemaForm("Params", version.paramsSchema);
-  const daysAgo = (days: number): string =>
-    formatInstant(new Date(Date.now() - days * DAY_MS).toISOString(), timezone).slice(0, 10);
-  const [choices, setChoices] = useState(() => ({
-    from: `${daysAgo(8)}T00:00`,
-    to: `${daysAgo(2)}T23:59`,
-    reprocess: "NONE" as Reprocess,
-  }));
+  const [choices, setChoices] = useState({ firstDay: "", firstTime: "", lastDay: "", lastTime: "", reprocess: "NONE" });
   const bind = (
     name: keyof typeof choices,
   ): { value: string; onChange(event: ChangeEvent<{ value: string }>): void } => ({
     value: choices[name],
     onChange: ({ target }) => setChoices({ ...choices, [name]: target.value }),
   });
+  const { firstDay, firstTime, lastDay, lastTime } = choices;
+  const readInput = (): BackfillInput => ({
+    from: `${firstDay}T${firstTime || "00:00"}`,
+    to: `${lastDay}T${lastTime || "23:59"}:59.999`,
+    reprocess: choices.reprocess as Reprocess,
+    params: read(),
+  });
 
-  const { data, error, current } = usePreview([dagId, choices, draft], async () => {
-    if (!choices.from || !choices.to) return null;
-    return (await mutate(CreateBackfill, { dagId, input: { ...choices, params: read() }, dryRun: true })).preview;
+  const preview = usePreview([dagId, choices, draft], async () => {
+    if (!isWholeDay(firstDay) || !isWholeDay(lastDay)) return null;
+    return (await mutate(CreateBackfill, { dagId, input: readInput(), dryRun: true })).preview;
   });
   const create = async (form: FormData): Promise<void> => {
-    const input = { ...choices, params: read(), maxActiveRuns: Number(form.get("maxActiveRuns")) };
+    const input = { ...readInput(), maxActiveRuns: Number(form.get("maxActiveRuns")) };
     await mutate(CreateBackfill, { dagId, input, dryRun: false });
     navigate(dagPath(dagId, "backfills"));
   };
 
   return (
-    <Dialog title={`Backfill ${dagId}`} submitLabel="Start backfill" disabled={!current || !data} onSubmit={create}>
+    <Dialog
+      title={`Backfill ${dagId}`}
+      submitLabel="Start backfill"
+      disabled={!preview.current || !preview.data}
+      onSubmit={create}
+    >
       {paused && <Callout tone="warning">This DAG is paused. The backfill waits until you switch the DAG on.</Callout>}
+      <p className="muted">Logical dates in {timezone}. A day with no time counts whole.</p>
       <div className="field-pair">
-        <TextField
-          label="First logical date"
-          hint={`In ${timezone}.`}
-          type="datetime-local"
-          required
-          {...bind("from")}
-        />
-        <TextField label="Last logical date" type="datetime-local" required {...bind("to")} />
+        <TextField label="First day" type="date" max="9999-12-31" required {...bind("firstDay")} />
+        <TextField label="From the time" type="time" {...bind("firstTime")} />
+        <TextField label="Last day" type="date" max="9999-12-31" required {...bind("lastDay")} />
+        <TextField label="To the time" type="time" {...bind("lastTime")} />
         <SelectField label="Existing runs" {...bind("reprocess")}>
           {Object.entries(REPROCESS).map(([value, name]) => (
             <option key={value} value={value}>
@@ -74,17 +105,7 @@ function BackfillDialog({ dagId, dag: { paused, timezone, version } }: { dagId: 
         <TextField label="Runs at once" name="maxActiveRuns" type="number" min={1} defaultValue={10} required />
       </div>
       {fields}
-      {error && (
-        <Callout tone="danger" alert>
-          {error.message}
-        </Callout>
-      )}
-      {data && (
-        <Callout tone="info">
-          <strong>{countOf(data.total, "interval")}:</strong> {countOf(data.create, "new run")},{" "}
-          {formatNumber(data.reprocess)} run again, {formatNumber(data.skip)} left alone.
-        </Callout>
-      )}
+      <Previewed from={preview}>{(found) => found && <Intervals preview={found} zone={timezone} />}</Previewed>
     </Dialog>
   );
 }
@@ -93,5 +114,8 @@ export function BackfillAction({ dag }: { dag: DagSummaryFragment }): ReactNode 
   const dialog = (): ReactNode => (
     <WithParams dagId={dag.id}>{(found) => <BackfillDialog dagId={dag.id} dag={found} />}</WithParams>
   );
-  return canBackfill(dag) && <Action needs="backfillCreate" icon={CalendarRange} label="Backfill" dialog={dialog} />;
+  return (
+    canBackfill(dag) &&
+    !dag.removed && <Action needs="backfillCreate" icon={CalendarRange} label="Backfill" dialog={dialog} />
+  );
 }

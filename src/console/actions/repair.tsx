@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useMutate } from "../data/mutate.js";
 import { ClearTasks, MarkTasks } from "../generated/documents.js";
 import type { ChangeFragment, MarkState, TaskSelector } from "../generated/types.js";
+import { setParams } from "../lib/address.js";
 import { countOf, instanceName } from "../lib/format.js";
 import { Action } from "../ui/buttons.js";
 import { Callout } from "../ui/callout.js";
@@ -22,6 +23,8 @@ interface Target {
   mapIndex?: number;
   /** Whether there is a failure here, which makes clearing the likely wish. */
   failed: boolean;
+  /** It stands for all the instances of a mapped task. */
+  mapped?: boolean;
 }
 
 const COLUMNS: Column<ChangeFragment>[] = [
@@ -40,7 +43,7 @@ const RUN_MARK_EFFECTS: Record<MarkState, string> = {
 };
 
 function RepairDialog({
-  target: { runId, taskId, mapIndex = -1, failed },
+  target: { runId, taskId, mapIndex = -1, failed, mapped },
   clearing,
 }: {
   target: Target;
@@ -51,7 +54,7 @@ function RepairDialog({
   const [options, setOptions] = useState({
     downstream: clearing,
     upstream: false,
-    onlyFailed: clearing && failed && !taskId,
+    onlyFailed: clearing && failed && (!taskId || !!mapped),
     keepVersion: false,
   });
   const option = (name: keyof typeof options, label: string): ReactNode => (
@@ -82,6 +85,8 @@ function RepairDialog({
   const verb = clearing ? "Clear" : "Mark";
   const submit = async (): Promise<void> => {
     const changed = `${countOf((await repair(false)).length, "task instance")} changed.`;
+    // An open log moves on to the attempt that follows.
+    setParams({ attempt: undefined });
     notify(clearing || taskId ? changed : `Marked the run as ${state.toLowerCase()}. ${changed}`);
   };
   return (
@@ -112,7 +117,7 @@ function RepairDialog({
           {clearing && option("keepVersion", "Keep the run's version")}
         </div>
       )}
-      <div className="preview" aria-busy={!current}>
+      <div className="framed" aria-busy={!current}>
         {error && (
           <Callout tone="danger" alert>
             {error.message}

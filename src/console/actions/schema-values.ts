@@ -1,83 +1,65 @@
+// Between a form's controls and the value that they stand for.
 import { messageOf } from "../lib/format.js";
+import { type Field, isObject } from "./schema-fields.js";
 
-/** The part of JSON Schema that decides how a form looks. The server checks the value against the whole. */
-export interface Schema {
-  type?: string | string[];
-  title?: string;
-  description?: string;
-  default?: unknown;
-  enum?: unknown[];
-  format?: string;
-  minimum?: number;
-  maximum?: number;
-  properties?: Record<string, Schema>;
-  required?: string[];
-}
+/** What is in a control. Null stands for itself. */
+export type Draft = string | null;
 
-export type Control = "choice" | "checkbox" | "number" | "text" | "json";
+/** The drafts of the fields that the user has touched, by key. */
+export type Edits = ReadonlyMap<Field["key"], Draft>;
 
-export interface Property {
-  name: string;
-  schema: Schema;
-  required: boolean;
-  control: Control;
-  choices: unknown[];
-}
+const STRINGS_AND_NUMBERS = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.e+-]*)/gi;
 
-/** What is in each property's control. An empty text leaves the property out. */
-export type Drafts = Record<string, string>;
-
-function controlOf({ type, enum: choices, default: fallback }: Schema, required: boolean): Control {
-  if (choices) return "choice";
-  // A checkbox cannot say "not given".
-  if (type === "boolean") return required || fallback !== undefined ? "checkbox" : "choice";
-  if (type === "number" || type === "integer") return "number";
-  return type === "string" ? "text" : "json";
-}
-
-export function propertiesOf(schema: Schema | null): Property[] {
-  return Object.entries(schema?.properties ?? {}).map(([name, property]) => {
-    const required = (schema?.required?.includes(name) ?? false) && property.default === undefined;
-    return {
-      name,
-      schema: property,
-      required,
-      control: controlOf(property, required),
-      choices: property.enum ?? [true, false],
-    };
-  });
+function exactNumber(text: string, name: string): number {
+  const number = Number(text);
+  const rounded = !Number.isFinite(number) || (/^-?\d+$/.test(text) && !Number.isSafeInteger(number));
+  if (rounded) throw new Error(`${name} holds ${text}, which is too large to keep exactly as a number.`);
+  return number;
 }
 
 export function parseJson(text: string, name: string): unknown {
+  let value: unknown;
   try {
-    return JSON.parse(text);
+    value = JSON.parse(text);
   } catch (cause) {
     throw new Error(`${name} is not valid JSON: ${messageOf(cause)}`, { cause });
   }
+  for (const [, number] of text.matchAll(STRINGS_AND_NUMBERS)) if (number) exactNumber(number, name);
+  return value;
 }
 
-export function draftsOf(properties: Property[], value: Record<string, unknown>): Drafts {
-  const draftOf = ({ name, schema, control }: Property): string => {
-    const given = Object.hasOwn(value, name) ? value[name] : schema.default;
-    if (given === undefined) return control === "checkbox" ? "false" : "";
-    return control === "text" ? String(given) : JSON.stringify(given);
-  };
-  return Object.fromEntries(properties.map((property) => [property.name, draftOf(property)]));
+/** What an untouched field shows. */
+export function draftOf({ control, nullable, held, fallback }: Field): Draft {
+  const shown = held === undefined ? fallback : held;
+  if (shown === undefined) return "";
+  if (shown === null && nullable) return null;
+  return control === "text" || control === "date" ? String(shown) : JSON.stringify(shown);
 }
 
-/** `original` supplies the keys that have no control. */
-export function valueFrom(
-  properties: Property[],
-  drafts: Drafts,
-  original: Record<string, unknown>,
-): Record<string, unknown> {
-  const entries = properties.flatMap(({ name, schema, control }): [string, unknown][] => {
-    const draft = drafts[name] ?? "";
-    // An empty text is a value where it was one before, or where leaving it out would bring a default back.
-    if (control === "text")
-      return draft || schema.default !== undefined || original[name] === "" ? [[name, draft]] : [];
-    if (draft.trim() === "") return [];
-    return [[name, control === "number" ? Number(draft) : parseJson(draft, name)]];
-  });
-  return Object.fromEntries([...Object.entries(original).filter(([key]) => !Object.hasOwn(drafts, key)), ...entries]);
+function readDraft({ label, control, held, fallback }: Field, draft: Draft): unknown {
+  if (draft === null) return null;
+  // An empty text is a value where it was one before, or where leaving it out would bring a default back.
+  if (control === "text") return draft || fallback !== undefined || held === "" ? draft : undefined;
+  if (draft.trim() === "") return undefined;
+  if (control === "date") return draft;
+  return control === "number" ? exactNumber(draft, label) : parseJson(draft, label);
+}
+
+/** `value` with the user's edits and nothing else: the server fills in an object's defaults. */
+export function withEdits(fields: Field[], edits: Edits, value: unknown): unknown {
+  const entries = new Map(Object.entries(isObject(value) ? value : {}));
+  for (const field of fields) {
+    const draft = edits.get(field.key);
+    const read = draft === undefined ? field.held : readDraft(field, draft);
+    if (field.key === undefined) return read === undefined ? field.fallback : read;
+    if (read === undefined) entries.delete(field.key);
+    else entries.set(field.key, read);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** What an empty form stands for: a required switch is off. Undefined if that is nothing. */
+export function blankValue(fields: Field[]): unknown {
+  const switches = fields.filter(({ key, required, choices }) => key && required && String(choices) === "true,false");
+  return switches.length > 0 ? Object.fromEntries(switches.map(({ key }) => [key, false])) : undefined;
 }

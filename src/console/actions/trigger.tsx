@@ -43,17 +43,25 @@ function TriggerDialog({ dagId, params, dag }: TriggerProps & { dag: Runnable })
   );
 }
 
-export function TriggerAction({ iconOnly, ...props }: TriggerProps & { iconOnly?: boolean }): ReactNode {
-  const again = props.params !== undefined;
-  const label = again ? "Trigger with these params" : `Trigger${iconOnly ? ` ${props.dagId}` : ""}`;
+interface TriggerActionProps {
+  dag: { id: string; removed: boolean };
+  params?: unknown;
+  iconOnly?: boolean;
+}
+
+export function TriggerAction({ dag: { id, removed }, params, iconOnly }: TriggerActionProps): ReactNode {
+  if (removed) return null;
+  const again = params !== undefined;
   return (
     <Action
       needs="runTrigger"
       icon={Play}
-      label={label}
+      label={again ? "Trigger with these params" : `Trigger${iconOnly ? ` ${id}` : ""}`}
       iconOnly={iconOnly}
       primary={!again}
-      dialog={() => <WithParams dagId={props.dagId}>{(dag) => <TriggerDialog {...props} dag={dag} />}</WithParams>}
+      dialog={() => (
+        <WithParams dagId={id}>{(dag) => <TriggerDialog dagId={id} params={params} dag={dag} />}</WithParams>
+      )}
     />
   );
 }

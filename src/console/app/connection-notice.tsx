@@ -1,11 +1,9 @@
 import { WifiOff } from "lucide-react";
-import { type ReactNode, useCallback, useSyncExternalStore } from "react";
-import { useSession } from "../data/session.js";
+import type { ReactNode } from "react";
+import { useConnected } from "../data/connection.js";
 
 export function ConnectionNotice(): ReactNode {
-  const { client } = useSession();
-  const subscribe = useCallback((listener: () => void) => client.onStatus(listener), [client]);
-  if (useSyncExternalStore(subscribe, () => client.status) !== "disconnected") return null;
+  if (useConnected()) return null;
   return (
     <p className="disconnected" role="alert">
       <WifiOff />

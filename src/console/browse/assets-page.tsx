@@ -1,16 +1,16 @@
 import { Database, Send } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSchemaForm } from "../actions/schema-form.js";
-import { theList, useLiveList } from "../data/live.js";
+import { theList, useLive, useLiveList } from "../data/live.js";
 import { useMutate } from "../data/mutate.js";
-import { AssetEventList, AssetList, PostAssetEvent } from "../generated/documents.js";
+import { AssetEventList, AssetList, FindAsset, PostAssetEvent } from "../generated/documents.js";
 import type { AssetEventListQuery, AssetListQuery, DagIdsFragment } from "../generated/types.js";
 import { runPath, taskParams, useHref, useParams, withParams } from "../lib/address.js";
 import { Action } from "../ui/buttons.js";
 import { Dialog } from "../ui/dialog.js";
 import { TextFilter, useTextFilter } from "../ui/filters.js";
 import { PageHeader, Panel, Split } from "../ui/layout.js";
-import { Empty, NoMatch } from "../ui/placeholders.js";
+import { Empty, Loaded, NoMatch, NotFound } from "../ui/placeholders.js";
 import { type Column, ListTable } from "../ui/table.js";
 import { Clipped, DagLink, Dash } from "../ui/text.js";
 import { RelativeTime, Time } from "../ui/time.js";
@@ -59,7 +59,7 @@ function PostDialog({ asset }: { asset: string }): ReactNode {
   );
 }
 
-function AssetPanel({ asset }: { asset: string }): ReactNode {
+function Updates({ asset }: { asset: string }): ReactNode {
   // An update outlives the run that it links to.
   const list = useLiveList(AssetEventList, { asset }, ["ASSET", "RUN"], theList);
   const empty = (
@@ -68,11 +68,20 @@ function AssetPanel({ asset }: { asset: string }): ReactNode {
     </Empty>
   );
   return (
-    <Panel title={asset} closing={{ asset: undefined }}>
+    <>
       <div className="panel-summary">
         <Action needs="assetEventPost" icon={Send} label="Post an update" dialog={() => <PostDialog asset={asset} />} />
       </div>
       <ListTable label="Updates" list={list} columns={EVENT_COLUMNS} keyOf={({ id }) => id} empty={empty} />
+    </>
+  );
+}
+
+function AssetPanel({ asset }: { asset: string }): ReactNode {
+  const query = useLive(FindAsset, { name: asset }, ["ASSET", "DAG"]);
+  return (
+    <Panel title={asset} closing={{ asset: undefined }}>
+      <Loaded from={query}>{(found) => (found.asset ? <Updates asset={asset} /> : <NotFound what="asset" />)}</Loaded>
     </Panel>
   );
 }

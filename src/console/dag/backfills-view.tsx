@@ -92,14 +92,14 @@ export function BackfillsView({ dag }: { dag: DagDetailsFragment }): ReactNode {
   const columns: Column<BackfillRowFragment>[] = [
     {
       title: "Logical dates",
-      width: "var(--time-width)",
+      width: "min(var(--time-width), 46cqw)",
       cell: ({ id, from, to }) => (
         <span className="stacked">
           <a href={withParams(dagPath(dag.id, "runs"), { backfill: id })}>
-            <Time at={from} />
+            <Time at={from} zone={dag.timezone} />
           </a>
           <small>
-            to <Time at={to} />
+            to <Time at={to} zone={dag.timezone} />
           </small>
         </span>
       ),

@@ -55,7 +55,7 @@ function Header({ dag }: { dag: DagDetailsFragment }): ReactNode {
       actions={
         <>
           <BackfillAction dag={dag} />
-          <TriggerAction dagId={dag.id} />
+          <TriggerAction dag={dag} />
         </>
       }
     >

@@ -9,7 +9,8 @@ import { Time, useInstants } from "../ui/time.js";
 export interface Bar {
   at: string;
   href: string;
-  state: TaskState;
+  /** Absent where the run has no instance of the task. */
+  state: TaskState | undefined;
   ms: number | undefined;
 }
 
@@ -44,7 +45,7 @@ export function DurationChart({
           return (
             <a key={href} href={href} aria-label={label} title={label}>
               <span data-state={state} style={{ height: percent(ms ?? 0, top) }} />
-              <StateIcon state={state} />
+              {state && <StateIcon state={state} />}
             </a>
           );
         })}

@@ -50,7 +50,7 @@ function barsOf({ taskIds, legend, columns }: Grid, taskId: string | undefined):
   return columns.toReversed().map(({ run, cells, durationsMs }) => ({
     at: run.logicalDate,
     href: withParams(runPath(run.id), taskParams(taskId)),
-    state: taskId ? (cellState(legend, cells, row) ?? "NONE") : run.state,
+    state: taskId ? cellState(legend, cells, row) : run.state,
     ms: (taskId ? durationsMs[row] : run.durationMs) ?? undefined,
   }));
 }

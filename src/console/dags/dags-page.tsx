@@ -45,7 +45,7 @@ const COLUMNS: Column<DagRowFragment>[] = [
   },
   { title: "Next run", width: 90, from: "medium", cell: (dag) => <NextRun dag={dag} /> },
   { title: "Recent runs", width: "var(--strip-width)", cell: ({ runs }) => <RunStrip runs={runs.nodes} /> },
-  { title: "Actions", untitled: true, width: 52, end: true, cell: ({ id }) => <TriggerAction dagId={id} iconOnly /> },
+  { title: "Actions", untitled: true, width: 52, end: true, cell: (dag) => <TriggerAction dag={dag} iconOnly /> },
 ];
 
 export function DagsPage(): ReactNode {
@@ -73,8 +73,8 @@ export function DagsPage(): ReactNode {
       </PageHeader>
       <div className="toolbar">
         <TextFilter name="q" label="Search DAGs" />
-        <ChoiceFilter name="tag" label="Tag" all="Any tag" choices={facets?.dagTags ?? []} />
-        <ChoiceFilter name="owner" label="Owner" all="Any owner" choices={facets?.dagOwners ?? []} />
+        <ChoiceFilter name="tag" label="Tag" all="Any tag" choices={facets?.dagTags} open />
+        <ChoiceFilter name="owner" label="Owner" all="Any owner" choices={facets?.dagOwners} open />
         <ChoiceFilter name="status" label="Status" all="Any status" choices={STATUSES} nameOf={inWords} />
       </div>
       <ListTable label="DAGs" list={list} columns={COLUMNS} keyOf={({ id }) => id} rowHeight={52} empty={empty} />

@@ -15,6 +15,8 @@ export interface Loadable<Data> {
 
 export interface List<Row> extends Loadable<Row[]> {
   total?: number | undefined;
+  /** Differs between the rows of one filter and those of another. */
+  identity?: string;
   /** Present when more can be read now. */
   loadMore?: (() => void) | undefined;
 }
@@ -102,7 +104,14 @@ export function useLiveList<Data, Variables, Row>(
   });
   const rows = useMemo(() => data?.pages.flatMap((page) => page?.nodes ?? []), [data]);
   const loadMore = hasNextPage && !isFetching && !error ? fetchNextPage : undefined;
-  return { data: rows, error, refetch, total: data?.pages[0]?.totalCount, loadMore };
+  return {
+    data: rows,
+    error,
+    refetch,
+    total: data?.pages[0]?.totalCount,
+    identity: JSON.stringify(variables),
+    loadMore,
+  };
 }
 
 /** For the operations that name their connection `list`. */

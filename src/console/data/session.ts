@@ -8,6 +8,8 @@ import { Store } from "../lib/store.js";
 import { Topics } from "./topics.js";
 
 const TOKEN_KEY = "dagwire.token";
+/** Signing out in one tab signs out in all, whatever tokens they have. */
+const signOuts = new BroadcastChannel("dagwire.signOut");
 
 /** All that belongs to one token. Nothing read with it outlives it. */
 export interface Session {
@@ -34,14 +36,22 @@ function replace(next: Access): void {
   void session?.client.close();
 }
 
-export function signOut(problem?: string): void {
+export function signOut(): void {
   localStorage.removeItem(TOKEN_KEY);
-  replace({ problem });
+  signOuts.postMessage(null);
+  replace({});
 }
 
-function open(client: Client, viewer: Session["viewer"]): Session {
+/** Another tab may have saved a token of its own. */
+function forget(token: string): void {
+  if (localStorage.getItem(TOKEN_KEY) === token) localStorage.removeItem(TOKEN_KEY);
+}
+
+function open(client: Client, token: string, viewer: Session["viewer"]): Session {
   client.onStatus((_, error) => {
-    if (error?.code === "UNAUTHENTICATED") signOut("Your token has expired or been revoked. Sign in with another.");
+    if (error?.code !== "UNAUTHENTICATED") return;
+    forget(token);
+    replace({ problem: "Your token has expired or been revoked. Sign in with another." });
   });
   // The client retries by itself, and the topics say when to read again.
   const queries = new QueryClient({
@@ -61,13 +71,13 @@ export async function signIn(token: string): Promise<void> {
       throw new Error("This token is for a worker or for one run. The console needs the role Viewer or above.");
     }
     localStorage.setItem(TOKEN_KEY, token);
-    replace({ session: open(client, viewer) });
+    replace({ session: open(client, token, viewer) });
   } catch (error) {
     void client.close();
     const code = error instanceof DagwireError ? error.code : undefined;
     const refused = code === "UNAUTHENTICATED";
     const mayWorkLater = code === "UNAVAILABLE" || code === "RATE_LIMITED";
-    if (!mayWorkLater && localStorage.getItem(TOKEN_KEY) === token) localStorage.removeItem(TOKEN_KEY);
+    if (!mayWorkLater) forget(token);
     replace({
       problem: refused ? "The server refused this token: it is wrong, expired or revoked." : messageOf(error),
     });
@@ -88,10 +98,7 @@ export function restoreSession(): void {
   const start = (token: string | null): void => void (token && signIn(token));
   start(takeFromAddress() ?? localStorage.getItem(TOKEN_KEY));
   addEventListener("hashchange", () => start(takeFromAddress()));
-  // Signing out in one tab signs out in all.
-  addEventListener("storage", ({ key, newValue }) => {
-    if (key === TOKEN_KEY && newValue === null) replace({});
-  });
+  signOuts.onmessage = () => replace({});
 }
 
 export function useSession(): Session {

@@ -48,6 +48,15 @@ export type Reprocess =
   /** All whose run has ended. */
   | 'COMPLETED';
 
+/** What a backfill does with an interval. */
+export type BackfillAction =
+  /** Creates a run. */
+  | 'CREATE'
+  /** Runs its run again. */
+  | 'REPROCESS'
+  /** Leaves its run alone. */
+  | 'SKIP';
+
 /** The range and options of a new backfill. */
 export type BackfillInput = {
   /** The first logical date. */
@@ -466,6 +475,8 @@ export type BackfillListQueryVariables = Exact<{
 
 export type BackfillListQuery = { list: { totalCount: number, nodes: Array<{ id: string, state: BackfillState, from: string, to: string, createdBy: string | null, createdAt: string, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
+export type BackfillPreviewFragment = { total: number, create: number, reprocess: number, skip: number, intervals: Array<{ start: string, action: BackfillAction }> };
+
 export type CreateBackfillMutationVariables = Exact<{
   dagId: string;
   input: BackfillInput;
@@ -473,7 +484,7 @@ export type CreateBackfillMutationVariables = Exact<{
 }>;
 
 
-export type CreateBackfillMutation = { backfillCreate: { preview: { total: number, create: number, reprocess: number, skip: number } | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+export type CreateBackfillMutation = { backfillCreate: { preview: { total: number, create: number, reprocess: number, skip: number, intervals: Array<{ start: string, action: BackfillAction }> } | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
 export type PauseBackfillMutationVariables = Exact<{
   id: string;
@@ -513,6 +524,13 @@ export type AssetListQueryVariables = Exact<{
 
 
 export type AssetListQuery = { list: { totalCount: number, nodes: Array<{ name: string, producers: { totalCount: number, nodes: Array<{ id: string }> }, consumers: { totalCount: number, nodes: Array<{ id: string }> }, events: { nodes: Array<{ createdAt: string }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type FindAssetQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type FindAssetQuery = { asset: { name: string } | null };
 
 export type AssetEventListQueryVariables = Exact<{
   asset: string;
@@ -606,7 +624,7 @@ export type DagParamsQueryVariables = Exact<{
 }>;
 
 
-export type DagParamsQuery = { dag: { paused: boolean, timezone: string, version: { paramsSchema: unknown } } | null };
+export type DagParamsQuery = { dag: { paused: boolean, removed: boolean, timezone: string, version: { paramsSchema: unknown } } | null };
 
 export type GraphTaskFragment = { id: string, kind: TaskKind, operator: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean };
 
@@ -686,13 +704,15 @@ export type UnpauseDagMutation = { dagUnpause: { userErrors: Array<{ code: Error
 
 export type RunRowFragment = { id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
 
+export type ListedRunFragment = { id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> };
+
 export type RunListQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
   after?: string | null | undefined;
 }>;
 
 
-export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null };
 
@@ -717,14 +737,17 @@ export type RunDataQueryVariables = Exact<{
 }>;
 
 
-export type RunDataQuery = { run: { params: unknown, result: unknown, assetEvents: unknown, idempotencyKey: string | null, createdAt: string, deadlineAt: string | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
+export type RunDataQuery = { run: { params: unknown, result: unknown, assetEvents: unknown, idempotencyKey: string | null, createdAt: string, deadlineAt: string | null, dag: { id: string, removed: boolean }, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
+
+export type ChildRunFragment = { id: string, dagId: string, state: RunState, parentTaskId: string | null };
 
 export type RunChildrenQueryVariables = Exact<{
   id: string;
+  after?: string | null | undefined;
 }>;
 
 
-export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ id: string, dagId: string, state: RunState }> } } | null };
+export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ id: string, dagId: string, state: RunState, parentTaskId: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type TaskSummaryFragment = { taskId: string, state: TaskState, mapped: boolean, total: number, attempt: number, startedAt: string | null, endedAt: string | null, counts: Array<{ state: TaskState, count: number }> };
 
@@ -733,7 +756,7 @@ export type RunTasksQueryVariables = Exact<{
 }>;
 
 
-export type RunTasksQuery = { run: { taskSummaries: Array<{ taskId: string, state: TaskState, mapped: boolean, total: number, attempt: number, startedAt: string | null, endedAt: string | null, counts: Array<{ state: TaskState, count: number }> }> } | null };
+export type RunTasksQuery = { run: { state: RunState, taskSummaries: Array<{ taskId: string, state: TaskState, mapped: boolean, total: number, attempt: number, startedAt: string | null, endedAt: string | null, counts: Array<{ state: TaskState, count: number }> }> } | null };
 
 export type RunAttemptsQueryVariables = Exact<{
   id: string;
@@ -891,7 +914,7 @@ export type TaskPageQueryVariables = Exact<{
 }>;
 
 
-export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
+export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
 
 export type TaskArgumentsQueryVariables = Exact<{
   task: TaskInstanceKey;

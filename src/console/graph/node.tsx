@@ -126,7 +126,7 @@ export function GraphNode({
       <span className="stacked">
         <strong>{name}</strong>
         <small>
-          {!summary && state && `${stateName(state)} · `}
+          {!summary && run && `${stateName(state)} · `}
           {caption(item, summary)}
         </small>
       </span>

@@ -31,7 +31,7 @@ export const RunHeading = memo(function RunHeading({
   const label = `Run of ${date} (${run.type.toLowerCase()}): ${stateName(run.state)}${took}`;
   return (
     <div className="grid-run" style={{ left: column * CELL_SIZE }} data-selected={selected || undefined}>
-      {column % COLUMNS_PER_DATE === 0 && <small>{date.slice(0, -3)}</small>}
+      {column % COLUMNS_PER_DATE === 0 && <small>{date.slice(0, "2026-01-31 14:05".length)}</small>}
       <a
         href={runPath(run.id)}
         aria-label={label}
@@ -60,7 +60,7 @@ interface TaskCellProps {
 }
 
 export const TaskCell = memo(function TaskCell({ name, state, href, row, column, selected }: TaskCellProps): ReactNode {
-  const label = `${name}: ${state ? stateName(state) : "No instance"}`;
+  const label = `${name}: ${stateName(state)}`;
   return (
     <a
       className="grid-cell"

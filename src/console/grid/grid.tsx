@@ -3,7 +3,10 @@ import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo,
 import type { GridPageFragment, StructureFragment } from "../generated/types.js";
 import { runPath, taskParams, useHref, useParams } from "../lib/address.js";
 import { flatten, type Item, outlineOf, useToggled } from "../lib/outline.js";
+import { useScrollMemory } from "../lib/scroll.js";
+import { timeZone } from "../lib/settings.js";
 import { cellState, mostUrgent } from "../lib/states.js";
+import { useStore } from "../lib/store.js";
 import { Scroller } from "../ui/layout.js";
 import { OutlineLabel } from "../ui/outline-label.js";
 import { NoMatch } from "../ui/placeholders.js";
@@ -53,6 +56,7 @@ export function Grid({ grid: { taskIds, legend, columns }, structure, search = "
   const params = useParams();
   const href = useHref();
   const format = useInstants();
+  const zone = useStore(timeZone);
   const [folded, toggle] = useToggled();
   const rowOf = useMemo(() => new Map(taskIds.map((id, row) => [id, row])), [taskIds]);
   const rows = useMemo(() => {
@@ -73,6 +77,8 @@ export function Grid({ grid: { taskIds, legend, columns }, structure, search = "
     estimateSize: () => CELL_SIZE,
     overscan: 2,
   });
+
+  useScrollMemory(scroller, "grid", rows.length);
 
   // The chosen cell may lie far away, or where its panel has just opened.
   const [selectedRun, selectedTask] = [params.get("run"), params.get("task")];
@@ -97,7 +103,7 @@ export function Grid({ grid: { taskIds, legend, columns }, structure, search = "
     <Scroller label="Runs by tasks" className="grid" ref={scroller} onKeyDown={moveFocus}>
       <div style={{ width: NAMES_WIDTH + across.getTotalSize() + 64 }}>
         <div className="grid-head">
-          <small className="grid-name">Runs, newest first</small>
+          <small className="grid-name">Runs, newest first, in {zone}</small>
           <div className="grid-cells">
             {drawn.map(({ run, index, date }, position) => (
               <RunHeading

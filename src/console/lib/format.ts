@@ -5,15 +5,29 @@ const UNITS = [
   ["s", 1_000],
 ] as const;
 
+const CLOCK: Intl.DateTimeFormatOptions = {
+  year: "numeric",
+  month: "2-digit",
+  day: "2-digit",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  timeZoneName: "shortOffset",
+};
+
 const clocks = new Map<string, Intl.DateTimeFormat>();
 const numbers = new Intl.NumberFormat("en");
 
-/** As `2026-01-31 14:05:09`, which is how Swedish writes it. */
+/** As `2026-01-31 14:05:09 UTC+1`. Swedish writes dates and times that way. */
 export function formatInstant(instant: string, timeZone: string): string {
-  const clock =
-    clocks.get(timeZone) ?? new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium", timeZone });
+  const clock = clocks.get(timeZone) ?? new Intl.DateTimeFormat("sv-SE", { ...CLOCK, timeZone });
   clocks.set(timeZone, clock);
-  return clock.format(new Date(instant));
+  return clock.format(new Date(instant)).replace(/GMT(\+0$)?/, "UTC");
+}
+
+/** Whether a date input's year has been typed in full. */
+export function isWholeDay(text: string): boolean {
+  return /^[1-9]\d{3}-\d\d-\d\d$/.test(text);
 }
 
 /** In its two largest units. */
@@ -48,7 +62,7 @@ export function inWords(constant: string): string {
   return constant.charAt(0).toUpperCase() + constant.slice(1).toLowerCase().replaceAll("_", " ");
 }
 
-export function instanceName({ taskId, mapIndex }: { taskId: string; mapIndex: number }): string {
+export function instanceName({ taskId, mapIndex = -1 }: { taskId: string; mapIndex?: number | undefined }): string {
   return mapIndex < 0 ? taskId : `${taskId}[${mapIndex}]`;
 }
 

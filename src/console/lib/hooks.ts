@@ -20,6 +20,17 @@ export function useNow(everyMs: number | undefined): number {
   return Date.now();
 }
 
+/** Whether `condition` has held for the last `ms`. */
+export function useLasting(condition: boolean, ms: number): boolean {
+  const [lasted, setLasted] = useState(false);
+  useEffect(() => {
+    if (!condition) return setLasted(false);
+    const timer = setTimeout(() => setLasted(true), ms);
+    return () => clearTimeout(timer);
+  }, [condition, ms]);
+  return condition && lasted;
+}
+
 export function useTitle(title: string): void {
   useEffect(() => {
     document.title = `${title} · Dagwire`;

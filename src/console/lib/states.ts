@@ -4,7 +4,9 @@ import { inWords } from "./format.js";
 
 export const RUN_STATES: readonly RunState[] = ["FAILED", "RUNNING", "QUEUED", "SUCCESS", "CANCELLED"];
 
-export function stateName(state: TaskState): string {
+/** No state stands for a task that a run does not have. */
+export function stateName(state: TaskState | undefined): string {
+  if (!state) return "No instance";
   return state === "NONE" ? "Pending" : inWords(state);
 }
 

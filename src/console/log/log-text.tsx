@@ -26,11 +26,13 @@ interface LogTextProps {
   pattern: RegExp | undefined;
   /** The line of the match that the user is at. */
   current: number | undefined;
+  /** Changes whenever the user asks to see that line. */
+  jump: object;
   following: boolean;
   setFollowing(following: boolean): void;
 }
 
-export function LogText({ lines, pattern, current, following, setFollowing }: LogTextProps): ReactNode {
+export function LogText({ lines, pattern, current, jump, following, setFollowing }: LogTextProps): ReactNode {
   const scroller = useRef<HTMLElement>(null);
   const lastTop = useRef(0);
   const virtual = useVirtualizer({
@@ -47,8 +49,8 @@ export function LogText({ lines, pattern, current, following, setFollowing }: Lo
     if (following) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   });
   useEffect(() => {
-    if (current !== undefined) virtual.scrollToIndex(current, { align: "center" });
-  }, [virtual, current]);
+    if (jump && current !== undefined) virtual.scrollToIndex(current, { align: "center" });
+  }, [virtual, current, jump]);
 
   // Scrolling up lets go of the end, and scrolling down to the end takes hold of it again.
   const onScroll = ({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent<HTMLElement>): void => {

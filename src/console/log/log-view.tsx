@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronsDown, ChevronUp, Download, ScrollText } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { TaskInstanceKey } from "../generated/types.js";
-import { countOf, formatNumber } from "../lib/format.js";
+import { countOf, formatNumber, instanceName } from "../lib/format.js";
 import { IconButton } from "../ui/buttons.js";
 import { download } from "../ui/code.js";
 import { SearchBox } from "../ui/filters.js";
@@ -23,7 +23,9 @@ export function LogView({
   const log = query.data;
   const [following, setFollowing] = useState(true);
   const [typed, setTyped] = useState("");
-  const [position, setPosition] = useState(0);
+  // A new object for each jump, so that a jump to the same match scrolls to it again.
+  const [jump, setJump] = useState({ position: 0 });
+  const { position } = jump;
 
   const pattern = useMemo(() => patternOf(typed), [typed]);
   const matches = useMemo(() => {
@@ -33,7 +35,7 @@ export function LogView({
   }, [log, pattern]);
 
   const goTo = (next: number): void => {
-    setPosition((next + matches.length) % matches.length || 0);
+    setJump({ position: (next + matches.length) % matches.length || 0 });
     setFollowing(false);
   };
   const lineCount = countOf(log?.text.lines.length ?? 0, "line");
@@ -68,7 +70,9 @@ export function LogView({
           <IconButton
             icon={Download}
             label="Download the log"
-            onClick={() => download(`${task.taskId}-${attempt}.log`, log?.text.pieces ?? [])}
+            onClick={() =>
+              download(`${task.runId}-${instanceName(task)}-attempt-${attempt}.log`, log?.text.pieces ?? [])
+            }
           />
         </div>
       </div>
@@ -79,6 +83,7 @@ export function LogView({
               lines={lines}
               pattern={pattern}
               current={matches[position]}
+              jump={jump}
               following={following}
               setFollowing={setFollowing}
             />

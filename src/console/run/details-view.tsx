@@ -1,30 +1,41 @@
 import type { ReactNode } from "react";
 import { TriggerAction } from "../actions/trigger.js";
-import { useLive } from "../data/live.js";
+import { useLive, useLiveList } from "../data/live.js";
 import { RunChildren, RunData } from "../generated/documents.js";
-import type { RunOverviewFragment } from "../generated/types.js";
+import type { ChildRunFragment, RunOverviewFragment } from "../generated/types.js";
 import { runPath } from "../lib/address.js";
 import { formatNumber } from "../lib/format.js";
 import { Json } from "../ui/code.js";
 import { Scroller } from "../ui/layout.js";
 import { Loaded } from "../ui/placeholders.js";
 import { State } from "../ui/state.js";
-import { Facts } from "../ui/text.js";
+import { type Column, ListTable } from "../ui/table.js";
+import { Clipped, Facts } from "../ui/text.js";
 import { Time } from "../ui/time.js";
+
+const CHILD_COLUMNS: Column<ChildRunFragment>[] = [
+  { title: "State", width: "var(--state-width)", cell: (run) => <State state={run.state} /> },
+  { title: "DAG", cell: ({ id, dagId }) => <a href={runPath(id)}>{dagId}</a> },
+  { title: "Started by", cell: ({ parentTaskId }) => <Clipped text={parentTaskId} /> },
+];
 
 /** They belong to other DAGs, so they are read apart from the params and result, which may be large. */
 function Children({ id }: { id: string }): ReactNode {
-  const children = useLive(RunChildren, { id }, ["RUN"]).data?.run?.children;
-  if (!children?.totalCount) return null;
+  const list = useLiveList(RunChildren, { id }, ["RUN"], ({ run }) => run?.children);
+  if (!list.total) return null;
   return (
     <>
-      <h2>Child runs ({formatNumber(children.totalCount)})</h2>
-      {children.nodes.map(({ id, dagId, state }) => (
-        <p key={id} className="row">
-          <State state={state} />
-          <a href={runPath(id)}>{dagId}</a>
-        </p>
-      ))}
+      <h2>Child runs ({formatNumber(list.total)})</h2>
+      <div className="framed">
+        <ListTable
+          label="Child runs"
+          list={list}
+          columns={CHILD_COLUMNS}
+          keyOf={({ id }) => id}
+          rowHeight={32}
+          empty={null}
+        />
+      </div>
     </>
   );
 }
@@ -39,7 +50,7 @@ export function DetailsView({ run }: { run: RunOverviewFragment }): ReactNode {
             <div>
               <h2>Params</h2>
               <Json value={data.params} />
-              <TriggerAction dagId={run.dagId} params={data.params} />
+              <TriggerAction dag={data.dag} params={data.params} />
               <h2>Result</h2>
               {data.result !== null ? (
                 <Json value={data.result} />

@@ -123,7 +123,7 @@ export function Gantt({ structure, run, tasks }: GanttProps): ReactNode {
               >
                 <div className="row">
                   <OutlineLabel item={item} folded={folded.has(item.id)} toggle={toggle} />
-                  <StateIcon state={state} />
+                  {state && <StateIcon state={state} />}
                 </div>
                 <a
                   className="lane"

@@ -1,24 +1,13 @@
 import type { ReactNode } from "react";
 import { isFinalRunState } from "../../../sdk/contract/states.js";
 import { ApprovalNotice } from "../actions/approval.js";
-import { useLive } from "../data/live.js";
-import { RunWaits } from "../generated/documents.js";
-import type { RunOverviewFragment, WaitKind } from "../generated/types.js";
+import type { RunOverviewFragment } from "../generated/types.js";
 import { runPath, taskParams, useHref, useParams, withParams } from "../lib/address.js";
 import { formatNumber, instanceName } from "../lib/format.js";
-import { WaitReasons } from "../task/wait-reasons.js";
+import { RunWaitReasons } from "../task/wait-reasons.js";
 import { Callout } from "../ui/callout.js";
 
 const SHOWN = 3;
-/** What a healthy run passes through all the time, and what has a notice of its own. */
-const ORDINARY = new Set<WaitKind>(["RUNNING", "UPSTREAM", "WORKERS_BUSY", "APPROVAL"]);
-
-function Waits({ id }: { id: string }): ReactNode {
-  const reasons =
-    useLive(RunWaits, { id }, ["RUN", "TASK_INSTANCE", "WORKER", "DAG", "TIME"]).data?.run?.waitingFor ?? [];
-  const notable = reasons.filter(({ kind }) => !ORDINARY.has(kind));
-  return reasons.some(({ kind }) => kind === "RUNNING") ? null : <WaitReasons reasons={notable.slice(0, SHOWN)} />;
-}
 
 function Failures({ run: { id, failures } }: { run: RunOverviewFragment }): ReactNode {
   const href = useHref();
@@ -50,7 +39,7 @@ export function RunNotices({ run }: { run: RunOverviewFragment }): ReactNode {
           {approvals.map((task) => (
             <ApprovalNotice key={instanceName(task)} task={task} />
           ))}
-          {!isFinalRunState(run.state) && <Waits id={run.id} />}
+          {!isFinalRunState(run.state) && <RunWaitReasons runId={run.id} />}
         </>
       )}
     </div>

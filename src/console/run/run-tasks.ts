@@ -8,6 +8,7 @@ import { mostUrgent } from "../lib/states.js";
 export interface RunTasks {
   id: string;
   dagId: string;
+  queued: boolean;
   /** By task id. Empty until the run starts. */
   summaries: Map<string, TaskSummaryFragment>;
 }
@@ -16,12 +17,18 @@ export function useRunTasks(id: string, dagId: string): Loadable<RunTasks> {
   const { data, ...rest } = useLive(RunTasksQuery, { id }, [`dag:${dagId}`]);
   const tasks = useMemo(
     () =>
-      data && { id, dagId, summaries: new Map(data.run?.taskSummaries.map((summary) => [summary.taskId, summary])) },
+      data && {
+        id,
+        dagId,
+        queued: data.run?.state === "QUEUED",
+        summaries: new Map(data.run?.taskSummaries.map((summary) => [summary.taskId, summary])),
+      },
     [id, dagId, data],
   );
   return { ...rest, data: tasks };
 }
 
-export function stateOfItem({ taskIds }: Item, { summaries }: RunTasks): TaskState {
-  return mostUrgent(taskIds.map((id) => summaries.get(id)?.state)) ?? "NONE";
+/** Undefined if the run never had the task, as when it was cancelled in the queue. */
+export function stateOfItem({ taskIds }: Item, { queued, summaries }: RunTasks): TaskState | undefined {
+  return mostUrgent(taskIds.map((id) => summaries.get(id)?.state)) ?? (queued ? "NONE" : undefined);
 }

@@ -3,17 +3,19 @@ import type { ReactNode } from "react";
 import { NoRuns } from "../dag/no-runs.js";
 import { theList, useLiveList } from "../data/live.js";
 import { RunList } from "../generated/documents.js";
-import type { RunRowFragment } from "../generated/types.js";
+import type { ListedRunFragment, RunRowFragment } from "../generated/types.js";
 import { runPath, setParams, useParams } from "../lib/address.js";
 import { inWords } from "../lib/format.js";
+import { isNotable } from "../lib/reasons.js";
 import { timeZone } from "../lib/settings.js";
 import { useStore } from "../lib/store.js";
+import { useSentences } from "../task/wait-reasons.js";
 import { Button } from "../ui/buttons.js";
 import { DateFilter, TextFilter, useDateFilter, useTextFilter } from "../ui/filters.js";
 import { NoMatch } from "../ui/placeholders.js";
 import { State } from "../ui/state.js";
 import { type Column, ListTable } from "../ui/table.js";
-import { DagLink } from "../ui/text.js";
+import { Clipped, DagLink } from "../ui/text.js";
 import { Elapsed, RelativeTime, Time } from "../ui/time.js";
 import { RunFilters, useRunFilter } from "./run-filters.js";
 
@@ -21,11 +23,17 @@ export function describeCause({ type, triggeredBy }: RunRowFragment): string {
   return `${inWords(type)}${triggeredBy ? `, by ${triggeredBy}` : ""}`;
 }
 
-const COLUMNS: Column<RunRowFragment>[] = [
+function FirstReason({ run }: { run: ListedRunFragment }): ReactNode {
+  const sentenceOf = useSentences();
+  const reason = run.waitingFor.find(isNotable);
+  return <Clipped text={reason && `${reason.taskId ? `${reason.taskId}: ` : ""}${sentenceOf(reason)}`} />;
+}
+
+const COLUMNS: Column<ListedRunFragment>[] = [
   { title: "State", width: "var(--state-width)", cell: ({ state }) => <State state={state} /> },
   {
     title: "Logical date",
-    width: 172,
+    width: "min(218px, 52cqw)",
     cell: ({ id, logicalDate }) => (
       <a href={runPath(id)}>
         <Time at={logicalDate} />
@@ -33,7 +41,8 @@ const COLUMNS: Column<RunRowFragment>[] = [
     ),
   },
   { title: "DAG", cell: ({ dagId }) => <DagLink id={dagId} /> },
-  { title: "Type", from: "medium", cell: describeCause },
+  { title: "Type", from: "large", cell: describeCause },
+  { title: "Waiting", from: "medium", cell: (run) => <FirstReason run={run} /> },
   { title: "Started", width: 110, from: "medium", cell: ({ startedAt }) => <RelativeTime at={startedAt} /> },
   { title: "Duration", width: 110, from: "medium", end: true, cell: (run) => <Elapsed of={run} /> },
 ];
@@ -47,7 +56,12 @@ export function RunTable({ dagId }: { dagId?: string }): ReactNode {
   const [from, to] = [useDateFilter("from"), useDateFilter("to")];
   const logicalDate = { from: from && `${from}T00:00[${zone}]`, to: to && `${to}T23:59:59.999[${zone}]` };
   const dagIds = dagId ? [dagId] : undefined;
-  const list = useLiveList(RunList, { filter: { ...filter, text, backfillId, dagIds, logicalDate } }, ["RUN"], theList);
+  const list = useLiveList(
+    RunList,
+    { filter: { ...filter, text, backfillId, dagIds, logicalDate } },
+    ["RUN", "DAG", "TIME"],
+    theList,
+  );
   return (
     <>
       <div className="toolbar">
@@ -55,6 +69,7 @@ export function RunTable({ dagId }: { dagId?: string }): ReactNode {
         <RunFilters />
         <DateFilter name="from" label="From" />
         <DateFilter name="to" label="To" />
+        <small data-from="medium">{zone}</small>
         {backfillId && (
           <Button icon={X} onClick={() => setParams({ backfill: undefined })}>
             Only one backfill

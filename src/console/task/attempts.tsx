@@ -53,10 +53,12 @@ export function AttemptsTab({ attempts }: { attempts: AttemptRowFragment[] }): R
   const href = useHref();
   return (
     <Scroller label="Attempts" className="entries">
-      {attempts.toReversed().map((attempt) => (
+      {attempts.toReversed().map((attempt, index) => (
         <article key={attempt.number}>
           <div className="row">
-            <a href={href({ tab: "log", attempt: attempt.number })}>Attempt {attempt.number}</a>
+            <a href={href({ tab: "log", attempt: index === 0 ? undefined : attempt.number })}>
+              Attempt {attempt.number}
+            </a>
             <State state={lookOf(attempt.outcome)}>{inWords(attempt.outcome ?? "RUNNING")}</State>
           </div>
           <Facts

@@ -61,7 +61,7 @@ export function InstanceTable({ dagId, runId, taskId, children }: InstanceTableP
           label={taskId ? "State of the instance" : "State of the task"}
           all="Any state"
           choices={TASK_STATES_BY_URGENCY}
-          nameOf={stateName}
+          nameOf={(choice) => stateName(choice)}
         />
         {list.total !== undefined && <span className="muted">{countOf(list.total, "instance")}</span>}
       </div>

@@ -91,7 +91,13 @@ export function InstanceView({ instance }: InstanceProps): ReactNode {
     if (attempts.length === 0) return <NoAttempt state={instance.state} />;
     if (tab === "attempts") return <AttemptsTab attempts={attempts} />;
     if (tab === "arguments") return <ArgumentsTab task={task} attempt={attempt} picker={picker} />;
-    return <LogView key={attempt} task={task} attempt={attempt} picker={picker} />;
+    const nextIsDue = instance.state === "NONE" || instance.state === "SCHEDULED";
+    return (
+      <>
+        {nextIsDue && <small className="log-note">This is attempt {attempt}. The next has not started.</small>}
+        <LogView key={attempt} task={task} attempt={attempt} picker={picker} />
+      </>
+    );
   };
   return (
     <>

@@ -4,6 +4,7 @@ import { useRunTasks } from "../run/run-tasks.js";
 import { SearchBox } from "../ui/filters.js";
 import { StateBar, StateCount } from "../ui/state.js";
 import { InstanceTable } from "./instance-table.js";
+import { RunWaitReasons } from "./wait-reasons.js";
 
 export function MappedView({ dagId, runId, taskId }: { dagId: string; runId: string; taskId: string }): ReactNode {
   const { counts = [], total = 0 } = useRunTasks(runId, dagId).data?.summaries.get(taskId) ?? {};
@@ -19,6 +20,7 @@ export function MappedView({ dagId, runId, taskId }: { dagId: string; runId: str
             <StateCount key={entry.state} {...entry} />
           ))}
         </div>
+        <RunWaitReasons runId={runId} taskId={taskId} />
       </div>
       <InstanceTable dagId={dagId} runId={runId} taskId={taskId}>
         <SearchBox

@@ -13,6 +13,7 @@ import { type Fact, Facts } from "../ui/text.js";
 import { Elapsed, Time } from "../ui/time.js";
 import { InstanceView } from "./instance-view.js";
 import { MappedView } from "./mapped-view.js";
+import { RunWaitReasons } from "./wait-reasons.js";
 
 interface TaskPanelProps {
   dagId: string;
@@ -38,15 +39,21 @@ export function TaskPanel({ dagId, runId, taskId, linkToRun }: TaskPanelProps): 
   const body = ({ run }: TaskPageQuery): ReactNode => {
     if (!instance && !listed) {
       return run?.state === "QUEUED" ? (
-        <Empty icon={Hourglass} title="The run has not started">
-          <a href={runPath(runId)}>Open the run</a> to see what it waits for.
-        </Empty>
+        <>
+          <div className="notices">
+            <RunWaitReasons runId={runId} />
+          </div>
+          <Empty icon={Hourglass} title="The run has not started">
+            Its tasks appear when <a href={runPath(runId)}>the run</a> starts.
+          </Empty>
+        </>
       ) : (
         <Empty icon={Hourglass} title="No such task instance">
           This run does not have it. Choose another task or run.
         </Empty>
       );
     }
+    const failed = instance ? instance.state === "FAILED" : !!run?.failures.totalCount;
     const facts: Fact[] = [
       [
         "Run",
@@ -65,7 +72,7 @@ export function TaskPanel({ dagId, runId, taskId, linkToRun }: TaskPanelProps): 
         <div className="panel-summary">
           <Facts inline facts={facts} />
           <div className="actions">
-            <RepairActions target={{ runId, taskId, mapIndex, failed: instance?.state === "FAILED" }} />
+            <RepairActions target={{ runId, taskId, mapIndex, failed, mapped: listed }} />
           </div>
         </div>
         {instance ? (

@@ -1,4 +1,5 @@
 import { type ReactNode, type SubmitEvent, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
+import { useConnected } from "../data/connection.js";
 import { messageOf } from "../lib/format.js";
 import { Store, useStore } from "../lib/store.js";
 import { Callout } from "./callout.js";
@@ -38,6 +39,7 @@ interface DialogProps {
 export function Dialog({ title, submitLabel, danger, disabled, onSubmit, children }: DialogProps): ReactNode {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const connected = useConnected();
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
   useLayoutEffect(() => {
@@ -66,6 +68,7 @@ export function Dialog({ title, submitLabel, danger, disabled, onSubmit, childre
       <form onSubmit={submit} onChange={() => setProblem(undefined)}>
         <h2 id={titleId}>{title}</h2>
         <div className="dialog-body">{children}</div>
+        {!connected && <Callout tone="warning">The server is out of reach. You can go on when it is back.</Callout>}
         {problem && (
           <Callout tone="danger" alert>
             {problem}
@@ -78,7 +81,7 @@ export function Dialog({ title, submitLabel, danger, disabled, onSubmit, childre
           <button
             type="submit"
             className={danger ? "button danger" : "button primary"}
-            disabled={disabled}
+            disabled={disabled || !connected}
             aria-busy={busy}
           >
             {submitLabel}

@@ -7,12 +7,20 @@ interface Labelled {
 
 type ControlIds = { id: string; "aria-describedby": string | undefined };
 
-function Field({ label, hint, control }: Labelled & { control(ids: ControlIds): ReactNode }): ReactNode {
+interface FieldProps extends Labelled {
+  required: boolean | undefined;
+  control(ids: ControlIds): ReactNode;
+}
+
+function Field({ label, hint, required, control }: FieldProps): ReactNode {
   const id = useId();
   const hintId = hint ? `${id}-hint` : undefined;
   return (
     <div className="field">
-      <label htmlFor={id}>{label}</label>
+      <div className="row">
+        <label htmlFor={id}>{label}</label>
+        {required && <small aria-hidden="true">required</small>}
+      </div>
       {control({ id, "aria-describedby": hintId })}
       {hint && <small id={hintId}>{hint}</small>}
     </div>
@@ -20,23 +28,18 @@ function Field({ label, hint, control }: Labelled & { control(ids: ControlIds): 
 }
 
 export function TextField({ label, hint, ...rest }: Labelled & ComponentProps<"input">): ReactNode {
-  return (
-    <Field
-      label={label}
-      hint={hint}
-      control={(ids) => <input autoComplete="off" spellCheck={false} {...ids} {...rest} />}
-    />
-  );
+  const control = (ids: ControlIds): ReactNode => <input autoComplete="off" spellCheck={false} {...ids} {...rest} />;
+  return <Field label={label} hint={hint} required={rest.required} control={control} />;
 }
 
 export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">): ReactNode {
-  return (
-    <Field label={label} hint={hint} control={(ids) => <textarea rows={3} spellCheck={false} {...ids} {...rest} />} />
-  );
+  const control = (ids: ControlIds): ReactNode => <textarea rows={3} spellCheck={false} {...ids} {...rest} />;
+  return <Field label={label} hint={hint} required={rest.required} control={control} />;
 }
 
 export function SelectField({ label, hint, ...rest }: Labelled & ComponentProps<"select">): ReactNode {
-  return <Field label={label} hint={hint} control={(ids) => <select {...ids} {...rest} />} />;
+  const control = (ids: ControlIds): ReactNode => <select {...ids} {...rest} />;
+  return <Field label={label} hint={hint} required={rest.required} control={control} />;
 }
 
 export function Checkbox({ label, hint, ...rest }: Labelled & ComponentProps<"input">): ReactNode {

@@ -1,6 +1,7 @@
 import { Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
 import { type Params, setParams, useParams } from "../lib/address.js";
+import { isWholeDay } from "../lib/format.js";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -59,9 +60,8 @@ export function DateFilter({ name, label }: { name: string; label: string }): Re
 
 /** Undefined until the year has been typed in full. */
 export function useDateFilter(name: string): string | undefined {
-  return useParams()
-    .get(name)
-    ?.match(/^[1-9]\d{3}-\d\d-\d\d$/)?.[0];
+  const day = useParams().get(name) ?? "";
+  return isWholeDay(day) ? day : undefined;
 }
 
 interface ChoiceFilterProps<Choice> {
@@ -69,7 +69,10 @@ interface ChoiceFilterProps<Choice> {
   label: string;
   /** What it says when nothing is chosen. */
   all: string;
-  choices: readonly Choice[];
+  /** Undefined while they load. */
+  choices: readonly Choice[] | undefined;
+  /** The view applies whatever the address says, so a value that is not among the choices is shown as unknown. */
+  open?: boolean;
   nameOf?(choice: Choice): string;
   /** Other parameters that change with the choice. */
   resets?: Params;
@@ -81,6 +84,7 @@ export function ChoiceFilter<Choice extends string>({
   label,
   all,
   choices,
+  open,
   nameOf = String,
   resets,
 }: ChoiceFilterProps<Choice>): ReactNode {
@@ -88,7 +92,10 @@ export function ChoiceFilter<Choice extends string>({
   return (
     <select aria-label={label} value={value} onChange={(event) => setParams({ ...resets, [name]: event.target.value })}>
       <option value="">{all}</option>
-      {choices.map((choice) => (
+      {open && value && !choices?.includes(value as Choice) && (
+        <option value={value}>{choices ? `${value} (unknown)` : value}</option>
+      )}
+      {choices?.map((choice) => (
         <option key={choice} value={choice}>
           {nameOf(choice)}
         </option>

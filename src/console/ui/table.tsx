@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { List } from "../data/live.js";
+import { useScrollMemory } from "../lib/scroll.js";
 import { Scroller } from "./layout.js";
 import { Loaded } from "./placeholders.js";
 
@@ -28,8 +29,10 @@ interface TableProps<Row> {
 }
 
 /** Draws only the rows in view. */
-export function Table<Row>(props: TableProps<Row> & { rows: Row[]; loadMore?: (() => void) | undefined }): ReactNode {
-  const { label, columns, rows, keyOf, rowHeight = 40, isSelected, loadMore } = props;
+export function Table<Row>(
+  props: TableProps<Row> & { rows: Row[] } & Pick<List<Row>, "identity" | "loadMore">,
+): ReactNode {
+  const { label, columns, rows, keyOf, rowHeight = 40, isSelected, identity, loadMore } = props;
   const scroller = useRef<HTMLElement>(null);
   const virtual = useVirtualizer({
     count: rows.length,
@@ -37,6 +40,7 @@ export function Table<Row>(props: TableProps<Row> & { rows: Row[]; loadMore?: ((
     estimateSize: () => rowHeight,
     overscan: 6,
   });
+  useScrollMemory(scroller, `${label} ${identity}`, rows.length);
   const items = virtual.getVirtualItems();
   const last = items.at(-1);
   const nearEnd = last !== undefined && last.index >= rows.length - LOOKAHEAD_ROWS;
@@ -91,7 +95,9 @@ export function ListTable<Row>({
 }: TableProps<Row> & { list: List<Row>; empty: ReactNode }): ReactNode {
   return (
     <Loaded from={list}>
-      {(rows) => (rows.length > 0 ? <Table {...table} rows={rows} loadMore={list.loadMore} /> : empty)}
+      {(rows) =>
+        rows.length > 0 ? <Table {...table} rows={rows} identity={list.identity} loadMore={list.loadMore} /> : empty
+      }
     </Loaded>
   );
 }

@@ -11,9 +11,16 @@ export function useInstants(): (instant: string) => string {
   return useCallback((instant) => formatInstant(instant, zone), [zone]);
 }
 
-export function Time({ at }: { at: string | null | undefined }): ReactNode {
-  const format = useInstants();
-  return at ? <time dateTime={at}>{format(at)}</time> : <Dash />;
+/** In the chosen time zone, unless `zone` names another. */
+export function Time({ at, zone }: { at: string | null | undefined; zone?: string }): ReactNode {
+  const chosen = useStore(timeZone);
+  if (!at) return <Dash />;
+  const [date, time, offset] = formatInstant(at, zone ?? chosen).split(" ");
+  return (
+    <time dateTime={at} title={`${date} ${time} in ${zone ?? chosen}`}>
+      {date} {time} <span className="offset">{offset}</span>
+    </time>
+  );
 }
 
 export function RelativeTime({ at }: { at: string | null | undefined }): ReactNode {

@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import { messageOf } from "../lib/format.js";
 import { Store, useStore } from "../lib/store.js";
 import { IconButton } from "./buttons.js";
@@ -22,6 +22,8 @@ export function notifyFailure(error: unknown): void {
 
 export function Toasts(): ReactNode {
   const toast = useStore(latest);
+  // What was said to the last person who signed in is not for this one.
+  useLayoutEffect(() => latest.set(undefined), []);
   return (
     <div className="toasts" role="status">
       {toast && (

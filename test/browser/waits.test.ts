@@ -1,0 +1,45 @@
+// Whatever waits says why, wherever it is seen.
+import { dag, startWorker } from "dagwire";
+import { expect, onTestFinished, test } from "vitest";
+import { link, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
+
+const forever = (_: unknown, { signal }: { signal: AbortSignal }) =>
+  new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
+
+const crowded = dag("crowded", { maxActiveRuns: 1 }, (d) => {
+  d.task("each", { expand: { item: [1, 2, 3] }, run: forever });
+  for (const queue of ["a", "b", "c", "d"]) d.task(`on_${queue}`, { queue, run: forever });
+});
+const child = dag("child", {}, (d) => void d.task("start"));
+const parent = dag("parent", {}, (d) => {
+  for (let index = 0; index < 55; index++) d.subDag(`call_${index}`, { dag: child });
+});
+
+const openPage = setUpBrowser();
+const dagwire = setUpDagwire({ hosted: [child, parent] });
+
+test("every reason shows beside running tasks, on a mapped task and in the list of runs", async () => {
+  const worker = await startWorker({ url: dagwire.url, token: dagwire.token, dags: [crowded], concurrency: 1 });
+  onTestFinished(() => worker.stop({ grace: "0s" }));
+  const run = await dagwire.client.runs.trigger(crowded);
+  const queued = await dagwire.client.runs.trigger(crowded);
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}`));
+  const reasons = region(page, "Reasons for waiting");
+  await shows(reasons, /each: It waits for a free slot.* on_a: .* on_b: .* on_c: .* on_d: No worker serves/);
+  await link(region(page, "Graph"), /^each/).click();
+  await shows(reasons, /^each: It waits for a free slot on a worker\. See the workers$/);
+  await link(page, "Runs").click();
+  await shows(region(page, "Runs"), "at its limit of 1 active run");
+
+  await dagwire.client.runs.cancel(queued);
+  await page.goto(`${dagwire.url}/runs/${queued.id}`);
+  await shows(link(region(page, "Graph"), /^on_a/), "No instance");
+});
+
+test("a run lists all its children", async () => {
+  const run = await dagwire.client.runs.wait(await dagwire.client.runs.trigger(parent));
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}/details`));
+  const children = region(page, "Child runs");
+  const lastRow = children.locator('[aria-rowindex="56"]');
+  await expect.poll(() => children.evaluate((list) => list.scrollTo(0, 9999)).then(() => lastRow.count())).toBe(1);
+});
