@@ -115,6 +115,7 @@ const RequestSchema = v.variant("op", [
   v.object({ op: v.literal("connection"), id: Name }),
   /** Replies with `{ value: string, secret: boolean }` or null. */
   v.object({ op: v.literal("variableGet"), key: Name }),
+  v.object({ op: v.literal("variableDelete"), key: Name }),
   v.object({ op: v.literal("variableSet"), key: Name, value: v.string(), secret: v.optional(v.boolean()) }),
 ]);
 export type TaskRequest = v.InferOutput<typeof RequestSchema>;

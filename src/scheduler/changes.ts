@@ -78,10 +78,11 @@ export class Changes {
     }
   }
 
-  audit({ actor }: Caller, action: string, dagId: string | null, detail: Json): void {
+  audit({ actor, subject }: Caller, action: string, dagId: string | null, detail: Json): void {
     this.batch.insert("auditEntry", {
       id: this.#engine.newId(),
       actor: JSON.stringify(actor),
+      subject: subject ? JSON.stringify(subject) : null,
       action,
       dagId,
       detail: JSON.stringify(detail),

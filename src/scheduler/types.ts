@@ -36,6 +36,8 @@ export interface SchedulerOptions {
 /** Who asks. A command that has a caller commits an audit entry with its change. */
 export interface Caller {
   actor: string;
+  /** The stable id of the person, if one has signed in. */
+  subject?: string | null;
 }
 
 export interface TriggerRequest {

@@ -1,5 +1,7 @@
 ALTER TABLE "Attempt" ADD COLUMN     "versionKey" INTEGER;
 
+ALTER TABLE "AuditEntry" ADD COLUMN     "subject" TEXT COLLATE "C";
+
 ALTER TABLE "Backfill" ADD COLUMN     "keepParams" BOOLEAN,
 ADD COLUMN     "reached" INTEGER,
 ADD COLUMN     "tasks" TEXT COLLATE "C",
@@ -22,6 +24,9 @@ ADD COLUMN     "orphaned" BOOLEAN,
 ADD COLUMN     "removedFrom" "TaskState",
 ADD COLUMN     "upgradeChild" BOOLEAN,
 ADD COLUMN     "versionKey" INTEGER;
+
+ALTER TABLE "Token" ADD COLUMN     "grants" TEXT COLLATE "C",
+ADD COLUMN     "subject" TEXT COLLATE "C";
 
 CREATE TABLE "Setting" (
     "name" TEXT COLLATE "C" NOT NULL,
@@ -61,6 +66,8 @@ CREATE TABLE "BackfillRun" (
 );
 
 CREATE INDEX "PieceUse_hash_idx" ON "PieceUse"("hash");
+
+CREATE INDEX "AuditEntry_subject_id_idx" ON "AuditEntry"("subject", "id") WHERE ("subject" IS NOT NULL);
 
 CREATE INDEX "Run_dagKey_unparsed_id_idx" ON "Run"("dagKey", "unparsed", "id") WHERE ("unparsed" IS NOT NULL);
 

@@ -1,5 +1,7 @@
 ALTER TABLE "Attempt" ADD COLUMN "versionKey" INTEGER;
 
+ALTER TABLE "AuditEntry" ADD COLUMN "subject" TEXT;
+
 ALTER TABLE "Backfill" ADD COLUMN "keepParams" BOOLEAN;
 ALTER TABLE "Backfill" ADD COLUMN "reached" INTEGER;
 ALTER TABLE "Backfill" ADD COLUMN "tasks" TEXT;
@@ -22,6 +24,9 @@ ALTER TABLE "TaskInstance" ADD COLUMN "orphaned" BOOLEAN;
 ALTER TABLE "TaskInstance" ADD COLUMN "removedFrom" TEXT;
 ALTER TABLE "TaskInstance" ADD COLUMN "upgradeChild" BOOLEAN;
 ALTER TABLE "TaskInstance" ADD COLUMN "versionKey" INTEGER;
+
+ALTER TABLE "Token" ADD COLUMN "grants" TEXT;
+ALTER TABLE "Token" ADD COLUMN "subject" TEXT;
 
 CREATE TABLE "Setting" (
     "name" TEXT NOT NULL PRIMARY KEY,
@@ -55,6 +60,8 @@ CREATE TABLE "BackfillRun" (
 );
 
 CREATE INDEX "PieceUse_hash_idx" ON "PieceUse"("hash");
+
+CREATE INDEX "AuditEntry_subject_id_idx" ON "AuditEntry"("subject", "id") WHERE "subject" IS NOT NULL;
 
 CREATE INDEX "Run_dagKey_unparsed_id_idx" ON "Run"("dagKey", "unparsed", "id") WHERE "unparsed" IS NOT NULL;
 

@@ -124,6 +124,8 @@ export class Tokens {
       runId,
       parentId: runId && creator.id,
       expiresAt,
+      grants: null,
+      subject: null,
       revokedAt: null,
       createdAt,
     };

@@ -423,6 +423,10 @@ export interface TokenRow {
   role: string;
   /** JSON. The DAG ids that it is limited to; null for all. */
   dagIds: string | null;
+  /** JSON. For a sign-in: what each of the person's groups grants. `role` and `dagIds` then hold what is true of them all. */
+  grants: string | null;
+  /** JSON. The provider's stable id of the person, for a sign-in and the tokens that end with it. */
+  subject: string | null;
   /** The one run that it may watch. */
   runId: string | null;
   /** The token that made a run's token, and that takes it along when revoked. */
@@ -436,6 +440,8 @@ export interface AuditEntryRow {
   id: string;
   /** JSON */
   actor: string;
+  /** JSON. The provider's stable id of the person who acted; null for a plain token. */
+  subject: string | null;
   action: string;
   dagId: string | null;
   /** JSON */
@@ -901,13 +907,15 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "hash", type: "String", optional: false },
       { name: "role", type: "String", optional: false },
       { name: "dagIds", type: "String", optional: true },
+      { name: "grants", type: "String", optional: true },
+      { name: "subject", type: "String", optional: true },
       { name: "runId", type: "String", optional: true },
       { name: "parentId", type: "String", optional: true },
       { name: "expiresAt", type: "DateTime", optional: true },
       { name: "revokedAt", type: "DateTime", optional: true },
       { name: "createdAt", type: "DateTime", optional: false },
     ],
-    values: (row: TokenRow) => [row.id, row.name, row.hash, row.role, row.dagIds, row.runId, row.parentId, row.expiresAt, row.revokedAt, row.createdAt],
+    values: (row: TokenRow) => [row.id, row.name, row.hash, row.role, row.dagIds, row.grants, row.subject, row.runId, row.parentId, row.expiresAt, row.revokedAt, row.createdAt],
   },
   auditEntry: {
     name: "AuditEntry",
@@ -915,11 +923,12 @@ export const TABLES: Record<keyof Rows, TableShape> = {
     columns: [
       { name: "id", type: "String", optional: false },
       { name: "actor", type: "String", optional: false },
+      { name: "subject", type: "String", optional: true },
       { name: "action", type: "String", optional: false },
       { name: "dagId", type: "String", optional: true },
       { name: "detail", type: "String", optional: false },
       { name: "createdAt", type: "DateTime", optional: false },
     ],
-    values: (row: AuditEntryRow) => [row.id, row.actor, row.action, row.dagId, row.detail, row.createdAt],
+    values: (row: AuditEntryRow) => [row.id, row.actor, row.subject, row.action, row.dagId, row.detail, row.createdAt],
   },
 };
