@@ -2,6 +2,7 @@ import { GraphQLError, type GraphQLFormattedError } from "graphql";
 import { DagwireError, type ErrorCode } from "../../../sdk/contract/index.js";
 import type { Logger } from "../../scheduler/types.js";
 import { isOutage } from "../../store/outage.js";
+import { isQueryTimeout, QUERY_TIMEOUT_MS } from "../../store/queries/timeout.js";
 
 /** GraphQL quotes a bad variable in its message, however large it is. */
 const QUOTE_LENGTH = 1_000;
@@ -10,6 +11,10 @@ const QUOTE_LENGTH = 1_000;
 export function maskError(error: unknown, logger: Logger): DagwireError {
   if (error instanceof DagwireError) return error;
   if (isOutage(error)) return new DagwireError("UNAVAILABLE", "The database is unavailable. Try again shortly.");
+  if (isQueryTimeout(error)) {
+    const message = `The query took over ${QUERY_TIMEOUT_MS / 1000} s. Narrow its filter, or leave out its counts.`;
+    return new DagwireError("LIMIT_EXCEEDED", message);
+  }
   logger.error({ err: error }, "A request failed");
   return new DagwireError("INTERNAL", "The server failed. Its log has the cause.");
 }

@@ -1,6 +1,5 @@
 import type { TaskState } from "../../../sdk/contract/index.js";
 import type { AttemptRow, TaskInstanceRow, XComRow } from "../generated/rows.js";
-import { RETURN_KEY } from "../scheduler-reads.js";
 import type { Filter, Maybe } from "./filters.js";
 import { type Listing, oneEach, type RowList, within } from "./planner/listing.js";
 import { column, distinct, equals, equalsEncoded, join, oneOf, raw, sql } from "./planner/sql.js";
@@ -8,6 +7,7 @@ import { type Owner, Subject } from "./planner/view.js";
 
 /** The states that have no `rareState`, and that only the runs in the scheduler's memory have. */
 const UNDER_WAY: readonly TaskState[] = ["NONE", "SCHEDULED", "QUEUED", "RUNNING"];
+const RETURN_KEY = JSON.stringify("return_value");
 const BY_KEY: ("runId" | "taskId" | "mapIndex")[] = ["runId", "taskId", "mapIndex"];
 
 export type InstanceKey = Pick<TaskInstanceRow, "runId" | "taskId" | "mapIndex">;
