@@ -3,14 +3,19 @@ import type { TaskContext } from "../../sdk/task/context.js";
 import { checkSmtp, SMTP_CONNECTION_TYPES } from "./email.js";
 import { executor } from "./executor.js";
 import { badConnection } from "./hooks/connection.js";
-import { httpHook } from "./hooks/http.js";
+import { checkStatus, httpHook } from "./hooks/http.js";
 import { connectionChecks } from "./services/checks.js";
 import { checkSlack, SLACK_CONNECTION_TYPES } from "./slack.js";
 
 type Check = (context: TaskContext, id: string) => Promise<unknown>;
 
 /** Many APIs have nothing at their root, which still shows that the server is there. */
-const checkHttp: Check = async (context, id) => (await httpHook(context, id)).request({ allowStatus: [404, 405] });
+const checkHttp: Check = async (context, id) => {
+  const hook = await httpHook(context, id);
+  const allowStatus = [404, 405];
+  // The hook lets any status pass if the connection has check_response off.
+  checkStatus(await hook.request({ allowStatus }), "GET", hook.resolve(), allowStatus);
+};
 
 const CHECKS = new Map<string, Check>([
   ...Object.entries({ ...connectionChecks, http: checkHttp, https: checkHttp }),

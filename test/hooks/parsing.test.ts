@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parsePartitionFilter } from "#src/operators/hooks/partition-filter.js";
-import { cellOf } from "#src/operators/hooks/sql/mssql.js";
-import { splitScript } from "#src/operators/hooks/sql/split.js";
+import { cellOf } from "#src/operators/hooks/sql/mssql/index.js";
 import { parseExactly } from "#src/operators/hooks/sql/values.js";
 import { wildcardMatcher } from "#src/operators/hooks/wildcard.js";
+import { splitScript } from "#src/sql/split.js";
+import { unendedBegin } from "#src/sql/statements.js";
 
 const split = (dialect: string, script: string) =>
   splitScript(script, { dialect, backslashEscapes: ["mysql", "hive"].includes(dialect) });
@@ -40,6 +41,18 @@ describe("splitting scripts", () => {
       { seed: 5 },
     );
   });
+});
+
+test.each([
+  ["mysql", "BEGIN NOT ATOMIC DO 1; END", false],
+  ["jdbc", "BEGIN read_all(); END", false],
+  ["jdbc", "BEGIN; BEGIN tidy(); END", true],
+  ["postgresql", "SELECT 1; BEGIN; SAVEPOINT s; ROLLBACK WORK TO s", true],
+  ["postgresql", "BEGIN; SELECT 'BEGIN'; END", false],
+  ["mssql", "SET XACT_ABORT ON BEGIN TRAN DELETE t", true],
+  ["mssql", "BEGIN TRY BEGIN TRAN DELETE t COMMIT END TRY BEGIN CATCH ROLLBACK END CATCH", false],
+])("on %s, whether %j leaves a transaction open", (dialect, script, open) => {
+  expect(unendedBegin([script], { dialect, backslashEscapes: false })).toBe(open ? 0 : undefined);
 });
 
 test("JSON keeps the digits that a double would lose", () => {

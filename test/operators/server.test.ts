@@ -148,6 +148,8 @@ describe.each(dialects)("a server with a dags folder, on %s", (dialect) => {
     const { url } = await serve((response, { headers }) => response.writeHead(headers.authorization ? 200 : 401).end());
     await client.connections.set("api", { type: "http", host: url });
     expect(await client.connections.test("api")).toEqual({ ok: false, message: expect.stringContaining("HTTP 401") });
+    await client.connections.set("lenient", { type: "http", host: url, extra: { check_response: false } });
+    expect(await client.connections.test("lenient")).toMatchObject({ ok: false });
     await client.connections.set("api", { login: "me", password: "pass-word" });
     expect(await client.connections.test("api")).toMatchObject({ ok: true });
   });

@@ -85,6 +85,14 @@ describe("Qubole", () => {
     expect(to(KILL).map(({ body }) => body)).toEqual(['{"status":"kill"}']);
   });
 
+  test("a clean-up kills the command of a lost attempt, and submits none", async () => {
+    const { connection, to } = await start({ [STATUS]: [status("running"), status("cancelled")], [KILL]: [[200, {}]] });
+    for (const checkpoint of [{}, { value: 7 }, { value: 7 }]) {
+      await attempt(connection, { checkpoint, cleanUp: true }).run(qubole("x"));
+    }
+    expect([to(KILL).length, to(SUBMIT).length]).toEqual([1, 0]);
+  });
+
   test("a submission that may have been taken is not repeated", async () => {
     const { connection, to } = await start({ [SUBMIT]: [[504, "timed out"]] });
     await expect(attempt(connection).run(qubole("x"))).rejects.toThrow("HTTP 504: timed out");
@@ -119,6 +127,30 @@ describe("Trino's protocol", () => {
     const [, limited, accepted] = to(SUBMIT);
     expect(accepted.at - limited.at).toBeGreaterThan(900);
     expect(accepted.headers).toMatchObject({ "x-presto-user": "etl", authorization: `Basic ${btoa("etl:pw")}` });
+  });
+
+  test("asks again after a 200 with no body", async () => {
+    const { host, to } = await serve((url) => ({
+      [SUBMIT]: [[200, { nextUri: `${url}/1` }]],
+      "GET /1": [[200], [200, { columns: [{ name: "n", type: "bigint" }], data: [[1]] }]],
+    }));
+    expect(await select(host)).toEqual([{ n: 1 }]);
+    expect(to("DELETE /1")).toEqual([]);
+  });
+
+  test("acts as the user that SET SESSION AUTHORIZATION names, until it is reset", async () => {
+    const { host, to } = await serve(() => ({
+      [SUBMIT]: [
+        [200, {}, { "x-trino-set-authorization-user": "ann" }],
+        [200, {}, { "x-trino-reset-authorization-user": "true" }],
+        [200, {}],
+      ],
+    }));
+    const script = "SET SESSION AUTHORIZATION ann; RESET SESSION AUTHORIZATION; SELECT 1";
+    await attempt({ type: "trino", host, login: "etl" }).run(sql(script, { connection: "service" }));
+    const users = to(SUBMIT).map(({ headers }) => `${headers["x-trino-original-user"]} as ${headers["x-trino-user"]}`);
+    expect(users).toEqual(["etl as etl", "etl as ann", "etl as etl"]);
+    expect(to(SUBMIT)[0].headers["x-trino-client-capabilities"]).toContain("SESSION_AUTHORIZATION");
   });
 
   test("any other status fails the task and ends the query", async () => {

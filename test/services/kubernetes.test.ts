@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createServer, request as relay } from "node:https";
 import { createClient } from "dagwire";
 import { kubernetesPod } from "dagwire/operators";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -9,7 +10,7 @@ import { type AttemptOptions, attempt } from "./support/attempt.js";
 import { startCluster, type TestCluster } from "./support/cluster.js";
 import { CLI, dagsFolder } from "./support/dags.js";
 import { startNode } from "./support/node.js";
-import { Programs } from "./support/programs.js";
+import { listen, Programs } from "./support/programs.js";
 
 const programs = new Programs();
 let cluster: TestCluster;
@@ -126,6 +127,77 @@ describe("kubernetesPod", () => {
     await (await running(task)).exit(code, details);
     expect(await task.outcome).toMatchObject(error);
     expect(await node.podsOf(task.runId)).toHaveLength(kept);
+  });
+
+  const preempted = { conditions: [{ type: "DisruptionTarget", status: "True", reason: "PreemptionByScheduler" }] };
+  test.each([
+    ["Evicted", 0, {}, { phase: "Failed", reason: "Evicted" }],
+    ["DeadlineExceeded", 0, {}, { phase: "Failed", reason: "DeadlineExceeded" }],
+    ["PreemptionByScheduler", 0, {}, preempted],
+    ["PreemptionByScheduler", 143, {}, preempted],
+    ["OOMKilled", 0, { reason: "OOMKilled" }, {}],
+  ])("a pod that the cluster stopped fails: %s, with exit code %d", async (reason, code, details, status) => {
+    const task = launch({ skipOnExitCode: 143 });
+    await (await running(task)).exit(code, details, status);
+    expect(await task.outcome).toMatchObject({ name: "Error", message: expect.stringContaining(reason) });
+  });
+
+  test("so does one that exits with 0 because it is deleted", async () => {
+    const task = launch();
+    const container = await running(task);
+    const { name, namespace } = container.pod.metadata;
+    await cluster.core.deleteNamespacedPod({ name, namespace });
+    await container.exit(0);
+    expect((await task.outcome).message).toContain("failed: it was deleted");
+  });
+
+  test("the container's exit is not taken for the outcome before the pod has one", async () => {
+    const task = launch();
+    const container = await node.take(task.runId);
+    await container.exit(0, {}, { phase: "Running" });
+    await expect.poll(task.log).toContain("The pod is Running");
+    await container.exit(0, {}, { phase: "Failed", reason: "Evicted" });
+    expect((await task.outcome).message).toContain("Evicted");
+  });
+
+  test("a creation that loses the race for a quota is repeated", async () => {
+    let refusals = 2;
+    const { host, password, extra } = cluster.connection;
+    const front = createServer(cluster.tls, (request, response) => {
+      if (request.method === "POST" && refusals-- > 0) {
+        const conflict = {
+          kind: "Status",
+          reason: "Conflict",
+          message: "Operation cannot be fulfilled on resourcequotas",
+        };
+        return response.writeHead(409, { "content-type": "application/json" }).end(JSON.stringify(conflict));
+      }
+      const options = { method: request.method, headers: request.headers, ca: cluster.tls.cert, agent: false };
+      const onward = relay(host + request.url, options, (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+      );
+      request.pipe(onward.on("error", () => response.destroy()));
+    });
+    programs.onStop(() => front.close().closeAllConnections());
+    const runId = crypto.randomUUID();
+    const connection = { type: "kubernetes", host: `https://127.0.0.1:${await listen(front)}`, password, extra };
+    const outcome = attempt(connection, { runId }).run(kubernetesPod({ image: "report:1" }));
+    await Promise.race([outcome, running({ runId }).then((container) => container.exit(0, { message: "1" }))]);
+    expect(await outcome).toBe(1);
+  });
+
+  test("a clean-up deletes a lost attempt's pod, ends once it is gone, and starts none", async () => {
+    const lost = launch({ keepPod: "always" });
+    const { pod } = await running(lost);
+    let ended = false;
+    const cleanUp = lost.retry({ attempt: 1, cleanUp: true }).outcome.finally(() => (ended = true));
+    await expect.poll(() => isBeingDeleted(lost.runId)).toEqual([true]);
+    expect(ended).toBe(false);
+    await cluster.remove(pod);
+    expect(await cleanUp).toBeUndefined();
+    await lost.outcome;
+    expect(await lost.retry({ checkpoint: {}, cleanUp: true }).outcome).toBeUndefined();
+    expect(await node.podsOf(lost.runId)).toEqual([]);
   });
 
   test("a pod that does not start is given up, with the reason", async () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { sql, sqlCheck, sqlSensor, sqlValueCheck } from "dagwire/operators";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { freePort } from "../support/ports.js";
+import { testCopy } from "./suites/copy.js";
 import { ENDLESS_ROWS, testDatabase } from "./suites/database.js";
 import { testMysqlFamily } from "./suites/mysql-family.js";
 import { testPostgresFamily } from "./suites/postgres-family.js";
@@ -24,6 +25,7 @@ afterAll(() => programs.stop());
 const on = (name: string) => runOn(() => connections[name]);
 
 describe.each(DATABASES)("%s", (name) => testDatabase(name, () => connections[name]));
+describe("COPY", () => testCopy(() => connections.postgres));
 describe("MariaDB", () => testMysqlFamily(() => connections.mariadb));
 describe.each(["postgres", "jdbc-postgres"])("%s", (name) => testPostgresFamily(() => connections[name]));
 

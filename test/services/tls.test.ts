@@ -1,24 +1,14 @@
-import { chmodSync, chownSync, statSync } from "node:fs";
-import { dirname } from "node:path";
 import { afterAll, describe } from "vitest";
-import { runSql, startPostgres } from "../support/postgres.js";
 import { type Certificate, testMysqlTls, testTls } from "./suites/tls.js";
+import { startPostgresWithTls } from "./support/databases.js";
 import { startMariaDb } from "./support/mysql-servers.js";
 import { Programs } from "./support/programs.js";
 
 const programs = new Programs();
 afterAll(() => programs.stop());
 
-async function startPostgresWith({ certFile, keyFile }: Certificate) {
-  const postgres = await startPostgres();
-  programs.onStop(postgres.stop);
-  const { uid, gid } = statSync((await runSql(postgres.url, "SHOW data_directory")).rows[0].data_directory);
-  chmodSync(dirname(keyFile), 0o755);
-  chownSync(keyFile, uid, gid);
-  for (const setting of ["ssl = on", `ssl_cert_file = '${certFile}'`, `ssl_key_file = '${keyFile}'`]) {
-    await runSql(postgres.url, `ALTER SYSTEM SET ${setting}`);
-  }
-  await postgres.restart();
+async function startPostgresWith(certificate: Certificate) {
+  const postgres = await startPostgresWithTls(programs, certificate);
   return { type: "postgres", host: "127.0.0.1", port: Number(new URL(postgres.url).port), login: "postgres" };
 }
 

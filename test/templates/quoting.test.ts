@@ -2,6 +2,7 @@ import type { Quoting } from "dagwire/operators";
 import fc from "fast-check";
 import Database from "libsql";
 import { describe, expect, test } from "vitest";
+import { tokensOf } from "#src/sql/lexer.js";
 import { hostile, render } from "./support.js";
 
 /** `@` stands for the value. */
@@ -19,6 +20,32 @@ describe("SQL", () => {
       expect(database.prepare(sql).all()).toEqual([{ [`a'${v}`]: v, "b'": `<${v}>` }]);
     });
     database.close();
+  });
+
+  test("in any dialect and place, a value is refused or leaves every quotation and comment where it was", async () => {
+    const dialects = fc.constantFrom("postgresql", "mysql", "sqlite", "mssql", "trino", "hive", "jdbc");
+    const closed = ["'@'", '"@"', "`@`", "[@]", "E'@'", "$$@$$", "AS $$ '@' $$", "$a$ @ $a$", "/* @ */", "-- @\n"];
+    const pieces = fc.array(fc.constantFrom(...closed, ..."@@ ;'\"$#\\\r\n-", "/*", "*/", "--"), { maxLength: 5 });
+    const values = fc.oneof(hostile, fc.constantFrom("$$; --", "*/;", "$a$", "-1", "1", "a", ""));
+    let accepted = 0;
+    await fc.assert(
+      fc.asyncProperty(dialects, pieces, values, async (sql, parts, v) => {
+        const syntax = { dialect: sql, backslashEscapes: sql === "mysql" || sql === "hive" };
+        const outline = (text: string) =>
+          [...tokensOf(text, syntax)].flatMap(({ kind, text }) =>
+            text === ";" || /quoted|comment/.test(kind) ? kind : [],
+          );
+        const template = `${parts.join("")} ;`;
+        const rendered = await quoted({ sql }, template, v).catch((error) => {
+          expect(error.message).toContain("cannot be kept as text");
+        });
+        if (rendered === undefined) return;
+        accepted++;
+        expect(outline(rendered)).toEqual(outline(await render(template.replaceAll("@", "x"))));
+      }),
+      { seed: 5, numRuns: 3_000 },
+    );
+    expect(accepted).toBeGreaterThan(1_000);
   });
 
   test.each<[Quoting, string, unknown, string]>([
@@ -58,6 +85,9 @@ describe("SQL", () => {
     [{ sql: "mysql" }, "'\\@'", "'", /after a backslash/],
     [{ sql: "mysql" }, "/*! @ */", "a b", /executable comment/],
     [{ sql: "sqlite" }, "[@]", "]", /this character/],
+    [{ sql: "trino" }, "AS $$ return '@' $$", "$$; SELECT 42; --", /dollar-quoted code/],
+    [{ sql: "mysql" }, "1--@", -5, /after two dashes/],
+    [pg, "$@$ a", "b", /touches a quote/],
     [{ sql: "jdbc" }, "'@'", "\\", /this character/],
     [{ sql: "jdbc" }, "$$ '@'", "'", /differs between databases/],
   ])("%j refuses %j with %j", async (quoting, template, value, message) => {

@@ -79,6 +79,13 @@ function credentialsOf(context: HookContext, { login, password = "", extra }: Co
   return [["authorization", `Basic ${basic}`], ...headers];
 }
 
+export function checkStatus(response: HttpResponse, method: string, url: URL, allowed: number[] = []): HttpResponse {
+  if (response.status < 400 || allowed.includes(response.status)) return response;
+  const said = printable(response).trim();
+  const detail = said ? `: ${said.slice(0, 500)}` : ".";
+  throw new DagwireError("UNAVAILABLE", `${method} ${shown(url)} gave HTTP ${response.status}${detail}`);
+}
+
 /** A client for a connection of type `http` or `https`. Without a connection, every endpoint must be a full URL. */
 export async function httpHook(context: HookContext, id?: string): Promise<HttpHook> {
   const connection = id === undefined ? undefined : await connectionOfType(context, id, ["http", "https"]);
@@ -129,11 +136,7 @@ export async function httpHook(context: HookContext, id?: string): Promise<HttpH
           `${method} ${shown(url)} failed: ${messageOf(reason).trim().replace(/\.$/, "") || reason.code}.`,
         );
       });
-      if (response.status < 400 || !settings.check_response || request.allowStatus?.includes(response.status))
-        return response;
-      const said = printable(response).trim();
-      const detail = said ? `: ${said.slice(0, 500)}` : ".";
-      throw new DagwireError("UNAVAILABLE", `${method} ${shown(url)} gave HTTP ${response.status}${detail}`);
+      return settings.check_response ? checkStatus(response, method, url, request.allowStatus) : response;
     },
   };
 }

@@ -5,7 +5,7 @@ import { badConnection, baseUrlOf, connectionOfType, type HookContext, unreachab
 import { describeReply, retryingFetch } from "./retrying-fetch.js";
 import { openTransport, type Send, withTransport } from "./transport/index.js";
 
-const FINAL_STATUSES = ["done", "error", "cancelled"];
+export const FINAL_STATUSES = ["done", "error", "cancelled"];
 /** 449 means that the data is not there yet. */
 const READ_RULE = { statuses: [429, 449, 502, 503, 504], unanswered: true };
 /** After any other failure the command may have been taken, and must not be sent twice. */

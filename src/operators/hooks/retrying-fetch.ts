@@ -9,6 +9,8 @@ export interface RetryRule {
   statuses: number[];
   /** Whether to repeat a request that got no answer. Only for requests that are safe to repeat. */
   unanswered: boolean;
+  /** Whether to repeat one that got a 200 with no body, as a Trino under load can give. */
+  empty?: boolean;
 }
 
 export interface Reply {
@@ -34,7 +36,8 @@ export async function retryingFetch(url: URL, request: RequestInit, rule: RetryR
       const response = await send(url, { ...request, redirect: "manual" });
       const reply = { status: response.status, headers: response.headers, text: await response.text() };
       pause = retryAfterMs(reply.headers) ?? backoff;
-      if (!rule.statuses.includes(reply.status) || Date.now() + pause > deadline) return reply;
+      const again = rule.statuses.includes(reply.status) || (rule.empty && reply.status === 200 && !reply.text.trim());
+      if (!again || Date.now() + pause > deadline) return reply;
     } catch (error) {
       // A wrong setting does not pass with time.
       if (error instanceof DagwireError) throw error;

@@ -56,10 +56,9 @@ function objectOf(bucket: string, key: string, size = 0, modified?: Date, etag =
 /** Reaches S3, or a server that speaks its API. */
 export async function s3Hook(context: HookContext, connectionId = "aws_default"): Promise<S3Hook> {
   const connection = await connectionOfType(context, connectionId, S3_CONNECTION_TYPES);
-  const config = s3ClientConfig(connection);
   const sdk = await loadDriver("@aws-sdk/client-s3", () => import("@aws-sdk/client-s3"));
   const lease = await pool.lease(connection, async () => {
-    const opened = new sdk.S3Client(config);
+    const opened = new sdk.S3Client(s3ClientConfig(connection));
     return { client: opened, reuse: stateless, close: () => opened.destroy() };
   });
   context.onEnd(lease.release);

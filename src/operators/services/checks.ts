@@ -3,8 +3,9 @@ import type { TaskContext } from "../../../sdk/task/context.js";
 import { badConnection, unreachable } from "../hooks/connection.js";
 import { quboleHook } from "../hooks/qubole.js";
 import { S3_CONNECTION_TYPES, s3Hook } from "../hooks/s3.js";
-import { SQL_CONNECTION_TYPES, sqlHook } from "../hooks/sql/hook.js";
-import { sqliteFileOf } from "../hooks/sql/sqlite-file.js";
+import { SQL_CONNECTION_TYPES } from "../hooks/sql/drivers.js";
+import { sqlHook } from "../hooks/sql/hook.js";
+import { sqliteFileOf } from "../hooks/sql/sqlite/file.js";
 
 type ConnectionCheck = (context: TaskContext, id: string) => Promise<unknown>;
 

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { type JsonObject, messageOf } from "../../../sdk/contract/index.js";
 import type { QuboleResult } from "../../../sdk/operators/services/warehouses.js";
 import { executor, type OperatorTask } from "../executor.js";
-import { type QuboleHook, quboleHook } from "../hooks/qubole.js";
+import { FINAL_STATUSES, type QuboleHook, quboleHook } from "../hooks/qubole.js";
 import { checkpointOf } from "./remote-work.js";
 
 const Args = v.strictObject({
@@ -24,7 +24,17 @@ async function earlierCommand(hook: QuboleHook, task: OperatorTask): Promise<num
   return id;
 }
 
-export const qubole = executor(Args, async (args, task): Promise<QuboleResult> => {
+async function killLostCommand(connection: string | undefined, task: OperatorTask): Promise<void> {
+  const id = await checkpointOf(task).get<number>();
+  if (id === undefined) return;
+  const hook = await quboleHook(task.context, connection);
+  if (FINAL_STATUSES.includes((await hook.status(id)).status)) return;
+  await hook.kill(id);
+  await hook.wait(id);
+}
+
+export const qubole = executor(Args, async (args, task): Promise<QuboleResult | undefined> => {
+  if (task.cleanUp) return void (await killLostCommand(args.connection, task));
   const { context } = task;
   const { commandType } = args;
   const query = await task.render(

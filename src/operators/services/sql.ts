@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { LIMITS } from "../../../sdk/contract/index.js";
 import { namesFile } from "../../../sdk/operators/spec.js";
+import type { SqlSyntax } from "../../sql/lexer.js";
 import { executor, type OperatorTask } from "../executor.js";
 import { asUsersOwn } from "../expected-failures.js";
 import { type RunOptions, sqlHook } from "../hooks/sql/hook.js";
 import { rowObjects, type SqlResult } from "../hooks/sql/result.js";
-import type { SqlParameters, SqlSyntax } from "../hooks/sql/session.js";
+import type { SqlParameters } from "../hooks/sql/session.js";
 import { readTemplateFile, renderArgument } from "../render.js";
 
 const MAX_LOGGED_STATEMENT = 20_000;
@@ -46,15 +47,21 @@ export async function runSource(args: Source, task: OperatorTask, options: RunOp
   const { context } = task;
   const database = await sqlHook(context, args.connection);
   const scripts = await renderScripts(args, task, database.syntax);
-  const result = await database.run(scripts, {
-    ...options,
-    parameters: (await task.render("parameters", args.parameters, "data")) as SqlParameters | undefined,
-    // A result that is too large to store must be refused before the commit.
-    maxSize: LIMITS.xcomSize,
-    // A statement is never cut short here: half of a secret would not be masked.
-    onStatement: (text) =>
-      context.log(`Running: ${text.length > MAX_LOGGED_STATEMENT ? `a statement of ${text.length} characters` : text}`),
-  });
+  const parameters = (await task.render("parameters", args.parameters, "data")) as SqlParameters | undefined;
+  const run = (): Promise<SqlResult> =>
+    database.run(scripts, {
+      ...options,
+      parameters,
+      // A result that is too large to store must be refused before the commit.
+      maxSize: LIMITS.xcomSize,
+      // A statement is never cut short here: half of a secret would not be masked.
+      onStatement: (text) =>
+        context.log(
+          `Running: ${text.length > MAX_LOGGED_STATEMENT ? `a statement of ${text.length} characters` : text}`,
+        ),
+    });
+  // There is no later call to end a script's BEGIN, so that joins the task's transaction.
+  const result = await (options.autocommit || !database.hasTransactions ? run() : database.transaction(run));
   const returned = result.columns.length > 0 && `Rows returned: ${result.rows.length}`;
   context.log(returned || (result.changed === undefined ? "Done." : `Rows changed: ${result.changed}`));
   return result;

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type pg from "pg";
+import type { PostgresTarget } from "../../sql/postgresql-target.js";
 import { DISCONNECTED_LEASE_MS, LEADER_LEASE_MS, type StoreError } from "../store.js";
-import { APPLICATION_NAME, createPool, run, type Target } from "./pool.js";
+import { APPLICATION_NAME, createPool, run } from "./pool.js";
 
 const NOW = "(clock_timestamp() AT TIME ZONE 'UTC')";
 const EXPIRY = `${NOW} + interval '${LEADER_LEASE_MS} milliseconds'`;
@@ -39,7 +40,7 @@ export class Lease {
   /** The epoch that this server last took; 0, which matches none, before that. */
   epoch = 0;
 
-  constructor(target: Target) {
+  constructor(target: PostgresTarget) {
     const limits = { max: 1, query_timeout: LEADER_LEASE_MS / 2, connectionTimeoutMillis: LEADER_LEASE_MS };
     const settings = `SET lock_timeout = '1s'; SELECT pg_advisory_lock_shared(hashtext('${this.#holder}'))`;
     this.pool = createPool(target, limits, settings);

@@ -1,10 +1,11 @@
 import pg from "pg";
+import type { PostgresTarget } from "../../sql/postgresql-target.js";
 import { CREATE_MIGRATION_TABLE, SELECT_MIGRATIONS, upgradeScript } from "../migrations.js";
-import { createPool, type Target } from "./pool.js";
+import { createPool } from "./pool.js";
 
 /** Creates the schema if need be and applies its migrations, all or none. Returns the schema's name. */
-export async function migrate(target: Target): Promise<string> {
-  const pool = createPool({ url: target.url }, { max: 1 });
+export async function migrate(target: PostgresTarget): Promise<string> {
+  const pool = createPool(target, { max: 1 });
   try {
     const client = await pool.connect();
     // Closing the connection rolls back whatever a fault left open.

@@ -1,14 +1,10 @@
 import pg from "pg";
 import { messageOf } from "../../../sdk/contract/index.js";
+import { PostgresClient, refusesEncryption } from "../../sql/postgresql-connect.js";
+import { CONNECT_TIMEOUT_MS, type PostgresTarget } from "../../sql/postgresql-target.js";
 import { StoreError } from "../store.js";
 
 export const APPLICATION_NAME = "dagwire";
-
-export interface Target {
-  url: string;
-  /** Absent: the first schema on the role's search path. */
-  schema?: string;
-}
 
 const SESSION = `
   SET application_name = '${APPLICATION_NAME}';
@@ -18,18 +14,28 @@ const SESSION = `
   SET idle_in_transaction_session_timeout = '30s';
   SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';`;
 
+function clientOf(target: PostgresTarget): new (config?: pg.ClientConfig) => pg.Client {
+  return class extends PostgresClient {
+    constructor(config?: pg.ClientConfig) {
+      super({ ...config, ...target.config });
+      const onRefusal = (error: unknown): unknown => refusesEncryption(error) && target.renegotiate().catch(ignore);
+      this.connection.once("error", onRefusal).once("errorMessage", onRefusal);
+    }
+  };
+}
+
 /** Connections open on demand, and one that fails or hangs is replaced. `settings` is SQL for each new session. */
-export function createPool({ url, schema }: Target, config: pg.PoolConfig, settings = ""): pg.Pool {
+export function createPool(target: PostgresTarget, config: pg.PoolConfig, settings = ""): pg.Pool {
+  const { schema } = target;
   const searchPath = schema === undefined ? "" : `SET search_path = ${pg.escapeIdentifier(schema)};`;
   const pool = new pg.Pool({
-    connectionString: url,
-    connectionTimeoutMillis: 10_000,
+    Client: clientOf(target),
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     idleTimeoutMillis: 60_000,
     allowExitOnIdle: true,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     onConnect: async (client) => {
-      client.on("error", ignore);
       await client.query(SESSION + searchPath + settings);
     },
     ...config,

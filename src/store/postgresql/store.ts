@@ -2,6 +2,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
 import type pg from "pg";
 import { DagwireError } from "../../../sdk/contract/index.js";
+import { PostgresTarget } from "../../sql/postgresql-target.js";
+import { PostgresUrlError, readPostgresUrl } from "../../sql/postgresql-url.js";
 import type { Batch } from "../batch.js";
 import { PrismaClient } from "../generated/postgresql/client.js";
 import type { LogChunkRow, PieceRow } from "../generated/rows.js";
@@ -10,7 +12,7 @@ import { fencedError, type Reader, type Store, StoreError } from "../store.js";
 import { VersionCache } from "../versions.js";
 import { Lease } from "./lease.js";
 import { migrate } from "./migrate.js";
-import { createPool, reasonOf, run, type Target } from "./pool.js";
+import { createPool, reasonOf, run } from "./pool.js";
 import { encodeRows, type Layouts, readLayouts } from "./row-arrays.js";
 import { batchStatement, insertSql, type Statement } from "./statements.js";
 
@@ -27,27 +29,23 @@ const APPEND_LOGS = insertSql("logChunk", "keep", 1);
 
 function unusable(url: string, error: unknown): DagwireError {
   if (error instanceof DagwireError) return error;
-  const { host, pathname } = new URL(url);
+  if (error instanceof PostgresUrlError) {
+    return new DagwireError("STARTUP_FAILED", `DAGWIRE_DATABASE_URL ${error.message}. Leave it unset to use SQLite.`);
+  }
+  const { host, port, database = "" } = readPostgresUrl(url).config;
   return new DagwireError(
     "STARTUP_FAILED",
-    `Cannot use the PostgreSQL database at ${host}${pathname}: ${reasonOf(error)}. ` +
+    `Cannot use the PostgreSQL database at ${host}:${port}/${database}: ${reasonOf(error)}. ` +
       "Check DAGWIRE_DATABASE_URL, and that the database is running.",
   );
 }
 
 /** Checks the URL, and brings its schema up to date. */
-export async function prepareTarget(url: string): Promise<Target> {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  // An "@" in the path, or a "#", means that an unencoded password was split and partly read as the address.
-  if (!parsed || !/^postgres(ql)?:\/\//i.test(url) || /^[^=]*@|#/.test(parsed.pathname + parsed.search + parsed.hash)) {
-    throw new DagwireError(
-      "STARTUP_FAILED",
-      "DAGWIRE_DATABASE_URL must look like postgresql://user:password@host:5432/database, " +
-        "with any special characters in the password percent-encoded. Leave it unset to use SQLite.",
-    );
-  }
+export async function prepareTarget(url: string): Promise<PostgresTarget> {
   try {
-    return { url, schema: await migrate({ url, schema: parsed.searchParams.get("schema") || undefined }) };
+    const target = await PostgresTarget.reach(readPostgresUrl(url));
+    target.schema = await migrate(target);
+    return target;
   } catch (error) {
     throw unusable(url, error);
   }
@@ -75,7 +73,7 @@ class PostgresStore implements Store {
   readonly #pools: pg.Pool[];
   #layouts = {} as Layouts;
 
-  constructor(target: Target) {
+  constructor(target: PostgresTarget) {
     this.#lease = new Lease(target);
     this.#batches = createPool(
       target,
@@ -150,7 +148,7 @@ class PostgresStore implements Store {
     await Promise.all([this.reads.$disconnect(), this.queries.$disconnect()]);
   }
 
-  #createReader(target: Target, max: number): Reader {
+  #createReader(target: PostgresTarget, max: number): Reader {
     const limits = { max, query_timeout: READ_TIMEOUT_MS + 2_000, connectionTimeoutMillis: READ_TIMEOUT_MS };
     const pool = createPool(target, limits, `SET statement_timeout = ${READ_TIMEOUT_MS}`);
     this.#pools.push(pool);

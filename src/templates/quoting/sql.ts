@@ -1,4 +1,5 @@
 import type { SqlDialect } from "../../../sdk/contract/quoting.js";
+import { type Quotes, type SqlSyntax, type Token, tokensOf } from "../../sql/lexer.js";
 import { unicodeEscape } from "../python/json.js";
 import { type Draft, defused, type Encoder, HOLE, only, refuse } from "./draft.js";
 
@@ -14,78 +15,42 @@ const RUNS_STRING =
 /** After this, a script may read a backslash in another way than the session did at its start. */
 export const SETS_MODE = /\b(sql_mode|standard_conforming_strings)(["`]?\s*(:?=|to\b)|'\s*,)/i;
 
-interface Mode {
-  backslashEscapes: boolean;
-  ansiQuotes: boolean;
-  /** By an earlier script. */
-  changed: boolean;
-}
+/** In a dialect that we do not know, these may open a quotation or a comment. */
+const DIFFERS = /[`[#]|[\p{L}\p{N}_\0]*\$|\/\/|n?q'|--\S/iuy;
+/** The lexer reads a value as a letter, which is the most that a value outside quotes may be. */
+const LETTER = "\uffff";
 
-interface Grammar {
-  lineComment: RegExp;
-  /** The quotes other than `'`. */
-  quotes: string;
-  /** Undefined where the engines behind a dialect disagree. */
-  nestsComments: boolean | undefined;
-}
-
-const DASHES = /--[^\n]*/y;
-const GRAMMARS: Record<SqlDialect, Grammar> = {
-  postgresql: { lineComment: DASHES, quotes: '"', nestsComments: true },
-  mysql: { lineComment: /(?:#|--(?![\0!-~\u0080-\uffff]))[^\n]*/y, quotes: '"`', nestsComments: false },
-  sqlite: { lineComment: DASHES, quotes: '"`[', nestsComments: false },
-  mssql: { lineComment: DASHES, quotes: '"[', nestsComments: true },
-  trino: { lineComment: DASHES, quotes: '"', nestsComments: false },
-  hive: { lineComment: DASHES, quotes: '"`', nestsComments: undefined },
-  jdbc: { lineComment: DASHES, quotes: '"', nestsComments: undefined },
-};
-
-class SqlScanner {
-  private at: number;
+/** Chooses each value's encoding by the token that it lies in. */
+class SqlQuoter {
   private lost: Encoder | undefined;
-  private readonly grammar: Grammar;
-  private readonly modeKnownUntil: number;
+  private readonly dialect: SqlDialect;
 
   constructor(
     private readonly draft: Draft,
-    private readonly dialect: SqlDialect,
-    private readonly mode: Mode,
-    start: number,
-    private readonly end: number,
+    private readonly syntax: SqlSyntax,
+    /** The position after which a script may have changed the session's mode. */
+    private readonly modeKnownUntil: number,
   ) {
-    this.grammar = GRAMMARS[dialect];
-    this.modeKnownUntil = mode.changed ? -1 : (SETS_MODE.exec(draft.skeleton)?.index ?? end);
-    this.at = start;
+    this.dialect = syntax.dialect;
   }
 
   private loseTrack(construct: string): void {
     this.lost ??= only(`in or after ${construct}`, BIND, INERT);
   }
 
-  /** Moves past `length` characters and encodes the values among them. */
-  private consume(length: number, encoderAt: (at: number) => Encoder): void {
-    const start = this.at;
-    this.at = Math.min(this.end, start + length);
-    this.draft.fill(start, this.at, (at) => this.lost ?? encoderAt(at));
+  private fill({ start, text }: Token, encoderAt: (at: number) => Encoder): void {
+    if (text.includes(LETTER)) this.draft.fill(start, start + text.length, (at) => this.lost ?? encoderAt(at));
   }
 
-  scan(): void {
-    const { draft, dialect, grammar } = this;
-    while (this.at < this.end) {
-      const char = draft.skeleton[this.at] ?? "";
-      const comment = draft.match(grammar.lineComment, this.at)?.[0];
-      if (dialect === "jdbc" && draft.match(/[`[#$]|\/\/|\bn?q'|--\S/iy, this.at))
+  /** `shape` is the skeleton, or its beginning, with a letter for each value. */
+  scan(shape: string, start = 0): void {
+    for (const token of tokensOf(shape, this.syntax, start)) {
+      if (this.dialect === "jdbc" && this.draft.match(DIFFERS, token.start))
         this.loseTrack("syntax that differs between databases");
-      if (dialect === "mysql" && char === "$" && draft.match(/(?<=\bas\s+)\$\w*\$/iy, this.at))
-        this.loseTrack("dollar-quoted code");
-      if (comment) {
-        if (/\r|\\$/.test(comment) && (dialect === "hive" || comment.includes("\r")))
-          this.loseTrack("a comment whose end is unclear");
-        this.consume(comment.length, () => defused);
-      } else if (draft.match(/\/\*/y, this.at)) this.blockComment();
-      else if (char === "'" || grammar.quotes.includes(char)) this.quoted(char);
-      else if (!(char === "$" && dialect === "postgresql" && this.dollarQuoted()))
-        this.consume(1, (at) => this.bare(at));
+      if (token.kind === "comment" || token.kind === "executable comment") this.comment(token);
+      else if (token.quotes?.open.startsWith("$")) this.dollarQuoted(token, token.quotes, shape);
+      else if (token.quotes) this.quoted(token, token.quotes);
+      else this.fill(token, (at) => this.bare(at));
     }
   }
 
@@ -98,6 +63,9 @@ class SqlScanner {
       if (WORD_END.test(before) && !before.endsWith(HOLE)) {
         if (value === "" || /^[\p{L}\p{N}_]+$/u.test(value) || IDENTIFIER.test(value)) return value;
       } else if (IDENTIFIER.test(value) || NUMBER.test(value)) {
+        // On MySQL, the space that follows would make a comment of the dashes.
+        if (value.startsWith("-") && before === "--")
+          refuse("that is negative, after two dashes", "Put it in parentheses");
         // Two minus signs in a row would start a comment.
         return value.startsWith("-") && /[^\s(,]$/.test(before) ? ` ${value}` : value;
       } else if (value === "" && this.draft.match(/\0[\p{L}_]/uy, at)) return value;
@@ -108,39 +76,29 @@ class SqlScanner {
     };
   }
 
-  private blockComment(): void {
-    const { draft, grammar } = this;
-    // MySQL runs what is in these.
-    if (this.dialect === "mysql" && draft.match(/\/\*(M?!|[+\0]|M\0)/y, this.at))
-      this.loseTrack("an executable comment");
-    const marks = /\/\*(?!\/)|\*\//g;
-    const nestedMarks = /\/\*|\*\//g;
-    const pattern = grammar.nestsComments === false ? marks : nestedMarks;
-    pattern.lastIndex = this.at + 2;
-    let depth = 1;
-    while (depth > 0) {
-      const mark = pattern.exec(draft.skeleton)?.[0];
-      if (mark === "/*" && grammar.nestsComments === undefined) this.loseTrack("a comment inside a comment");
-      depth += mark === undefined ? -depth : mark === "*/" ? -1 : grammar.nestsComments ? 1 : 0;
+  private comment(token: Token): void {
+    const { dialect } = this;
+    if (token.text.startsWith("/*")) {
+      // MySQL runs what is in these.
+      if (dialect === "mysql" && this.draft.match(/\/\*(M?!|[+\0]|M\0)/y, token.start))
+        this.loseTrack("an executable comment");
+      // The engines behind these dialects disagree on whether comments nest.
+      if ((dialect === "hive" || dialect === "jdbc") && token.text.includes("/*", 2))
+        this.loseTrack("a comment inside a comment");
+    } else if (token.text.includes("\r") || (dialect === "hive" && token.text.endsWith("\\"))) {
+      this.loseTrack("a comment whose end is unclear");
     }
-    this.consume((pattern.lastIndex || this.end) - this.at, () => defused);
+    this.fill(token, () => defused);
   }
 
-  private quoted(open: string): void {
+  private quoted(token: Token, { open, close, isString, doubles, backslashEscapes: backslashes }: Quotes): void {
     const { draft, dialect } = this;
-    const close = open === "[" ? "]" : open;
-    const before = draft.before(this.at);
-    const prefix = /(?<![\p{L}\p{N}_$])(e|u&|r)$/iu.exec(before)?.[0].toLowerCase();
-    const isString =
-      open === "'" || (open === '"' && !this.mode.ansiQuotes && (dialect === "mysql" || dialect === "hive"));
-    const isEscapeString = dialect === "postgresql" && open === "'" && prefix === "e";
-    const backslashes = isString && (this.mode.backslashEscapes || isEscapeString);
-    const doubles = !(dialect === "sqlite" && open === "[");
-    const body = `[^\\${close}${backslashes ? "\\\\" : ""}]+${backslashes ? "|\\\\." : ""}${doubles ? `|\\${close}{2}` : ""}`;
-    const literal = draft.match(new RegExp(`.(?:${body})*\\${close}?`, "sy"), this.at)?.[0] ?? open;
+    const { text: literal, start } = token;
+    const before = draft.before(start);
+    const prefix = /(?<![\p{L}\p{N}_$])(u&|r)$/iu.exec(before)?.[0].toLowerCase();
     if (dialect === "jdbc" && literal.includes("\\")) this.loseTrack("a backslash, which differs between databases");
-    const followsMode = open === "'" ? !isEscapeString : open === '"' && dialect === "mysql";
-    const modeUnknown = followsMode && this.at > this.modeKnownUntil;
+    const followsMode = open === "'" || (open === '"' && dialect === "mysql");
+    const modeUnknown = followsMode && start > this.modeKnownUntil;
     if (modeUnknown && literal.includes("\\")) this.loseTrack("a backslash that follows a change of the SQL mode");
     if (dialect === "hive" && prefix === "r") this.loseTrack("a raw string");
 
@@ -163,25 +121,32 @@ class SqlScanner {
       prefix === "u&"
         ? "in a Unicode-escaped string"
         : isString && RUNS_STRING.test(before) && "in a string that is run as SQL";
-    this.consume(literal.length, (at) => {
+    this.fill(token, (at) => {
       if (backslashes && draft.afterBackslash(at)) refuse("right after a backslash", "Double the backslash");
       return restricted ? only(restricted, BIND, INERT) : encode;
     });
     // A string on the next line continues this one, in its mode.
-    if (isEscapeString && draft.match(/(?:\s|--[^\n]*\n)+'/y, this.at)) this.loseTrack("a continued E'...' string");
+    if (/^e/i.test(open) && draft.match(/(?:\s|--[^\n]*\n)+'/y, start + literal.length))
+      this.loseTrack("a continued E'...' string");
   }
 
-  private dollarQuoted(): boolean {
-    const { draft } = this;
-    const before = draft.before(this.at);
-    const tag = draft.match(/\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$/uy, this.at)?.[0];
-    if (!tag || /[\p{L}_][\p{L}\p{N}_$]*$/u.test(before)) return false;
-    const start = this.at + tag.length;
-    const closing = draft.skeleton.indexOf(tag, start);
-    const end = closing < 0 ? this.end : Math.min(closing, this.end);
-    const isCode = RUNS_STRING.test(before) || /\b(as|language\s+\w+)\s*$/i.test(before);
-    if (isCode && !this.lost && !/\blanguage\s+(?!'?(plpgsql|sql)\b)\S/i.test(draft.skeleton)) {
-      new SqlScanner(draft, this.dialect, this.mode, start, end).scan();
+  private dollarQuoted(token: Token, { open: tag }: Quotes, shape: string): void {
+    const { draft, dialect } = this;
+    if (tag.includes(LETTER)) refuse("that touches a quote or a dollar sign", "Put a space between them");
+    // MariaDB has no such quotes, and reads on.
+    if (dialect === "mysql") this.loseTrack("dollar-quoted code");
+    const before = draft.before(token.start);
+    const start = token.start + tag.length;
+    const end = token.start + token.text.length - (token.text.slice(tag.length).endsWith(tag) ? tag.length : 0);
+    // On Trino they hold only the body of a function in another language.
+    const isCode = dialect === "trino" || RUNS_STRING.test(before) || /\b(as|language\s+\w+)\s*$/i.test(before);
+    if (
+      isCode &&
+      dialect === "postgresql" &&
+      !this.lost &&
+      !/\blanguage\s+(?!'?(plpgsql|sql)\b)\S/i.test(draft.skeleton)
+    ) {
+      new SqlQuoter(draft, this.syntax, this.modeKnownUntil).scan(shape.slice(0, end), start);
     } else {
       // Quotes inside suggest that the text is code for something else.
       const unclear = isCode || draft.skeleton.slice(start, end).includes("'");
@@ -193,8 +158,6 @@ class SqlScanner {
     }
     if ((draft.text(start, end) + tag).indexOf(tag) < draft.text(start, end).length)
       refuse(`that would close ${tag}`, "Use single quotes");
-    this.at = end + tag.length;
-    return true;
   }
 }
 
@@ -205,5 +168,9 @@ export function quoteSql(
   ansiQuotes = false,
   changed = false,
 ): void {
-  new SqlScanner(draft, dialect, { backslashEscapes, ansiQuotes, changed }, 0, draft.skeleton.length).scan();
+  const { skeleton } = draft;
+  const modeKnownUntil = changed ? -1 : (SETS_MODE.exec(skeleton)?.index ?? skeleton.length);
+  new SqlQuoter(draft, { dialect, backslashEscapes, ansiQuotes }, modeKnownUntil).scan(
+    skeleton.replaceAll(HOLE, LETTER),
+  );
 }

@@ -126,6 +126,22 @@ export function testDatabase(name: keyof typeof ENDLESS_ROWS, settings: Settings
     expect(rows).toEqual([{ n: 1 }, { n: 1 }]);
   });
 
+  test("leaves a script's unended BEGIN open for later calls, however it is written", async () => {
+    const postgres = ["BEGIN; LOCK TABLE spared", "BEGIN DEFERRABLE", "SELECT 1; BEGIN; SELECT 1; COMMIT AND CHAIN"];
+    const mysql = ["START TRANSACTION WITH CONSISTENT SNAPSHOT", "# note\nSET @@session.autocommit = 0"];
+    const own = { postgres, "jdbc-postgres": postgres, mariadb: mysql, mysql, sqlite: ["BEGIN EXCLUSIVE"] }[name] ?? [];
+    await run("CREATE TABLE spared (n int); INSERT INTO spared VALUES (1)");
+    for (const begin of ["-- note\nBEGIN", "BEGIN /* c */", "BEGIN; COMMIT; BEGIN; SELECT 1", ...own]) {
+      await withHook(settings(), async (database) => {
+        for (const script of [begin, "DELETE FROM spared", "ROLLBACK"]) await database.run(script);
+      });
+      expect(await run("SELECT n FROM spared"), begin).toEqual([{ n: 1 }]);
+    }
+    const unended = withHook(settings(), (database) => database.run("BEGIN; DELETE FROM spared"));
+    await expect(unended).rejects.toThrow("End it with COMMIT");
+    expect(await run("SELECT n FROM spared")).toEqual([{ n: 1 }]);
+  });
+
   test("keeps nothing of a transaction that the database rolled back, even if the error is caught", async () => {
     await run("CREATE TABLE contested (n int PRIMARY KEY, m int); CREATE TABLE halves (n int, half int)");
     await run("INSERT INTO contested VALUES (0, 0), (1, 0)");

@@ -9,6 +9,7 @@ export interface AttemptOptions {
   file?: string;
   attempt?: number;
   runId?: string;
+  cleanUp?: boolean;
   /** Shared by the attempts of one task instance. */
   checkpoint?: { value?: unknown };
 }
@@ -73,6 +74,7 @@ export function attempt(connection: object, options: AttemptOptions = {}) {
           code,
           file: options.file,
           inputs: {},
+          cleanUp: options.cleanUp,
           context,
           run,
           write,

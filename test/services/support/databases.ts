@@ -1,5 +1,6 @@
-import { join } from "node:path";
-import { startPostgres } from "../../support/postgres.js";
+import { chmodSync, chownSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { runSql, startPostgres } from "../../support/postgres.js";
 import { startMariaDb } from "./mysql-servers.js";
 import { installed, type Programs } from "./programs.js";
 
@@ -26,6 +27,19 @@ export async function startDatabases(programs: Programs) {
       "org.h2.Driver",
     ),
   };
+}
+
+export async function startPostgresWithTls(programs: Programs, { certFile, keyFile }, settings = {}) {
+  chmodSync(dirname(keyFile), 0o755);
+  const postgres = await startPostgres(settings);
+  programs.onStop(postgres.stop);
+  const { uid, gid } = statSync((await runSql(postgres.url, "SHOW data_directory")).rows[0].data_directory);
+  chownSync(keyFile, uid, gid);
+  for (const setting of ["ssl = on", `ssl_cert_file = '${certFile}'`, `ssl_key_file = '${keyFile}'`]) {
+    await runSql(postgres.url, `ALTER SYSTEM SET ${setting}`);
+  }
+  await postgres.restart();
+  return postgres;
 }
 
 export const DATABASES = ["postgres", "mariadb", "sqlite", "jdbc-postgres", "jdbc-h2"] as const;

@@ -38,9 +38,10 @@ export async function startNode(programs: Programs, cluster: TestCluster) {
   function control(pod: V1Pod) {
     const log: Log = { lines: [], readers: new Set(), ended: false };
     logs.set(pod.metadata.name, log);
-    const setState = (phase: string, state: object) =>
+    const setState = (phase: string, state: object, more = {}) =>
       cluster.setStatus(pod, {
         phase,
+        ...more,
         containerStatuses: [{ name: "base", image: "image", imageID: "", ready: false, restartCount: 0, state }],
       });
     const hangUp = () => {
@@ -56,10 +57,10 @@ export async function startNode(programs: Programs, cluster: TestCluster) {
         log.lines.push({ at, text });
         for (const reader of log.readers) reader.write(`${at} ${text}`);
       },
-      exit(exitCode: number, details: { message?: string; reason?: string } = {}) {
+      exit(exitCode: number, details: { message?: string; reason?: string } = {}, podStatus = {}) {
         log.ended = true;
         hangUp();
-        return setState(exitCode === 0 ? "Succeeded" : "Failed", { terminated: { exitCode, ...details } });
+        return setState(exitCode === 0 ? "Succeeded" : "Failed", { terminated: { exitCode, ...details } }, podStatus);
       },
     };
   }

@@ -1,6 +1,6 @@
 import { DagwireError } from "../../../../sdk/contract/index.js";
+import { type Token, tokensOf } from "../../../sql/lexer.js";
 import type { SqlParameter, SqlParameters, SqlSession, SqlValue, Statement } from "./session.js";
-import { type Token, tokensOf } from "./tokens.js";
 import { boundValueOf } from "./values.js";
 
 type Binder = Pick<SqlSession, "syntax" | "placeholder">;

@@ -1,43 +1,25 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { PassThrough } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Connection, DagwireError, type JsonObject, messageOf } from "../../../../sdk/contract/index.js";
+import { DagwireError, type JsonObject, messageOf } from "../../../../sdk/contract/index.js";
 import { FailTask } from "../../../../sdk/task/signals.js";
+import type { SqlSyntax } from "../../../sql/lexer.js";
+import { splitScript } from "../../../sql/split.js";
+import { unendedBegin } from "../../../sql/statements.js";
 import { withoutOurStack } from "../../expected-failures.js";
-import { connectionOfType, type HookContext, unreachable } from "../connection.js";
+import { connectionOfType, type HookContext } from "../connection.js";
 import { type Lease, Pool } from "../pool.js";
 import { bindAll } from "./bind.js";
+import { type CopySource, checkCopy, refuseCopies } from "./copy.js";
+import { openSession, SQL_CONNECTION_TYPES } from "./drivers.js";
 import { ResultCollector, type ResultLimits, rowObjects, type SqlResult } from "./result.js";
-import {
-  DISCARD,
-  type OpenSession,
-  type RowSink,
-  type SqlParameters,
-  type SqlSession,
-  type SqlSyntax,
-  type Statement,
-} from "./session.js";
-import { splitScript } from "./split.js";
-
-const DRIVERS: Record<string, () => Promise<{ open: OpenSession }>> = {
-  postgres: () => import("./postgresql.js"),
-  postgresql: () => import("./postgresql.js"),
-  mysql: () => import("./mysql.js"),
-  mariadb: () => import("./mysql.js"),
-  sqlite: () => import("./sqlite.js"),
-  mssql: () => import("./mssql.js"),
-  jdbc: () => import("./jdbc.js"),
-  trino: () => import("./trino.js"),
-  presto: () => import("./trino.js"),
-  hiveserver2: () => import("./hive.js"),
-};
-
-export const SQL_CONNECTION_TYPES = Object.keys(DRIVERS);
+import { type Copy, DISCARD, type RowSink, type SqlParameters, type SqlSession, type Statement } from "./session.js";
+import { Turns } from "./turns.js";
 
 const DEFAULT_LIMITS: ResultLimits = { maxRows: 100_000, maxSize: 256 * 1024 * 1024 };
 const CANCEL_TRIES = 4;
 const CANCEL_PAUSE_MS = 500;
-const ONLY_BEGINS =
-  /^\s*(begin|start(?=\s+tran))(\s+(work|tran|transaction|deferred|immediate|exclusive))*(\s+(isolation|read)\b[\w\s,]*)?[;\s]*$/i;
 const LEFT_OPEN = "The SQL began a transaction and did not end it, so it was rolled back. End it with COMMIT.";
 
 export interface QueryOptions extends Partial<ResultLimits> {
@@ -53,17 +35,6 @@ export interface RunOptions extends QueryOptions {
   keepRows?: number;
   /** Called before each statement is sent. */
   onStatement?(text: string): void;
-}
-
-/** Runs jobs one after another. */
-class Turns {
-  private last: Promise<unknown> = Promise.resolve();
-
-  take<Value>(job: () => Promise<Value>): Promise<Value> {
-    const result = this.last.then(job);
-    this.last = result.catch(() => {});
-    return result;
-  }
 }
 
 interface OpenTransaction {
@@ -122,21 +93,49 @@ export class SqlHook {
     const whole = options.splitStatements === false && this.syntax.dialect !== "sqlite";
     const texts = [sql].flat().flatMap((text) => (whole ? text : splitScript(text, this.syntax)));
     if (texts.length === 0) throw new DagwireError("INVALID_INPUT", "The SQL holds no statement.");
+    refuseCopies(texts, this.syntax);
     const statements = bindAll(texts, options.parameters, this.session);
     const { maxRows = DEFAULT_LIMITS.maxRows, maxSize = DEFAULT_LIMITS.maxSize } = options;
-    const runAll = (): Promise<SqlResult> =>
+    const collector = new ResultCollector({ maxRows, maxSize }, this.stop, options.keepRows);
+    const runEach = (part: Statement[]): Promise<void> =>
       this.inTurn(async () => {
-        const collector = new ResultCollector({ maxRows, maxSize }, this.stop, options.keepRows);
-        for (const statement of statements) {
+        for (const statement of part) {
           const sink = statement === statements.at(-1) && options.keepRows !== 0 ? collector : DISCARD;
           options.onStatement?.(statement.text);
           collector.result.changed = await this.execute(statement, sink);
         }
-        return collector.result;
       });
-    // Inside a transaction of ours, a lone BEGIN would be committed at once.
-    const begins = texts.length === 1 && ONLY_BEGINS.test(texts[0] as string);
-    return options.autocommit || begins || !this.session.transaction ? runAll() : this.transaction(runAll);
+    // A BEGIN that the script leaves open is for later calls. Inside a transaction of ours, we would commit it at once.
+    const ours = options.autocommit || !this.hasTransactions ? 0 : (unendedBegin(texts, this.syntax) ?? texts.length);
+    if (ours > 0) await this.transaction(() => runEach(statements.slice(0, ours)));
+    if (ours < texts.length) await runEach(statements.slice(ours));
+    return collector.result;
+  }
+
+  /** Runs PostgreSQL's `COPY … FROM STDIN` on the source's text or bytes, and returns the number of rows. */
+  async copyFrom(sql: string, source: CopySource, parameters?: SqlParameters): Promise<number> {
+    // It carries a failure of the source to the statement, however early that comes.
+    const from = new PassThrough();
+    pipeline(typeof source === "string" || source instanceof Uint8Array ? [source] : source, from).catch(() => {});
+    return this.copy(sql, parameters, { from }).finally(() => from.destroy());
+  }
+
+  /** Runs PostgreSQL's `COPY … TO STDOUT` into the destination, ends that, and returns the number of rows. */
+  async copyTo(sql: string, destination: NodeJS.WritableStream, parameters?: SqlParameters): Promise<number> {
+    const to = new PassThrough();
+    const copied = this.copy(sql, parameters, { to });
+    copied.then(
+      () => to.end(),
+      (error) => to.destroy(error),
+    );
+    const [outcome] = await Promise.allSettled([pipeline(to, destination), copied]);
+    if (outcome.status === "rejected") throw outcome.reason;
+    return copied;
+  }
+
+  /** False on Trino, Presto and Hive. */
+  get hasTransactions(): boolean {
+    return this.session.transaction !== undefined;
   }
 
   /** Commits what `work` does through this hook if it resolves, and rolls it back if it rejects. */
@@ -147,7 +146,7 @@ export class SqlHook {
     return this.turns.take(async () => {
       const open: OpenTransaction = { turns: new Turns(), ended: false };
       // A transaction that was begun by hand is joined, and ended by hand.
-      const joins = await this.send(async () => this.session.inTransaction?.());
+      const joins = await this.send(async () => this.session.autocommitOff?.() || this.session.inTransaction?.());
       const end = (step: "COMMIT" | "ROLLBACK"): Promise<unknown> =>
         open.turns.take(async () => {
           open.ended = true;
@@ -164,6 +163,11 @@ export class SqlHook {
         throw error;
       }
     });
+  }
+
+  private async copy(sql: string, parameters: SqlParameters | undefined, copy: Copy): Promise<number> {
+    const [statement] = bindAll([checkCopy(sql, copy, this.session)], parameters, this.session) as [Statement];
+    return (await this.inTurn(() => this.execute({ ...statement, copy }, DISCARD))) as number;
   }
 
   private openTransaction(): OpenTransaction | undefined {
@@ -217,11 +221,6 @@ export class SqlHook {
     }
     await this.session.close();
   }
-}
-
-async function openSession(connection: Connection, context: HookContext): Promise<SqlSession> {
-  const { open } = await (DRIVERS[connection.type] as (typeof DRIVERS)[string])();
-  return open(connection, context).catch((error) => Promise.reject(unreachable(connection, error)));
 }
 
 export async function openSqlHook(context: HookContext, connectionId: string, types: string[]): Promise<SqlHook> {

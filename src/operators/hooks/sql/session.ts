@@ -1,6 +1,8 @@
+import type { Readable, Writable } from "node:stream";
 import type { Temporal } from "temporal-polyfill";
 import type { Connection, Json } from "../../../../sdk/contract/index.js";
-import type { SqlDialect } from "../../../../sdk/contract/quoting.js";
+import type { SqlSyntax } from "../../../sql/lexer.js";
+import type { TransactionStep } from "../../../sql/statements.js";
 import type { HookContext } from "../connection.js";
 import type { Poolable } from "../pool.js";
 
@@ -8,14 +10,6 @@ export type SqlValue = Json | bigint | Date | Uint8Array;
 export type SqlParameter =
   SqlValue | Temporal.ZonedDateTime | Temporal.Instant | Temporal.PlainDate | Temporal.PlainDateTime | SqlParameter[];
 export type SqlParameters = SqlParameter[] | Record<string, SqlParameter>;
-
-export interface SqlSyntax {
-  dialect: SqlDialect;
-  /** Whether `\` escapes inside ordinary string literals. */
-  backslashEscapes: boolean;
-  /** On MySQL, whether `"` quotes a name instead of a string. */
-  ansiQuotes?: boolean;
-}
 
 /** Receives a statement's result while it arrives. It never throws. */
 export interface RowSink {
@@ -28,7 +22,11 @@ export interface Statement {
   text: string;
   /** In the order of the text's placeholders. */
   values: SqlValue[];
+  /** The other end of a COPY, for a session that `copies`. */
+  copy?: Copy;
 }
+
+export type Copy = { from: Readable } | { to: Writable };
 
 /** What a server says beside its results, as with RAISE NOTICE. */
 export interface Notice {
@@ -49,13 +47,14 @@ export interface SqlSession extends Poolable {
   readonly transaction?: (step: TransactionStep) => Promise<unknown>;
   /** Whether there is work that only a COMMIT would keep. It asks no server. */
   inTransaction?(): boolean | Promise<boolean>;
+  /** Whether a script has turned autocommit off, so that the next statement begins a transaction. */
+  autocommitOff?(): boolean;
+  readonly copies?: true;
   /** Whether this error in our transaction has made the database roll all of it back and carry on. */
   rolledBack?(error: unknown): boolean | Promise<boolean>;
   /** Set by the attempt that holds the session. */
   onNotice?: (notice: Notice) => void;
 }
-
-export type TransactionStep = "BEGIN" | "COMMIT" | "ROLLBACK";
 
 /** A session that has `reuse` must not keep the context, which is that of its first attempt. */
 export type OpenSession = (connection: Connection, context: HookContext) => Promise<SqlSession>;

@@ -27,8 +27,8 @@ const OUTAGE_PATIENCE_MS = 300_000;
 const WARM_UP_MS = 30_000;
 
 interface RequestRules {
-  /** The status that gives undefined instead of an error. */
-  harmless?: number;
+  /** The refusal that gives undefined instead of an error. */
+  harmless?: "NotFound" | "AlreadyExists";
   /** Requests like it have been allowed before, so a refusal may pass. */
   wasAllowed?: boolean;
   /** Sent as it is. The client would silently drop the fields that it does not know. */
@@ -77,11 +77,17 @@ function statusOf(error: unknown): number | undefined {
   return error instanceof client.ApiException ? error.code : undefined;
 }
 
+const Refusal = v.pipe(v.string(), v.parseJson(), v.object({ message: v.string(), reason: v.optional(v.string()) }));
+
+/** Undefined unless the API server itself answered. */
+function refusalOf(error: unknown): v.InferOutput<typeof Refusal> | undefined {
+  const parsed = v.safeParse(Refusal, error instanceof client.ApiException && error.body);
+  return parsed.success ? parsed.output : undefined;
+}
+
 function explain(error: unknown, connection: Connection): DagwireError {
   if (!(error instanceof client.ApiException)) return unreachable(connection, error);
-  const Status = v.pipe(v.string(), v.parseJson(), v.object({ message: v.string() }));
-  const status = v.safeParse(Status, error.body);
-  const reason = status.success ? status.output.message : String(error.body).slice(0, 500);
+  const reason = refusalOf(error)?.message ?? String(error.body).slice(0, 500);
   return new DagwireError("UNAVAILABLE", `Kubernetes answered ${error.code}: ${reason}`);
 }
 
@@ -130,25 +136,31 @@ export class Cluster {
 
   read(name: string): Promise<V1Pod | undefined> {
     const request = { namespace: this.namespace, name };
-    return this.send((options) => this.api.readNamespacedPod(request, options), { harmless: 404, wasAllowed: true });
+    return this.send((options) => this.api.readNamespacedPod(request, options), {
+      harmless: "NotFound",
+      wasAllowed: true,
+    });
   }
 
   /** Does nothing if the pod exists, as it does when the answer to an earlier try was lost. */
   async create(pod: V1Pod): Promise<void> {
     const request = { namespace: this.namespace, body: {}, fieldValidation: "Strict" };
-    await this.send((options) => this.api.createNamespacedPod(request, options), { harmless: 409, body: pod });
+    await this.send((options) => this.api.createNamespacedPod(request, options), {
+      harmless: "AlreadyExists",
+      body: pod,
+    });
   }
 
   async setLabel(name: string, label: string, value: string): Promise<void> {
     const body = [{ op: "add", path: `/metadata/labels/${label.replace("/", "~1")}`, value }];
     await this.send((options) => this.api.patchNamespacedPod({ namespace: this.namespace, name, body }, options), {
-      harmless: 404,
+      harmless: "NotFound",
     });
   }
 
   async delete(name: string): Promise<void> {
     await this.send((options) => this.api.deleteNamespacedPod({ namespace: this.namespace, name }, options), {
-      harmless: 404,
+      harmless: "NotFound",
     });
   }
 
@@ -177,8 +189,9 @@ export class Cluster {
       } catch (error) {
         signal.throwIfAborted();
         const status = statusOf(error);
-        if (status && status === harmless) return undefined;
-        const passing = status ? status === 429 || status >= 500 : this.answered;
+        if (harmless && refusalOf(error)?.reason === harmless) return undefined;
+        // A conflict is a race with another writer, as for the last of a ResourceQuota.
+        const passing = status ? status === 409 || status === 429 || status >= 500 : this.answered;
         const warmingUp = wasAllowed && (status === 401 || status === 403);
         refusedSince = warmingUp ? (refusedSince ?? Date.now()) : undefined;
         const waits = refusedSince ? Date.now() - refusedSince < WARM_UP_MS : passing;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { V1Pod } from "@kubernetes/client-node";
 import * as v from "valibot";
 import { toMilliseconds } from "../../../../sdk/contract/duration.js";
@@ -7,11 +6,10 @@ import { FailTask, SkipTask } from "../../../../sdk/task/signals.js";
 import { executor, type OperatorTask } from "../../executor.js";
 import { checkpointOf } from "../remote-work.js";
 import { type Cluster, openCluster } from "./cluster.js";
-import { PodLog } from "./pod-log.js";
 import { ATTEMPT_LABEL, buildPod, podArgs, RESULT_PATH, TASK_LABEL, taskKey } from "./pod-spec.js";
-import { containerState, describeFailure, describeProgress, hasEnded, isUnderWay } from "./pod-status.js";
+import { containerState, describeFailure, hasEnded, nameOf, ownExitCode } from "./pod-status.js";
+import { followPod, removeRunning } from "./pod-watch.js";
 
-const MAX_POLL_MS = 2_000;
 const CLEAR_UP_MS = 5_000;
 /** The node keeps only the last 4,096 bytes of the file, and of a pod with many containers less. */
 const MAX_RESULT_BYTES = 4_096;
@@ -28,47 +26,8 @@ const Args = v.strictObject({
 /** What a retry must know: the pod that was started and, once it has succeeded, its result. */
 interface Progress {
   pod: string;
+  namespace?: string;
   result?: Json;
-}
-
-function nameOf(pod: V1Pod): string {
-  return pod.metadata?.name as string;
-}
-
-/** No two pods of a task instance run at once, so one that cannot be adopted is deleted and waited for. */
-async function removeRunning(pods: V1Pod[], cluster: Cluster, { context }: OperatorTask): Promise<void> {
-  for (const name of pods.filter((pod) => !hasEnded(pod)).map(nameOf)) {
-    context.log(`Waiting for the earlier pod ${name} to be deleted.`);
-    await cluster.delete(name);
-    for (let pod = await cluster.read(name); pod && !hasEnded(pod); pod = await cluster.read(name)) {
-      await sleep(MAX_POLL_MS / 2, undefined, { signal: context.signal });
-    }
-  }
-}
-
-async function followPod(name: string, startupMs: number, cluster: Cluster, task: OperatorTask): Promise<V1Pod> {
-  const { context } = task;
-  let deadline = Date.now() + startupMs;
-  let progress = "";
-  let log: PodLog | undefined;
-  context.onEnd(() => log?.close());
-  for (let pause = 100; ; pause = Math.min(pause * 1.5, MAX_POLL_MS)) {
-    const pod = await cluster.read(name);
-    if (!pod) throw new Error(`The pod ${name} was deleted before it finished.`);
-    const state = containerState(pod);
-    if (state?.running || state?.terminated) log ??= new PodLog(cluster, name, task.write);
-    if (hasEnded(pod)) {
-      await log?.drain();
-      return pod;
-    }
-    const now = describeProgress(pod);
-    if (now !== progress) context.log(`The pod is ${now}`);
-    progress = now;
-    if (state?.waiting?.reason === "InvalidImageName") throw new FailTask(`The pod ${name} cannot start. It is ${now}`);
-    if (log || isUnderWay(pod)) deadline = Date.now() + startupMs;
-    if (Date.now() > deadline) throw new Error(`The pod ${name} did not start within its startupTimeout. It is ${now}`);
-    await sleep(pause, undefined, { signal: context.signal });
-  }
 }
 
 function parseResult(message = ""): Json {
@@ -82,7 +41,39 @@ function parseResult(message = ""): Json {
   }
 }
 
+type PodOptions = v.InferOutput<typeof Args>;
+
+function skips(pod: V1Pod, { skipOnExitCode }: PodOptions): boolean {
+  return [skipOnExitCode].flat().includes(ownExitCode(pod) ?? Number.NaN);
+}
+
+function failed(pod: V1Pod, args: PodOptions): boolean {
+  return hasEnded(pod) && ownExitCode(pod) !== 0 && !skips(pod, args);
+}
+
+function isKept(pod: V1Pod, args: PodOptions): boolean {
+  return hasEnded(pod) && (args.keepPod === "always" || (args.keepPod === "on_failure" && failed(pod, args)));
+}
+
+async function removeEarlier(pods: V1Pod[], args: PodOptions, cluster: Cluster, task: OperatorTask): Promise<void> {
+  await removeRunning(pods, cluster, task);
+  for (const pod of pods.filter((each) => !isKept(each, args))) await cluster.delete(nameOf(pod));
+}
+
+async function removeLostPods(args: PodOptions, task: OperatorTask): Promise<undefined> {
+  // An attempt notes its pod before it creates it.
+  const lost = await checkpointOf(task).get<Progress>();
+  if (!lost) return;
+  const namespace = lost.namespace ?? (await task.render("namespace", args.namespace));
+  const cluster = await openCluster(task.context, args.connection, namespace);
+  const pods = await cluster.list(`${TASK_LABEL}=${taskKey(task)}`);
+  // The task may have been cleared and started again meanwhile.
+  const earlier = pods.filter((pod) => Number(pod.metadata?.labels?.[ATTEMPT_LABEL]) <= task.context.attempt);
+  await removeEarlier(earlier, args, cluster, task);
+}
+
 export const kubernetesPod = executor(Args, async (args, task) => {
+  if (task.cleanUp) return removeLostPods(args, task);
   const { context } = task;
   const attempt = String(context.attempt);
   const checkpoint = checkpointOf(task);
@@ -90,28 +81,28 @@ export const kubernetesPod = executor(Args, async (args, task) => {
   const key = taskKey(task);
   const wanted = await buildPod(args, task, key);
   const cluster = await openCluster(context, args.connection, await task.render("namespace", args.namespace));
-  const skips = (pod: V1Pod): boolean =>
-    [args.skipOnExitCode].flat().includes(containerState(pod)?.terminated?.exitCode ?? Number.NaN);
-  const succeeded = (pod: V1Pod): boolean => containerState(pod)?.terminated?.exitCode === 0;
-  const failed = (pod: V1Pod): boolean => hasEnded(pod) && !succeeded(pod) && !skips(pod);
-  const isKept = (pod: V1Pod): boolean =>
-    hasEnded(pod) && (args.keepPod === "always" || (args.keepPod === "on_failure" && failed(pod)));
+  const { namespace } = cluster;
 
   // Clearing a task drops its checkpoint, so a cleared task never takes an old pod for its own.
   const earlier = await checkpoint.get<Progress>();
   const pods = await cluster.list(`${TASK_LABEL}=${key}`);
-  const adopted = pods.find((pod) => nameOf(pod) === earlier?.pod && !pod.metadata?.deletionTimestamp && !failed(pod));
+  const adopted = pods.find(
+    (pod) => nameOf(pod) === earlier?.pod && !pod.metadata?.deletionTimestamp && !failed(pod, args),
+  );
   if (earlier?.result !== undefined && !adopted) return earlier.result;
-  const others = pods.filter((pod) => pod !== adopted);
-  await removeRunning(others, cluster, task);
-  for (const pod of others.filter((other) => !isKept(other))) await cluster.delete(nameOf(pod));
+  await removeEarlier(
+    pods.filter((pod) => pod !== adopted),
+    args,
+    cluster,
+    task,
+  );
 
   const name = nameOf(adopted ?? wanted);
   context.onEnd(async () => {
     const clearing = cluster.forAtMost(CLEAR_UP_MS);
     const pod = await clearing.read(name);
     // A worker that was given up for lost must not delete the pod that a retry has adopted.
-    if (!pod || pod.metadata?.labels?.[ATTEMPT_LABEL] !== attempt || isKept(pod)) return;
+    if (!pod || pod.metadata?.labels?.[ATTEMPT_LABEL] !== attempt || isKept(pod, args)) return;
     await clearing.delete(name);
     context.log(`Deleted the pod ${name}.`);
   });
@@ -119,7 +110,7 @@ export const kubernetesPod = executor(Args, async (args, task) => {
     context.log(`Re-attaching to the pod ${cluster.namespace}/${name}.`);
     await cluster.setLabel(name, ATTEMPT_LABEL, attempt);
   } else {
-    await checkpoint.set({ pod: name } satisfies Progress);
+    await checkpoint.set({ pod: name, namespace } satisfies Progress);
     context.log(`Creating the pod ${cluster.namespace}/${name}.`);
     // A cancellation does not cut this short: a pod that appeared after the clearing up would run on.
     context.signal.throwIfAborted();
@@ -127,9 +118,9 @@ export const kubernetesPod = executor(Args, async (args, task) => {
   }
 
   const pod = await followPod(name, startupMs, cluster, task);
-  if (skips(pod)) throw new SkipTask(`The pod exited with code ${containerState(pod)?.terminated?.exitCode}.`);
-  if (failed(pod)) throw new Error(`The pod ${name} failed: ${describeFailure(pod) || "no reason was given"}`);
+  if (skips(pod, args)) throw new SkipTask(`The pod exited with code ${containerState(pod)?.terminated?.exitCode}.`);
+  if (failed(pod, args)) throw new Error(`The pod ${name} failed: ${describeFailure(pod) || "no reason was given"}`);
   const result = parseResult(containerState(pod)?.terminated?.message);
-  await checkpoint.set({ pod: name, result } satisfies Progress);
+  await checkpoint.set({ pod: name, namespace, result } satisfies Progress);
   return result;
 });
