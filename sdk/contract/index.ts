@@ -1,4 +1,5 @@
 export * from "./connection.js";
+export * from "./date-range.js";
 export * from "./errors.js";
 export * from "./events.js";
 export * from "./frames.js";

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { DATE_RANGE_RULE, isValidInstant } from "./date-range.js";
 import { isJsonObject, type Json, type JsonObject } from "./json.js";
 import { LIMITS } from "./limits.js";
 import type { Shape } from "./shape.js";
@@ -37,6 +38,7 @@ const Instant = v.pipe(
   v.string(),
   v.isoTimestamp("must be an ISO 8601 instant"),
   v.check((text) => !Number.isNaN(Date.parse(text)), "must be a real date"),
+  v.check((text) => isValidInstant(Date.parse(text)), DATE_RANGE_RULE),
 );
 const Flag = v.optional(v.boolean());
 /** Present or absent, so that one meaning has one spelling and one hash. */

@@ -115,6 +115,8 @@ export class Catalog {
       nextRunAt: null,
       pendingAssets: null,
       quarantine: null,
+      deployed: null,
+      unpinnedVersionKey: null,
       scheduledSince: now,
       activeSince: now,
       createdAt: now,

@@ -75,6 +75,13 @@ function resolve(engine: Engine, candidate: Candidate, caller: Caller): { dag: D
     hash: candidate.hash,
     startAgeMs: anchored?.row.startAgeMs ?? candidate.start?.ageMs ?? null,
     manifest: JSON.stringify(manifest),
+    code: null,
+    files: null,
+    commit: null,
+    lockfile: null,
+    build: null,
+    currentAt: null,
+    timesOutWaits: true,
     createdAt: now,
   };
   const version = new Version(row, manifest);

@@ -1,11 +1,8 @@
+import { isValidInstant } from "../../sdk/contract/index.js";
 import type { Column, TableShape } from "./generated/rows.js";
 import { StoreError } from "./store.js";
 
 export type Value = string | number | null;
-
-// The years 1 to 9999, which Prisma reads back from both databases.
-const FIRST_INSTANT = -62_135_596_800_000;
-const LAST_INSTANT = 253_402_300_799_999;
 
 /**
  * A column's value as both databases take it, with booleans as 0 and 1. Anything else is rejected here, because
@@ -18,7 +15,7 @@ export function columnValue(table: TableShape, column: Column, value: unknown): 
     if (typeof value === "string" && !value.includes("\0")) return value;
   } else if (typeof value === "number") {
     if (column.type === "Int" && (value | 0) === value) return value;
-    if (column.type === "DateTime" && value >= FIRST_INSTANT && value <= LAST_INSTANT) return Math.floor(value);
+    if (column.type === "DateTime" && isValidInstant(value)) return Math.floor(value);
     if (column.type === "BigInt" && Number.isSafeInteger(value)) return value;
   } else if (typeof value === "boolean" && column.type === "Boolean") {
     return value ? 1 : 0;

@@ -7,7 +7,17 @@ ADD COLUMN     "reached" INTEGER,
 ADD COLUMN     "tasks" TEXT COLLATE "C",
 ADD COLUMN     "timetable" TEXT COLLATE "C";
 
-ALTER TABLE "Dag" ADD COLUMN     "quarantine" TEXT COLLATE "C";
+ALTER TABLE "Dag" ADD COLUMN     "deployed" BOOLEAN,
+ADD COLUMN     "quarantine" TEXT COLLATE "C",
+ADD COLUMN     "unpinnedVersionKey" INTEGER;
+
+ALTER TABLE "DagVersion" ADD COLUMN     "build" TEXT COLLATE "C",
+ADD COLUMN     "code" TEXT COLLATE "C",
+ADD COLUMN     "commit" TEXT COLLATE "C",
+ADD COLUMN     "currentAt" TIMESTAMP(3),
+ADD COLUMN     "files" TEXT COLLATE "C",
+ADD COLUMN     "lockfile" TEXT COLLATE "C",
+ADD COLUMN     "timesOutWaits" BOOLEAN;
 
 ALTER TABLE "Run" ADD COLUMN     "concurrencyKey" TEXT COLLATE "C",
 ADD COLUMN     "givenParams" TEXT COLLATE "C",
@@ -68,6 +78,8 @@ CREATE TABLE "BackfillRun" (
 CREATE INDEX "PieceUse_hash_idx" ON "PieceUse"("hash");
 
 CREATE INDEX "AuditEntry_subject_id_idx" ON "AuditEntry"("subject", "id") WHERE ("subject" IS NOT NULL);
+
+CREATE INDEX "DagVersion_code_idx" ON "DagVersion"("code");
 
 CREATE INDEX "Run_dagKey_unparsed_id_idx" ON "Run"("dagKey", "unparsed", "id") WHERE ("unparsed" IS NOT NULL);
 

@@ -7,7 +7,17 @@ ALTER TABLE "Backfill" ADD COLUMN "reached" INTEGER;
 ALTER TABLE "Backfill" ADD COLUMN "tasks" TEXT;
 ALTER TABLE "Backfill" ADD COLUMN "timetable" TEXT;
 
+ALTER TABLE "Dag" ADD COLUMN "deployed" BOOLEAN;
 ALTER TABLE "Dag" ADD COLUMN "quarantine" TEXT;
+ALTER TABLE "Dag" ADD COLUMN "unpinnedVersionKey" INTEGER;
+
+ALTER TABLE "DagVersion" ADD COLUMN "build" TEXT;
+ALTER TABLE "DagVersion" ADD COLUMN "code" TEXT;
+ALTER TABLE "DagVersion" ADD COLUMN "commit" TEXT;
+ALTER TABLE "DagVersion" ADD COLUMN "currentAt" DATETIME;
+ALTER TABLE "DagVersion" ADD COLUMN "files" TEXT;
+ALTER TABLE "DagVersion" ADD COLUMN "lockfile" TEXT;
+ALTER TABLE "DagVersion" ADD COLUMN "timesOutWaits" BOOLEAN;
 
 ALTER TABLE "Run" ADD COLUMN "concurrencyKey" TEXT;
 ALTER TABLE "Run" ADD COLUMN "givenParams" TEXT;
@@ -62,6 +72,8 @@ CREATE TABLE "BackfillRun" (
 CREATE INDEX "PieceUse_hash_idx" ON "PieceUse"("hash");
 
 CREATE INDEX "AuditEntry_subject_id_idx" ON "AuditEntry"("subject", "id") WHERE "subject" IS NOT NULL;
+
+CREATE INDEX "DagVersion_code_idx" ON "DagVersion"("code");
 
 CREATE INDEX "Run_dagKey_unparsed_id_idx" ON "Run"("dagKey", "unparsed", "id") WHERE "unparsed" IS NOT NULL;
 

@@ -37,7 +37,7 @@ export interface DagRow {
   paused: boolean;
   /** Its file or its export has gone from the dags folder. */
   removed: boolean;
-  /** JSON. The dags folder that it came from. */
+  /** JSON. The deploy that it belongs to: a name, or the path of a dags folder that has none. */
   source: string | null;
   /** JSON */
   file: string | null;
@@ -54,6 +54,10 @@ export interface DagRow {
   nextRunAt: number | null;
   /** JSON. The asset events that no run has consumed: the latest of each asset. */
   pendingAssets: string | null;
+  /** True while its current version came from `dagwire deploy`, which workers that come and go do not change. */
+  deployed: boolean | null;
+  /** While it is pinned: the version that would be current otherwise. */
+  unpinnedVersionKey: number | null;
   /** JSON. Why the scheduler has set it aside: it then starts no runs. */
   quarantine: string | null;
   /** When it got its present schedule. */
@@ -80,6 +84,20 @@ export interface DagVersionRow {
   startAgeMs: number | null;
   /** JSON */
   manifest: string;
+  /** A digest of every local file that the DAG uses. Null unless it came from a dags folder. */
+  code: string | null;
+  /** Value. The list of those files, with their contents. Null once retention has removed them. */
+  files: string | null;
+  /** The Git commit that the files came from, followed by "-dirty" if they differed from it. */
+  commit: string | null;
+  /** A digest of the lockfile that stood beside the files. */
+  lockfile: string | null;
+  /** JSON. The build of the service that hosted it. */
+  build: string | null;
+  /** When it last became current. */
+  currentAt: number | null;
+  /** Null in a version from before `executionTimeout` applied to waits, approvals and external tasks. */
+  timesOutWaits: boolean | null;
   createdAt: number;
 }
 
@@ -117,7 +135,7 @@ export interface RunRow {
   error: string | null;
   /** Value. What the caller passed, if the author's schema parses it on a worker. `params` is then the outcome. */
   givenParams: string | null;
-  /** Value. What the worker needs to restore parsed params that JSON cannot hold. */
+  /** Value. Set once they are parsed: what the worker needs to restore what JSON cannot hold, or the text "null". */
   revivedParams: string | null;
   /** True while it waits for a worker to parse its params, otherwise null. */
   unparsed: boolean | null;
@@ -546,12 +564,14 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "latestSlot", type: "DateTime", optional: true },
       { name: "nextRunAt", type: "DateTime", optional: true },
       { name: "pendingAssets", type: "String", optional: true },
+      { name: "deployed", type: "Boolean", optional: true },
+      { name: "unpinnedVersionKey", type: "Int", optional: true },
       { name: "quarantine", type: "String", optional: true },
       { name: "scheduledSince", type: "DateTime", optional: false },
       { name: "activeSince", type: "DateTime", optional: false },
       { name: "createdAt", type: "DateTime", optional: false },
     ],
-    values: (row: DagRow) => [row.key, row.id, row.versionKey, row.versionCount, row.paused, row.removed, row.source, row.file, row.owner, row.description, row.lastIntervalStart, row.lastIntervalEnd, row.latestSlot, row.nextRunAt, row.pendingAssets, row.quarantine, row.scheduledSince, row.activeSince, row.createdAt],
+    values: (row: DagRow) => [row.key, row.id, row.versionKey, row.versionCount, row.paused, row.removed, row.source, row.file, row.owner, row.description, row.lastIntervalStart, row.lastIntervalEnd, row.latestSlot, row.nextRunAt, row.pendingAssets, row.deployed, row.unpinnedVersionKey, row.quarantine, row.scheduledSince, row.activeSince, row.createdAt],
   },
   dagLink: {
     name: "DagLink",
@@ -573,9 +593,16 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "hash", type: "String", optional: false },
       { name: "startAgeMs", type: "BigInt", optional: true },
       { name: "manifest", type: "String", optional: false },
+      { name: "code", type: "String", optional: true },
+      { name: "files", type: "String", optional: true },
+      { name: "commit", type: "String", optional: true },
+      { name: "lockfile", type: "String", optional: true },
+      { name: "build", type: "String", optional: true },
+      { name: "currentAt", type: "DateTime", optional: true },
+      { name: "timesOutWaits", type: "Boolean", optional: true },
       { name: "createdAt", type: "DateTime", optional: false },
     ],
-    values: (row: DagVersionRow) => [row.key, row.dagKey, row.number, row.hash, row.startAgeMs, row.manifest, row.createdAt],
+    values: (row: DagVersionRow) => [row.key, row.dagKey, row.number, row.hash, row.startAgeMs, row.manifest, row.code, row.files, row.commit, row.lockfile, row.build, row.currentAt, row.timesOutWaits, row.createdAt],
   },
   importError: {
     name: "ImportError",
