@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import type { Connection } from "./connection.js";
 import { DagwireError } from "./errors.js";
+import { checkExactNumbers } from "./exact-json.js";
 import { encodeJson, isJsonObject, type JsonObject } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { parseWith } from "./parse.js";
@@ -11,8 +12,9 @@ export * from "./sensitive.js";
 export type Environment = Record<string, string | undefined>;
 export type ConnectionInput = Connection & { description?: string | null };
 
-export const CONNECTION_PREFIX = "DAGWIRE_CONN_";
-export const VARIABLE_PREFIX = "DAGWIRE_VAR_";
+/** How the environment's names for connections and variables start. Ours comes before Airflow's. */
+const PREFIXES = { connection: ["DAGWIRE_CONN_", "AIRFLOW_CONN_"], variable: ["DAGWIRE_VAR_", "AIRFLOW_VAR_"] };
+export type EntryKind = keyof typeof PREFIXES;
 
 const PORT_RULE = "must be a whole number from 1 to 65535";
 const ID_RULE = new RegExp(`^[\\p{L}\\p{N}_#!().:/\\\\-]{1,${LIMITS.idLength}}$`, "u");
@@ -58,6 +60,7 @@ export function checkConnection(id: string, fields: object): ConnectionInput {
 }
 
 function parseJson(id: string, json: string, problem: string): unknown {
+  checkExactNumbers(json, `The connection ${JSON.stringify(id.slice(0, 80))}`);
   try {
     return JSON.parse(json);
   } catch {
@@ -107,12 +110,13 @@ export function connectionFromFields(id: string, fields: unknown): ConnectionInp
   if (typeof fields.uri === "string") {
     return checkConnection(id, { ...parseUri(id, fields.uri.trim()), description: fields.description });
   }
-  const { port } = fields;
+  // Airflow writes 0 for no port.
+  const port = Number(fields.port ?? 0);
   const extra = fields.extra ?? fields.extra_dejson;
   return checkConnection(id, {
     ...fields,
     type: fields.conn_type ?? fields.type,
-    port: port ? Number(port) : null,
+    port: port === 0 ? null : port,
     extra: typeof extra === "string" ? parseJson(id, extra.trim() || "{}", "has an extra that is not JSON") : extra,
   });
 }
@@ -125,11 +129,32 @@ export function parseConnection(id: string, written: string): ConnectionInput {
     : parseUri(id, trimmed);
 }
 
+/** The environment variable that defines an entry. An empty one defines a variable, but no connection. */
+export function definingName(env: Environment, kind: EntryKind, name: string): string | undefined {
+  const candidates = PREFIXES[kind].map((prefix) => prefix + name.toUpperCase());
+  return candidates.find((candidate) => (kind === "variable" ? env[candidate] !== undefined : env[candidate]));
+}
+
+/** The ids or keys that the environment defines. A look-up is in upper case, so it finds no others. */
+export function namesIn(env: Environment, kind: EntryKind): string[] {
+  const names = PREFIXES[kind].flatMap((prefix) =>
+    Object.keys(env).flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length).toLowerCase() : [])),
+  );
+  return [...new Set(names)].filter((name) => name && definingName(env, kind, name));
+}
+
+export function definesEntry(environmentName: string): boolean {
+  return Object.values(PREFIXES)
+    .flat()
+    .some((prefix) => environmentName.startsWith(prefix));
+}
+
 export function connectionFromEnv(env: Environment, id: string): ConnectionInput | undefined {
-  const written = env[CONNECTION_PREFIX + id.toUpperCase()];
-  return written ? parseConnection(id, written) : undefined;
+  const name = definingName(env, "connection", id);
+  return name === undefined ? undefined : parseConnection(id, env[name] as string);
 }
 
 export function variableFromEnv(env: Environment, key: string): string | undefined {
-  return env[VARIABLE_PREFIX + key.toUpperCase()];
+  const name = definingName(env, "variable", key);
+  return name && env[name];
 }

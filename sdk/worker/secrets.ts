@@ -1,5 +1,6 @@
 import {
   connectionFromEnv,
+  definesEntry,
   type Environment,
   isSensitiveName,
   secretsIn,
@@ -14,6 +15,19 @@ export function answerFromEnvironment(env: Environment, request: TaskRequest): J
   if (request.op !== "variableGet") return undefined;
   const value = variableFromEnv(env, request.key);
   return value === undefined ? undefined : { value, secret: isSensitiveName(request.key) };
+}
+
+const CREDENTIAL_NAME =
+  /(PASSWORD|PASSWD|_PWD|PASSPHRASE|SECRET|SECRET_ID|TOKEN|(API|ACCESS|SECRET|PRIVATE|ENCRYPTION)_?KEY)$/i;
+/** Such a value is a setting, like `USE_TOKEN=true`. */
+const SWITCH = /^(true|false|none|null)$/i;
+
+/** The credentials that a process holds in its environment, apart from connections and variables. */
+export function secretsInEnvironment(env: Environment): string[] {
+  return Object.entries(env).flatMap(([name, value = ""]) => {
+    if (definesEntry(name) || SWITCH.test(value)) return [];
+    return CREDENTIAL_NAME.test(name) && value.trim() ? [value] : secretsIn(value);
+  });
 }
 
 /** A variable often holds JSON, and a task then uses its fields. */

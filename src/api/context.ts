@@ -1,5 +1,6 @@
 import type { Caller, Scheduler } from "../scheduler/types.js";
 import type { Secrets } from "../secrets/index.js";
+import type { Pieces } from "../store/pieces.js";
 import type { Store } from "../store/store.js";
 import type { Principal } from "./access/principal.js";
 import type { Tokens } from "./access/tokens.js";
@@ -14,6 +15,7 @@ export interface Services {
   scheduler: Scheduler;
   tokens: Tokens;
   secrets: Secrets;
+  pieces: Pieces;
   feed: Feed;
   logs: Logs;
   /** Deletes the runs that ended before an instant, and counts what went. */

@@ -1,10 +1,47 @@
 // What connections and variables have in common.
-import type { Environment } from "../../sdk/contract/connection-formats.js";
-import { encodeJson, LIMITS } from "../../sdk/contract/index.js";
+import { definingName, type EntryKind, type Environment } from "../../sdk/contract/connection-formats.js";
+import { DagwireError, encodeJson, type JsonObject, LIMITS } from "../../sdk/contract/index.js";
+import type { RowWriter } from "../store/batch.js";
+
+/** Commits a change. `detail` says what changed, for the audit log, and never holds a value. */
+export type Write = (change: (rows: RowWriter) => void, detail: JsonObject) => Promise<void>;
+
+/** What a change takes for granted. If that is not so, it is refused with `CONFLICT`. */
+export interface Precondition {
+  ifAbsent?: boolean | null;
+  /** The `updatedAt` that the caller read. */
+  ifUpdatedAt?: number;
+}
+
+type Stored = { updatedAt: number } | undefined;
+
+export function checkPrecondition({ ifAbsent, ifUpdatedAt }: Precondition, stored: Stored, name: string): void {
+  if (ifAbsent && stored)
+    throw new DagwireError("CONFLICT", `${name} exists already. Edit it, or choose another name.`);
+  if (ifUpdatedAt === undefined || ifUpdatedAt === stored?.updatedAt) return;
+  const advice = stored ? "Look at it again, and repeat your change" : "Add it again if it is still needed";
+  throw new DagwireError("CONFLICT", `${name} has been ${stored ? "changed" : "deleted"} meanwhile. ${advice}.`);
+}
+
+/** Always later than the last change, so that `ifUpdatedAt` tells any two apart. */
+export function nextUpdatedAt(stored: Stored): number {
+  return Math.max(Date.now(), (stored?.updatedAt ?? 0) + 1);
+}
+
+export function refuseIfDefined(env: Environment, kind: EntryKind, name: string): void {
+  const defining = definingName(env, kind, name);
+  if (defining === undefined) return;
+  throw new DagwireError(
+    "CONFLICT",
+    `The server's environment defines this as ${defining}, which takes precedence. Change it there.`,
+  );
+}
 
 export interface Origin {
   description: string | null;
   source: "ENVIRONMENT" | "STORE";
+  /** False if its encryption key is lost. */
+  readable: boolean;
   updatedAt: number | null;
 }
 
@@ -19,15 +56,8 @@ export function encodeDescription(description: string | null | undefined): strin
   return description ? encodeJson(description, "The description", LIMITS.errorSize) : null;
 }
 
-export function storedOrigin(row: { description: string | null; updatedAt: number }): Origin {
-  return { description: JSON.parse(row.description ?? "null"), source: "STORE", updatedAt: row.updatedAt };
-}
-
-/** The names that the environment defines. A look-up is in upper case, so it finds no others. */
-export function namesIn(env: Environment, prefix: string): string[] {
-  return Object.keys(env)
-    .filter((name) => name.startsWith(prefix) && name !== prefix && name === name.toUpperCase())
-    .map((name) => name.slice(prefix.length).toLowerCase());
+export function storedOrigin(row: { description: string | null; updatedAt: number }, readable: boolean): Origin {
+  return { description: JSON.parse(row.description ?? "null"), source: "STORE", readable, updatedAt: row.updatedAt };
 }
 
 /** The first entries after `after`, in the databases' order: by the bytes of their stored names. */

@@ -1,6 +1,7 @@
 // The files of `airflow connections export` and `airflow variables export`. No message quotes a value.
 import { randomUUID } from "node:crypto";
 import { type ConnectionInput, connectionFromFields, parseConnection } from "../../sdk/contract/connection-formats.js";
+import { checkExactNumbers } from "../../sdk/contract/exact-json.js";
 import { DagwireError, encodeJson, isJsonObject, type Json, LIMITS, messageOf } from "../../sdk/contract/index.js";
 import type { VariableInput } from "./variables.js";
 
@@ -45,8 +46,9 @@ function envEntries(lines: [number, string][]): [string, string][] {
 }
 
 async function parseYaml(text: string): Promise<unknown> {
-  const { isMap, isScalar, parseDocument } = await import("yaml");
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"));
+  const { isMap, isScalar, LineCounter, parseDocument, visit } = await import("yaml");
+  const lines = new LineCounter();
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter: lines });
   const [error] = document.errors;
   if (error) {
     if (LIKE_JSON.test(text)) throw unreadable("it is not valid JSON, which must start with {");
@@ -57,6 +59,12 @@ async function parseYaml(text: string): Promise<unknown> {
     const fields = isMap(connection.value) ? connection.value.items.map(({ value }) => value) : [];
     for (const node of [connection.key, ...fields]) if (isScalar(node) && node.value !== null) node.value = node.source;
   }
+  visit(document, {
+    Scalar(_, { value, source = "", range }) {
+      if (typeof value === "number")
+        checkExactNumbers(source, `Line ${lines.linePos(range?.[0] ?? 0).line} of the file`);
+    },
+  });
   try {
     return document.toJS();
   } catch {
@@ -71,6 +79,8 @@ export async function parseConnectionsFile(text: string): Promise<ConnectionInpu
   const lines = [...trimmed.entries()].filter(([, line]) => line !== "" && !line.startsWith("#"));
   const first = lines[0]?.[1];
   const isJson = /^([[{]|\/[/*])/.test(first ?? "");
+  // No string of JSON spans lines.
+  if (isJson) for (const [index, line] of lines) checkExactNumbers(line, `Line ${index + 1} of the file`);
   const entries =
     first === undefined || (ENV_LINE.test(first) && !isJson)
       ? envEntries(lines)

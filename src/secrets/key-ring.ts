@@ -1,9 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
-import { link, mkdir, open, readFile, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import type { Environment } from "../../sdk/contract/connection-formats.js";
-import { DagwireError, messageOf } from "../../sdk/contract/index.js";
+import { DagwireError } from "../../sdk/contract/index.js";
 
 const CIPHER = "aes-256-gcm";
 const IV_BYTES = 12;
@@ -27,12 +23,20 @@ function deriveKey(text: string): Key {
   };
 }
 
+/** What people call the key of a prefix. It gives nothing of the key away. */
+export function keyIdOf(prefix: string): string {
+  return prefix.slice(0, -1);
+}
+
 /** The first key seals, and any of them opens. `owner` names a text's row, and it opens for no other. */
 export class KeyRing {
   readonly #keys: [Key, ...Key[]];
-  readonly #source: string;
+  /** Where the keys came from, for messages. */
+  readonly source: string;
+  /** Those of the keys that were declared lost. What they sealed stays as it is, in case they turn up. */
+  readonly lostPrefixes: string[];
 
-  constructor(list: string, source: string) {
+  constructor(list: string, source: string, lostIds = "") {
     const texts = list.split(/[\s,]+/).filter(Boolean);
     const [first, ...older] = texts.map(deriveKey);
     if (!first || texts.some((text) => text.length < MIN_KEY_LENGTH)) {
@@ -43,7 +47,12 @@ export class KeyRing {
       );
     }
     this.#keys = [first, ...older];
-    this.#source = source;
+    this.source = source;
+    const declared = lostIds
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .map((id) => `${id}.`);
+    this.lostPrefixes = declared.filter((prefix) => !this.hasKeyOf(prefix));
   }
 
   /** What the texts that the first key sealed start with. */
@@ -53,6 +62,10 @@ export class KeyRing {
 
   get prefixes(): string[] {
     return this.#keys.map(({ prefix }) => prefix);
+  }
+
+  hasKeyOf(sealed: string): boolean {
+    return this.#keys.some(({ prefix }) => sealed.startsWith(prefix));
   }
 
   /** A SHA-256 hash in hex under the first key, so that nobody without the key can test a guess against it. */
@@ -82,7 +95,7 @@ export class KeyRing {
     if (!key) {
       throw new DagwireError(
         "CONFLICT",
-        `The ${owner} was encrypted with a key that is not in ${this.#source}. Add that key and restart, or set it again.`,
+        `The ${owner} was encrypted with a key that is not in ${this.source}. Add that key and restart, or set it again.`,
       );
     }
     try {
@@ -96,38 +109,4 @@ export class KeyRing {
       throw new DagwireError("CONFLICT", `The stored ${owner} is damaged and cannot be decrypted. Set it again.`);
     }
   }
-}
-
-/** The file appears whole or not at all, and is on disk before anything is sealed with it. */
-async function createKeyFile(file: string): Promise<void> {
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  const draft = `${file}.${randomBytes(6).toString("hex")}`;
-  const handle = await open(draft, "wx", 0o600);
-  try {
-    await handle.writeFile(`${randomBytes(32).toString("base64")}\n`);
-    await handle.sync();
-    await link(draft, file).catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== "EEXIST") throw error;
-    });
-  } finally {
-    await handle.close();
-    await rm(draft);
-  }
-  const folder = await open(dirname(file));
-  await folder.sync().finally(() => folder.close());
-}
-
-export async function loadKeyRing(env: Environment, dataDir: string | undefined): Promise<KeyRing> {
-  if (env.DAGWIRE_ENCRYPTION_KEY || dataDir === undefined) {
-    return new KeyRing(env.DAGWIRE_ENCRYPTION_KEY ?? "", "DAGWIRE_ENCRYPTION_KEY");
-  }
-  const file = join(dataDir, "encryption.key");
-  let list: string;
-  try {
-    if (!existsSync(file)) await createKeyFile(file);
-    list = await readFile(file, "utf8");
-  } catch (error) {
-    throw new DagwireError("STARTUP_FAILED", `Cannot use the key file ${file}: ${messageOf(error)}.`);
-  }
-  return new KeyRing(list, "the data folder's encryption.key");
 }

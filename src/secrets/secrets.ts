@@ -1,37 +1,42 @@
 import {
-  CONNECTION_PREFIX,
   type ConnectionInput,
-  checkConnection,
   connectionFromEnv,
+  definingName,
   type Environment,
-  unmask,
-  VARIABLE_PREFIX,
+  namesIn,
   variableFromEnv,
 } from "../../sdk/contract/connection-formats.js";
 import { type Connection, DagwireError, messageOf } from "../../sdk/contract/index.js";
-import type { Batch } from "../store/batch.js";
 import type { ConnectionRow, VariableRow } from "../store/generated/rows.js";
 import {
   connectionsAfter,
   connectionsById,
-  countEntriesSealedWithout,
   entriesSealedWithout,
   variablesAfter,
   variablesByKey,
 } from "../store/secrets.js";
 import type { Store } from "../store/store.js";
+import { type ConnectionChange, changedFields, editConnection } from "./connection-edits.js";
 import {
   type ConnectionView,
+  editableFields,
   environmentConnectionView,
   openConnection,
   resealConnection,
   sealConnection,
   storedConnectionView,
-  tryOpenConnection,
 } from "./connections.js";
-import { firstEntries, namesIn, type PageRequest } from "./entries.js";
-import { type KeyRing, loadKeyRing } from "./key-ring.js";
 import {
+  checkPrecondition,
+  firstEntries,
+  type PageRequest,
+  type Precondition,
+  refuseIfDefined,
+  type Write,
+} from "./entries.js";
+import type { KeyRing } from "./key-ring.js";
+import {
+  changedParts,
   environmentVariableView,
   looksSecret,
   openVariable,
@@ -42,9 +47,6 @@ import {
   type VariableView,
 } from "./variables.js";
 
-/** Commits a change, as `scheduler.write` does. */
-export type Write = (change: (batch: Batch) => void) => Promise<void>;
-
 export interface ImportResult {
   imported: string[];
   /** Those that the environment defines and, without `overwrite`, those already stored. */
@@ -52,25 +54,6 @@ export interface ImportResult {
 }
 
 const RESEAL_PAGE = 50;
-
-export async function openSecrets(options: { store: Store; dataDir?: string; env?: Environment }): Promise<Secrets> {
-  const { store, dataDir, env = process.env } = options;
-  for (const id of namesIn(env, CONNECTION_PREFIX)) {
-    try {
-      connectionFromEnv(env, id);
-    } catch (error) {
-      throw new DagwireError("STARTUP_FAILED", `${CONNECTION_PREFIX}${id.toUpperCase()}: ${messageOf(error)}`);
-    }
-  }
-  return new Secrets(store, await loadKeyRing(env, dataDir), env);
-}
-
-function definedByEnvironment(prefix: string, name: string): DagwireError {
-  return new DagwireError(
-    "CONFLICT",
-    `The server's environment defines this as ${prefix}${name.toUpperCase()}, which takes precedence. Change it there.`,
-  );
-}
 
 /** Connections and variables: from the server's environment, or else encrypted in the store. Only `get…` reveals secrets. */
 export class Secrets {
@@ -80,14 +63,16 @@ export class Secrets {
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(store: Store, keys: KeyRing, env: Environment) {
+    for (const id of namesIn(env, "connection")) {
+      try {
+        connectionFromEnv(env, id);
+      } catch (error) {
+        throw new DagwireError("STARTUP_FAILED", `${definingName(env, "connection", id)}: ${messageOf(error)}`);
+      }
+    }
     this.#store = store;
     this.keys = keys;
     this.#env = env;
-  }
-
-  /** How many stored entries were encrypted with a key that this server lacks. */
-  async countUnreadable(): Promise<number> {
-    return countEntriesSealedWithout(this.#store, this.keys.prefixes);
   }
 
   async getConnection(id: string): Promise<Connection | undefined> {
@@ -108,7 +93,7 @@ export class Secrets {
   }
 
   async listConnections({ after = "", limit = 100 }: PageRequest = {}): Promise<ConnectionView[]> {
-    const defined = namesIn(this.#env, CONNECTION_PREFIX).flatMap((id) => connectionFromEnv(this.#env, id) ?? []);
+    const defined = namesIn(this.#env, "connection").flatMap((id) => connectionFromEnv(this.#env, id) ?? []);
     const records = await connectionsAfter(this.#store, after, limit + defined.length);
     const stored = records
       .filter(({ id }) => !connectionFromEnv(this.#env, id))
@@ -116,19 +101,19 @@ export class Secrets {
     return firstEntries([...defined.map(environmentConnectionView), ...stored], ({ id }) => id, after, limit);
   }
 
-  /** Replaces the connection. A secret in `host` or `extra` that comes back still masked keeps its stored value. */
-  setConnection(input: ConnectionInput, write: Write): Promise<ConnectionView> {
+  setConnection(change: ConnectionChange, write: Write, precondition: Precondition = {}): Promise<ConnectionView> {
+    const { id, uri, type } = change;
     return this.#inTurn(async () => {
-      const connection = checkConnection(input.id, input);
-      if (connectionFromEnv(this.#env, input.id)) throw definedByEnvironment(CONNECTION_PREFIX, input.id);
-      const previous = await this.#connectionRow(input.id);
-      const stored = previous && tryOpenConnection(this.keys, previous);
-      if (stored) {
-        connection.extra = unmask(connection.extra, stored.extra);
-        connection.host &&= unmask(connection.host, stored.host);
-      }
-      const row = sealConnection(this.keys, connection);
-      await write((batch) => batch.put("connection", row));
+      refuseIfDefined(this.#env, "connection", id);
+      const previous = await this.#connectionRow(id);
+      checkPrecondition(precondition, previous, id);
+      const stored = previous ? editableFields(this.keys, previous, (uri ?? type) != null) : {};
+      const edited = editConnection(stored, change);
+      const row = sealConnection(this.keys, edited, previous);
+      await write((batch) => batch.put("connection", row), {
+        id,
+        ...(previous ? { changed: changedFields(stored, edited) } : { created: true }),
+      });
       return storedConnectionView(this.keys, row);
     });
   }
@@ -136,8 +121,8 @@ export class Secrets {
   deleteConnection(id: string, write: Write): Promise<boolean> {
     return this.#inTurn(async () => {
       const found = (await this.#connectionRow(id)) !== undefined;
-      if (found) await write((batch) => batch.remove("connection", { id }));
-      else if (connectionFromEnv(this.#env, id)) throw definedByEnvironment(CONNECTION_PREFIX, id);
+      if (found) await write((batch) => batch.remove("connection", { id }), { id });
+      else refuseIfDefined(this.#env, "connection", id);
       return found;
     });
   }
@@ -155,7 +140,7 @@ export class Secrets {
       byId,
       (ids) => this.#connectionRows(ids),
       (input, previous) => {
-        const row = sealConnection(this.keys, checkConnection(input.id, input));
+        const row = sealConnection(this.keys, editConnection({}, input), previous);
         return connectionFromEnv(this.#env, input.id) || (previous && !overwrite) ? undefined : row;
       },
     );
@@ -177,7 +162,7 @@ export class Secrets {
 
   async listVariables({ after, limit = 100 }: PageRequest = {}): Promise<VariableView[]> {
     const start = after === undefined ? "" : JSON.stringify(after);
-    const defined = namesIn(this.#env, VARIABLE_PREFIX).map((key) =>
+    const defined = namesIn(this.#env, "variable").map((key) =>
       environmentVariableView(key, variableFromEnv(this.#env, key) ?? ""),
     );
     const records = await variablesAfter(this.#store, start, limit + defined.length);
@@ -187,11 +172,17 @@ export class Secrets {
     return firstEntries([...defined, ...stored], ({ key }) => JSON.stringify(key), start, limit);
   }
 
-  setVariable(input: VariableInput, write: Write): Promise<VariableView> {
+  setVariable(input: VariableInput, write: Write, precondition: Precondition = {}): Promise<VariableView> {
+    const { key } = input;
     return this.#inTurn(async () => {
-      if (this.#definesVariable(input.key)) throw definedByEnvironment(VARIABLE_PREFIX, input.key);
-      const row = sealVariable(this.keys, input, await this.#variableRow(input.key));
-      await write((batch) => batch.put("variable", row));
+      refuseIfDefined(this.#env, "variable", key);
+      const previous = await this.#variableRow(key);
+      checkPrecondition(precondition, previous, key);
+      const row = sealVariable(this.keys, input, previous);
+      await write((batch) => batch.put("variable", row), {
+        key,
+        ...(previous ? { changed: changedParts(this.keys, previous, row) } : { created: true }),
+      });
       return storedVariableView(this.keys, row);
     });
   }
@@ -199,8 +190,8 @@ export class Secrets {
   deleteVariable(key: string, write: Write): Promise<boolean> {
     return this.#inTurn(async () => {
       const row = await this.#variableRow(key);
-      if (row) await write((batch) => batch.remove("variable", { key: row.key }));
-      else if (this.#definesVariable(key)) throw definedByEnvironment(VARIABLE_PREFIX, key);
+      if (row) await write((batch) => batch.remove("variable", { key: row.key }), { key });
+      else refuseIfDefined(this.#env, "variable", key);
       return row !== undefined;
     });
   }
@@ -230,14 +221,21 @@ export class Secrets {
    */
   async reseal(write: Write): Promise<number> {
     const resealPage = async (): Promise<number> => {
-      const stale = await entriesSealedWithout(this.#store, [this.keys.currentPrefix], RESEAL_PAGE);
+      const stale = await entriesSealedWithout(
+        this.#store,
+        [this.keys.currentPrefix, ...this.keys.lostPrefixes],
+        RESEAL_PAGE,
+      );
       const connections = stale.connections.map((row) => resealConnection(this.keys, row));
       const variables = stale.variables.map((row) => resealVariable(this.keys, row));
       if (connections.length + variables.length === 0) return 0;
-      await write((batch) => {
-        for (const row of connections) batch.put("connection", row);
-        for (const row of variables) batch.put("variable", row);
-      });
+      await write(
+        (batch) => {
+          for (const row of connections) batch.put("connection", row);
+          for (const row of variables) batch.put("variable", row);
+        },
+        { connections: connections.length, variables: variables.length },
+      );
       return connections.length + variables.length;
     };
     for (let total = 0; ; ) {
@@ -263,9 +261,15 @@ export class Secrets {
         if (row) rows.push(row);
         (row ? result.imported : result.skipped).push(name);
       }
-      await write((batch) => {
-        for (const row of rows) batch.put(table, row);
-      });
+      await write(
+        (batch) => {
+          for (const row of rows) batch.put(table, row);
+        },
+        {
+          [table === "connection" ? "ids" : "keys"]: result.imported,
+          replaced: result.imported.filter((name) => stored.has(name)),
+        },
+      );
       return result;
     });
   }

@@ -28,6 +28,13 @@ export async function loadAdminToken(data: string): Promise<string> {
   return checkAdminToken(await readFile(file, "utf8"), file);
 }
 
+/** The admin token and the encryption keys, as far as this process can read them there. A task could read them too. */
+export async function credentialsIn(data: string): Promise<string[]> {
+  const read = (name: string): Promise<string> => readFile(join(data, name), "utf8").catch(() => "");
+  const texts = await Promise.all([ADMIN_TOKEN_FILE, "encryption.key"].map(read));
+  return texts.flatMap((text) => text.split(/[\s,]+/)).filter(Boolean);
+}
+
 /** Returns the function that takes the URL away again, unless another server has put its own there. */
 export async function publishUrl(data: string, url: string): Promise<() => Promise<void>> {
   const file = join(data, URL_FILE);

@@ -61,14 +61,28 @@ async function assemble(settings: Settings, hosting: Hosting | undefined, closer
   const { data, host } = settings;
   await mkdir(data, { recursive: true, mode: 0o700 });
   // The API's modules load while the store waits for its database.
-  const [store, { createParts }] = await Promise.all([connect(settings, closers), import("./parts.js")]);
+  const [store, { createParts }, secrets] = await Promise.all([
+    connect(settings, closers),
+    import("./parts.js"),
+    import("../secrets/index.js"),
+  ]);
+  const { keys, discard } = await secrets.loadKeys(process.env, data);
+  const refuseKey = (error: unknown): Promise<never> => discard().then(() => Promise.reject(error));
+  await secrets.requireStoredKeys(store, keys).catch(refuseKey);
   const token = settings.adminToken ?? (await loadAdminToken(data));
   let ready = false;
-  const { scheduler, transport, logger } = await createParts(store, token, settings, () => ready, closers);
+  const { scheduler, transport, logger } = await createParts(
+    store,
+    { adminToken: token, keys },
+    settings,
+    () => ready,
+    closers,
+  );
 
   // The port comes before the lease, so that a server that cannot listen never leads.
   const url = urlOf(host, await transport.listen(settings.port, host));
   await scheduler.start();
+  await secrets.requireLeadersKey(store, keys, () => scheduler.leading).catch(refuseKey);
 
   const hosted = Promise.resolve(hosting?.connect({ url, token, scheduler, logger })).then(() => {
     ready = true;

@@ -5,8 +5,10 @@ import { Logs } from "../api/logs/index.js";
 import { createTransport, type Transport } from "../api/transport/index.js";
 import { createScheduler } from "../scheduler/index.js";
 import type { Logger, Scheduler } from "../scheduler/types.js";
-import { openSecrets } from "../secrets/index.js";
+import { type KeyRing, Secrets } from "../secrets/index.js";
+import { Pieces } from "../store/pieces.js";
 import type { Store } from "../store/store.js";
+import { watchKeys } from "./key-watch.js";
 import { createLogger } from "./observability/logger.js";
 import { Metrics } from "./observability/metrics.js";
 import { startTracing } from "./observability/tracing.js";
@@ -22,20 +24,20 @@ export interface Parts {
 /** Wires the scheduler and the API to a store. Nothing listens or leads yet. */
 export async function createParts(
   store: Store,
-  adminToken: string,
-  { data, cors, logLevel, workerLeaseMs, retentionMs }: Settings,
+  { adminToken, keys }: { adminToken: string; keys: KeyRing },
+  { cors, logLevel, workerLeaseMs, retentionMs }: Settings,
   isReady: () => boolean,
   closers: (() => unknown)[],
 ): Promise<Parts> {
   const logger = createLogger(logLevel);
-  const secrets = await openSecrets({ store, dataDir: data });
-  const unreadable = await secrets.countUnreadable();
-  if (unreadable > 0) {
-    const advice = "Put that key in DAGWIRE_ENCRYPTION_KEY or the data folder's encryption.key, or set them again";
-    logger.warn({ unreadable }, `Some connections or variables were encrypted with a key that is missing. ${advice}`);
-  }
+  const secrets = new Secrets(store, keys, process.env);
+  const pieces = new Pieces(store, keys);
   const scheduler = createScheduler({ store, logger, workerLeaseMs });
-  closers.push(await startTracing(scheduler), () => scheduler.stop());
+  closers.push(
+    await startTracing(scheduler, logger),
+    () => scheduler.stop(),
+    watchKeys(store, keys, scheduler, logger),
+  );
   if (retentionMs !== undefined) closers.push(startRetention({ store, scheduler }, retentionMs, logger));
 
   const feed = new Feed({ store, scheduler });
@@ -50,6 +52,7 @@ export async function createParts(
     scheduler,
     tokens,
     secrets,
+    pieces,
     feed,
     logs,
     prune: (request, caller) => pruneHistory({ store, scheduler }, request, caller),

@@ -9,6 +9,7 @@ import { insertSql } from "./postgresql/statements.js";
 import { prepareTarget } from "./postgresql/store.js";
 import { nameList } from "./sql.js";
 import { Connection } from "./sqlite/connection.js";
+import { markMoved } from "./sqlite/file-lock.js";
 import { openSqliteStore } from "./sqlite/store.js";
 import type { Value } from "./values.js";
 
@@ -47,6 +48,8 @@ function* pagesOf(source: Connection, { name, key, columns }: TableShape): Gener
 async function requireUnused(client: pg.PoolClient): Promise<void> {
   const leads = await client.query(`SELECT FROM "Lease" WHERE "expiresAt" > (clock_timestamp() AT TIME ZONE 'UTC')`);
   if (leads.rowCount) throw new DagwireError("CONFLICT", "A server is using the PostgreSQL database. Stop it first.");
+  // A server that only started there has left these, and nothing else.
+  await client.query(`DELETE FROM "Setting"`);
   for (const { name } of MOVED.map((table) => TABLES[table])) {
     if ((await client.query(`SELECT FROM "${name}" LIMIT 1`)).rowCount === 0) continue;
     throw new DagwireError(
@@ -56,7 +59,7 @@ async function requireUnused(client: pg.PoolClient): Promise<void> {
   }
 }
 
-/** One transaction, which closing the connection rolls back. */
+/** Leaves one transaction open, which closing the connection rolls back. */
 async function copyTables(
   source: Connection,
   client: pg.PoolClient,
@@ -77,13 +80,13 @@ async function copyTables(
     if (copied > PAGE_ROWS) await client.query(`ANALYZE "${name}"`);
     counts[name] = copied;
   }
-  await client.query("COMMIT");
   return counts;
 }
 
-/** Gives the number of rows in each table. The file keeps its data, and no server can open it meanwhile. */
+/** Gives the number of rows in each table. The file keeps its data, but no server can open it any more. */
 export async function moveToPostgres(file: string, url: string): Promise<Record<string, number>> {
   const closers: (() => unknown)[] = [];
+  let marked = false;
   try {
     const upgraded = openSqliteStore(file, "Stop it, and then move.");
     closers.push(() => upgraded.close());
@@ -95,11 +98,17 @@ export async function moveToPostgres(file: string, url: string): Promise<Record<
     const layouts = await readLayouts(pool);
     const client = await pool.connect();
     closers.push(() => client.release(true));
-    return await copyTables(source, client, layouts);
+    const counts = await copyTables(source, client, layouts);
+    // Before the commit, so that no crash can leave two databases that both work.
+    markMoved(file);
+    marked = true;
+    await client.query("COMMIT");
+    return counts;
   } catch (error) {
     if (error instanceof DagwireError) throw error;
-    const outcome =
-      "The SQLite database is unchanged, and PostgreSQL has all of it or nothing. Remove the cause and move again.";
+    const outcome = marked
+      ? `PostgreSQL has all of it or nothing. If it has nothing, delete ${file}.moved and move again.`
+      : "The SQLite database is unchanged, and PostgreSQL has nothing. Remove the cause and move again.";
     throw new DagwireError("UNAVAILABLE", `The move failed: ${reasonOf(error)}. ${outcome}`, { cause: error });
   } finally {
     for (const close of closers.reverse()) await close();

@@ -1,10 +1,9 @@
 // The named queries for connections and variables. Their contents are sealed and opened in `src/secrets`.
+import { SEALED_MARK } from "../../sdk/contract/index.js";
 import type { ConnectionRow, VariableRow } from "./generated/rows.js";
 import { inChunks } from "./in-chunks.js";
 import { toRow } from "./rows.js";
 import type { Store } from "./store.js";
-
-export type { ConnectionView, Secrets } from "../secrets/index.js";
 
 export async function connectionsById(store: Store, ids: string[]): Promise<ConnectionRow[]> {
   // No id holds a NUL, and PostgreSQL refuses even to look for one.
@@ -44,7 +43,17 @@ export async function entriesSealedWithout(
   };
 }
 
-export async function countEntriesSealedWithout(store: Store, prefixes: string[]): Promise<number> {
-  const query = { where: sealedWithout(prefixes) };
-  return (await store.reads.connection.count(query)) + (await store.reads.variable.count(query));
+/** Any one stored text that was sealed with none of these keys. */
+export async function someTextSealedWithout(store: Store, prefixes: string[]): Promise<string | undefined> {
+  const query = { where: sealedWithout(prefixes), select: { sealed: true } } as const;
+  const entry = (await store.reads.connection.findFirst(query)) ?? (await store.reads.variable.findFirst(query));
+  if (entry) return entry.sealed;
+  // A range of the primary key, which ends at the character after the mark.
+  const hash = { gte: SEALED_MARK, lt: '"' };
+  const known = prefixes.map((prefix) => ({ text: { startsWith: prefix } }));
+  return (await store.reads.piece.findFirst({ where: { hash, NOT: known }, select: { text: true } }))?.text;
+}
+
+export async function readSetting(store: Store, name: string): Promise<string | undefined> {
+  return (await store.reads.setting.findUnique({ where: { name } }))?.value;
 }

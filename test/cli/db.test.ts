@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dag } from "dagwire";
 import { startServer } from "dagwire/server";
@@ -65,6 +65,28 @@ test("prune says where it looked for a server that is not running, and what to d
   );
 });
 
+test.each([
+  ["the data folder", ""],
+  ["the write-ahead log", "dagwire.db-wal"],
+])("once %s is deleted under a server, no trigger is acknowledged", async (_, name) => {
+  const data = folderWith();
+  const server = await startServer({ port: 0, data, databaseUrl: "", dags: [quick], logLevel: "silent" });
+  onTestFinished(() => server.stop());
+  const trigger = async () => {
+    const response = await fetch(`${server.url}/graphql`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${server.token}`, "content-type": "application/json" },
+      body: JSON.stringify({ query: 'mutation { runTrigger(dagId: "quick") { run { id } } }' }),
+    });
+    return (await response.json()).errors?.[0].extensions.code;
+  };
+  const client = connect(server.url, server.token);
+  await client.runs.wait(await client.runs.trigger(quick));
+  rmSync(join(data, name), { recursive: true });
+  expect([await trigger(), await trigger()]).toEqual(["UNAVAILABLE", "UNAVAILABLE"]);
+  expect((await fetch(`${server.url}/readyz`)).status).toBe(503);
+});
+
 describe("backup and restore", () => {
   test("a backup made while the server writes holds one moment, and a server goes on from it", async () => {
     const { server, client } = await serve({ dags: [quick, gated, secretive] });
@@ -106,15 +128,28 @@ describe("backup and restore", () => {
     expect((await restored.runs.wait(await restored.runs.trigger(secretive))).result).toBe(6);
   });
 
-  test("a backup that is restored without its key says so when a connection is read", async () => {
+  test("a server does not start on a backup that was restored without its key", async () => {
     const { server, client } = await serve();
     await client.connections.set("shop", { type: "postgres", host: "db" });
     const data = folderWith();
     await db(server.data, ["backup", join(data, "backup.db")]);
     expect((await db(data, ["restore", join(data, "backup.db")])).stdout).toContain("need the key that encrypted them");
-    const restored = (await startOn(data)).client;
-    await expect(restored.connections.get("shop")).rejects.toThrow(/a key that is not in .*encryption.key/);
-    expect(await restored.connections.list().toArray()).toMatchObject([{ id: "shop" }]);
+    await expect(startOn(data)).rejects.toThrow(/a key that is not in .*encryption.key/);
+  });
+
+  test("a token that was revoked after the backup stays revoked", async () => {
+    const data = folderWith();
+    const { server, client } = await startOn(data);
+    const [leaked, kept] = await Promise.all(
+      ["leaked", "kept"].map((name) => client.tokens.create({ name, role: "VIEWER" })),
+    );
+    await db(data, ["backup", join(data, "backup.db")]);
+    await client.tokens.revoke(leaked.id);
+    await server.stop();
+    expect((await db(data, ["restore", join(data, "backup.db")])).code).toBe(0);
+    const { url } = (await startOn(data)).server;
+    await expect(connect(url, leaked.secret).tokens.viewer()).rejects.toMatchObject({ code: "UNAUTHENTICATED" });
+    expect((await connect(url, kept.secret).tokens.viewer()).name).toBe("kept");
   });
 
   test("a restore after a crash sets the old database aside whole, with its write-ahead log", async () => {
@@ -200,7 +235,9 @@ describe.runIf(dialects.includes("postgresql"))("move", () => {
       code: 0,
       stdout: expect.stringContaining("Moved 2 runs"),
     });
-    expect(await db(data, ["move"], databaseUrl)).toMatchObject(failure(/not empty/));
+    expect(await db(await filledFolder(), ["move"], databaseUrl)).toMatchObject(failure(/not empty/));
+    await expect(startOn(data)).rejects.toThrow(/has been moved to PostgreSQL. Set DAGWIRE_DATABASE_URL/);
+    expect(await db(data, ["backup", join(data, "stale.db")])).toMatchObject(failure(/has been moved/));
 
     const { server } = await startOn(data, databaseUrl);
     expect(server.token).toBe(old.server.token);
@@ -221,6 +258,7 @@ describe.runIf(dialects.includes("postgresql"))("move", () => {
     const target = await emptyDatabase("postgresql");
     const { stdout } = await db(data, ["move", "--json"], target.databaseUrl);
     expect(JSON.parse(stdout).tables).toMatchObject({ LogChunk: 4_503, XCom: 7, Run: 3 });
+    rmSync(join(data, "dagwire.db.moved"));
     expect(await everyRow(target)).toEqual(await everyRow({ file: join(data, "dagwire.db") }));
   });
 

@@ -1,6 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isSensitiveName, parseConnection, secretsOf } from "#sdk/contract/connection-formats.js";
+import {
+  connectionFromEnv,
+  isSensitiveName,
+  maskSecrets,
+  namesIn,
+  parseConnection,
+  secretsOf,
+  variableFromEnv,
+} from "#sdk/contract/connection-formats.js";
+import { checkExactNumbers } from "#sdk/contract/exact-json.js";
 import { parseConnectionsFile, parseVariablesFile } from "#src/secrets/index.js";
 
 test.each([
@@ -141,6 +150,84 @@ test.each([
   const { message } = await parseConnectionsFile(text).catch((error) => error);
   expect(message).toContain(cause);
   expect(message).not.toContain("hunter2");
+});
+
+test.each([
+  ["yaml", "shop:\n  conn_type: http\n  extra: ''\n  host: ''\n  port: 0\n"],
+  ["json", '{"shop": {"conn_type": "http", "extra": "", "host": "", "port": 0}}'],
+  ["json with text", '{"shop": {"conn_type": "http", "port": "0"}}'],
+  ["env", "shop=http://:0\n"],
+])("port 0 in %s means no port", async (_, text) => {
+  expect(await parseConnectionsFile(text)).toEqual([{ id: "shop", type: "http", extra: {} }]);
+});
+
+test.each([
+  ['{"a": {"conn_type": "x",\n"extra": {"id": 1234567890123456789}}}', "Line 2 of the file"],
+  ['{"a": {"conn_type": "x", "extra": "{\\"id\\": 1234567890123456789}"}}', 'The connection "a"'],
+  ["a:\n  conn_type: x\n  extra:\n    ids: [1, -1234567890123456789]\n", "Line 4 of the file"],
+  ["a=x://?__extra__=%7B%22id%22%3A1234567890123456789%7D", 'The connection "a"'],
+  ['a={"conn_type": "x", "extra": {"id": 1234567890123456789}}', 'The connection "a"'],
+])("refuses to round the number in %j", async (text, place) => {
+  await expect(parseConnectionsFile(text)).rejects.toThrow(`${place} has a number of 19 digits`);
+});
+
+test("long digits are kept where they are text", async () => {
+  const [{ password, extra }] = await parseConnectionsFile(
+    "a:\n  conn_type: x\n  password: 1234567890123456789\n  extra: {id: '1234567890123456789', most: 9007199254740992}\n",
+  );
+  expect([password, extra]).toEqual(["1234567890123456789", { id: "1234567890123456789", most: 2 ** 53 }]);
+});
+
+test("a whole number is refused exactly when its digits would change", () => {
+  const refuses = (json) => {
+    try {
+      checkExactNumbers(json, "It");
+      return false;
+    } catch {
+      return true;
+    }
+  };
+  const exact = fc.property(fc.bigInt({ min: -(10n ** 20n), max: 10n ** 20n }), fc.string(), (number, text) => {
+    const json = `[${JSON.stringify(`${text}${number}`)},${number}]`;
+    expect(refuses(json)).toBe(JSON.stringify(JSON.parse(json)) !== json);
+  });
+  fc.assert(exact, { seed: 1, numRuns: 500 });
+  const written = fc.property(
+    fc.jsonValue(),
+    fc.double(),
+    (value, number) => !refuses(JSON.stringify([value, number])),
+  );
+  fc.assert(written, { seed: 1, numRuns: 500 });
+});
+
+test.each([
+  ["https://api/v1?api_key=SECRET&page=2", "https://api/v1?api_key=***&page=2"],
+  ["jdbc:postgresql://db/x?sslpassword=SECRET", "jdbc:postgresql://db/x?sslpassword=***"],
+  ["jdbc:sqlserver://db;password={SE;CRET};a=b", "jdbc:sqlserver://db;password=***;a=b"],
+  ["jdbc:oracle:thin:scott/SECRET@db:1521/x", "jdbc:oracle:thin:scott/***@db:1521/x"],
+  ["jdbc:db2://db:50000/x:password=SECRET;", "jdbc:db2://db:50000/x:password=***;"],
+  ["host=db password=SECRET dbname=x", "host=db password=*** dbname=x"],
+  ["Endpoint=x; AccountKey=SECRET==", "Endpoint=x; AccountKey=***"],
+  ["https://bob:SE/CRET@host/v1", "https://bob:***@host/v1"],
+  ["https://host:8080/users/bob@example.com", "https://host:8080/users/bob@example.com"],
+  ["http://[::1]:80/a@b?tokens=3", "http://[::1]:80/a@b?tokens=3"],
+])("%s is shown as %s", (text, shown) => {
+  expect(maskSecrets(text)).toBe(shown);
+});
+
+test("Airflow's environment variables count, after ours", () => {
+  const env = {
+    AIRFLOW_CONN_A: "x://theirs",
+    AIRFLOW_CONN_B: "x://theirs",
+    DAGWIRE_CONN_B: "x://ours",
+    AIRFLOW_VAR_C: "",
+  };
+  expect(
+    namesIn(env, "connection")
+      .sort()
+      .map((id) => connectionFromEnv(env, id).host),
+  ).toEqual(["theirs", "ours"]);
+  expect([variableFromEnv(env, "c"), variableFromEnv(env, "d")]).toEqual(["", undefined]);
 });
 
 test("imports variables with every digit, however the file was saved", () => {

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { openSecrets } from "#src/secrets/index.js";
+import { loadKeys, Secrets } from "#src/secrets/index.js";
 import { toRow } from "#src/store/index.js";
 import { Connection } from "#src/store/sqlite/connection.js";
 import { commit, openLeader } from "../store/support.js";
@@ -17,6 +17,10 @@ const shop = {
   password: "marker-1",
   extra: { region: "eu", auth: { token: "marker-2" } },
 };
+
+async function openSecrets({ store, env, dataDir }) {
+  return new Secrets(store, (await loadKeys(env, dataDir)).keys, env);
+}
 
 async function setUp(dialect, env = {}) {
   const store = await openLeader(dialect);
@@ -134,7 +138,7 @@ describe.each(dialects)("secrets on %s", (dialect) => {
     const wrong = await withKeys(NEW_KEY);
     await expect(wrong.getConnection("shop")).rejects.toThrow("a key that is not in DAGWIRE_ENCRYPTION_KEY");
     expect(await wrong.describeConnection("shop")).toMatchObject({ type: "postgres", hasPassword: true });
-    expect([await secrets.countUnreadable(), await wrong.countUnreadable()]).toEqual([0, 2]);
+    await expect(wrong.setConnection({ id: "shop", port: 1 }, write)).rejects.toThrow("a key that is not in");
     await wrong.setConnection(shop, write);
     expect(await wrong.getConnection("shop")).toEqual(shop);
   });

@@ -485,7 +485,7 @@ export type ConnectionInput = {
   type?: string | null | undefined;
   /** What it is for. */
   description?: string | null | undefined;
-  /** The host. */
+  /** The host. A `***` that is left where `Connection.host` has it keeps that secret. */
   host?: string | null | undefined;
   /** The port. */
   port?: number | null | undefined;
@@ -497,6 +497,8 @@ export type ConnectionInput = {
   schema?: string | null | undefined;
   /** An object of further settings, in place of the stored one. */
   extra?: unknown;
+  /** An object of changes to single fields of `extra`. The others stay, and null removes one. */
+  extraPatch?: unknown;
 };
 
 /** Where a connection or a variable is defined. */
@@ -508,9 +510,9 @@ export type SecretSource =
 
 /** A variable's value and settings. */
 export type VariableInput = {
-  /** Its value. */
-  value: string;
-  /** Whether to withhold and mask it. Absent: true if it was secret or its key suggests so, as `api_key` does. */
+  /** Its value. Absent keeps the stored one. A new variable needs it, and so does a secret one that becomes plain. */
+  value?: string | null | undefined;
+  /** Whether to withhold and mask it. Absent: true if it was secret or if its key or its new value suggests so. */
   secret?: boolean | null | undefined;
   /** What it is for. Absent keeps the stored text, and null removes it. */
   description?: string | null | undefined;
@@ -1015,16 +1017,16 @@ export type PruneHistoryMutationVariables = Exact<{
 
 export type PruneHistoryMutation = { historyPrune: { runs: number | null, taskInstances: number | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
-export type ConnectionFieldsFragment = { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, updatedAt: string | null };
+export type ConnectionFieldsFragment = { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, readable: boolean, updatedAt: string | null };
 
-export type VariableFieldsFragment = { key: string, value: string | null, secret: boolean, source: SecretSource, description: string | null, updatedAt: string | null };
+export type VariableFieldsFragment = { key: string, value: string | null, secret: boolean, readable: boolean, source: SecretSource, description: string | null, updatedAt: string | null };
 
 export type GetConnectionQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type GetConnectionQuery = { connection: { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, updatedAt: string | null } | null };
+export type GetConnectionQuery = { connection: { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, readable: boolean, updatedAt: string | null } | null };
 
 export type ListConnectionsQueryVariables = Exact<{
   text?: string | null | undefined;
@@ -1033,15 +1035,17 @@ export type ListConnectionsQueryVariables = Exact<{
 }>;
 
 
-export type ListConnectionsQuery = { connections: { nodes: Array<{ id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, updatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListConnectionsQuery = { connections: { nodes: Array<{ id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, readable: boolean, updatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type SetConnectionMutationVariables = Exact<{
   id: string;
   input: ConnectionInput;
+  ifAbsent?: boolean | null | undefined;
+  ifUpdatedAt?: InstantLike | null | undefined;
 }>;
 
 
-export type SetConnectionMutation = { connectionSet: { connection: { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, updatedAt: string | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type SetConnectionMutation = { connectionSet: { connection: { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, readable: boolean, updatedAt: string | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type DeleteConnectionMutationVariables = Exact<{
   id: string;
@@ -1070,7 +1074,7 @@ export type GetVariableQueryVariables = Exact<{
 }>;
 
 
-export type GetVariableQuery = { variable: { key: string, value: string | null, secret: boolean, source: SecretSource, description: string | null, updatedAt: string | null } | null };
+export type GetVariableQuery = { variable: { key: string, value: string | null, secret: boolean, readable: boolean, source: SecretSource, description: string | null, updatedAt: string | null } | null };
 
 export type ListVariablesQueryVariables = Exact<{
   text?: string | null | undefined;
@@ -1079,15 +1083,17 @@ export type ListVariablesQueryVariables = Exact<{
 }>;
 
 
-export type ListVariablesQuery = { variables: { nodes: Array<{ key: string, value: string | null, secret: boolean, source: SecretSource, description: string | null, updatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListVariablesQuery = { variables: { nodes: Array<{ key: string, value: string | null, secret: boolean, readable: boolean, source: SecretSource, description: string | null, updatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type SetVariableMutationVariables = Exact<{
   key: string;
   input: VariableInput;
+  ifAbsent?: boolean | null | undefined;
+  ifUpdatedAt?: InstantLike | null | undefined;
 }>;
 
 
-export type SetVariableMutation = { variableSet: { variable: { key: string, value: string | null, secret: boolean, source: SecretSource, description: string | null, updatedAt: string | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type SetVariableMutation = { variableSet: { variable: { key: string, value: string | null, secret: boolean, readable: boolean, source: SecretSource, description: string | null, updatedAt: string | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type DeleteVariableMutationVariables = Exact<{
   key: string;

@@ -1,3 +1,4 @@
+import { DagwireError } from "../../contract/errors.js";
 import { type Outcome, Resource } from "../api.js";
 import * as documents from "../generated/documents.js";
 import type * as types from "../generated/types.js";
@@ -11,6 +12,13 @@ export type Variable = types.VariableFieldsFragment;
 export type ImportOutcome = Outcome<types.ImportConnectionsMutation>;
 type ImportOptions = CallOptions & { overwrite?: boolean | undefined };
 type SearchOptions = PageOptions & { text?: string | undefined };
+/** Guards against another's change: `ifUpdatedAt` is the `updatedAt` that was read. Otherwise the call gives `CONFLICT`. */
+type SetOptions = CallOptions & { ifAbsent?: boolean | undefined; ifUpdatedAt?: string | null | undefined };
+
+/** A conditional change that was sent again would conflict with itself. */
+function kindOf({ ifAbsent, ifUpdatedAt }: SetOptions): "once" | "idempotent" {
+  return ifAbsent || ifUpdatedAt ? "once" : "idempotent";
+}
 
 export class ConnectionsResource extends Resource {
   get(id: string, options?: CallOptions): Promise<ConnectionSummary | null> {
@@ -22,9 +30,15 @@ export class ConnectionsResource extends Resource {
   }
 
   /** Creates a connection, or changes the fields that are given. */
-  async set(id: string, options: types.ConnectionInput & CallOptions): Promise<ConnectionSummary> {
-    const input = { ...filterOf(options), extra: checkedJson(options.extra, "The value of extra") };
-    return (await this.api.mutate(documents.SetConnection, { id, input }, options, "idempotent")).connection;
+  async set(id: string, options: types.ConnectionInput & SetOptions): Promise<ConnectionSummary> {
+    const { ifAbsent, ifUpdatedAt, extra, extraPatch, ...fields } = filterOf(options);
+    const input = {
+      ...fields,
+      extra: checkedJson(extra, "The value of extra"),
+      extraPatch: checkedJson(extraPatch, "The value of extraPatch"),
+    };
+    const variables = { id, input, ifAbsent, ifUpdatedAt };
+    return (await this.api.mutate(documents.SetConnection, variables, options, kindOf(options))).connection;
   }
 
   async delete(id: string, options?: CallOptions): Promise<void> {
@@ -52,13 +66,18 @@ export class VariablesResource extends Resource {
     return this.api.pages(documents.ListVariables, filterOf(options), options);
   }
 
-  async set(
-    key: string,
-    value: string,
-    options: Omit<types.VariableInput, "value"> & CallOptions = {},
-  ): Promise<Variable> {
-    const input = { ...filterOf(options), value };
-    return (await this.api.mutate(documents.SetVariable, { key, input }, options, "idempotent")).variable;
+  set(key: string, value: string, options: Omit<types.VariableInput, "value"> & SetOptions = {}): Promise<Variable> {
+    if (typeof value !== "string") {
+      return Promise.reject(new DagwireError("INVALID_INPUT", `The value of the variable "${key}" must be a string.`));
+    }
+    return this.update(key, { ...options, value });
+  }
+
+  /** Changes only what is given, such as the description of a secret variable. */
+  async update(key: string, options: types.VariableInput & SetOptions): Promise<Variable> {
+    const { ifAbsent, ifUpdatedAt, ...input } = filterOf(options);
+    const variables = { key, input, ifAbsent, ifUpdatedAt };
+    return (await this.api.mutate(documents.SetVariable, variables, options, kindOf(options))).variable;
   }
 
   async delete(key: string, options?: CallOptions): Promise<void> {
@@ -72,7 +91,7 @@ export class VariablesResource extends Resource {
 }
 
 export class SecretsResource extends Resource {
-  /** Encrypts all connections and variables again under the newest key, and gives how many there were. */
+  /** Encrypts all connections, variables and sealed values again under the newest key, and gives how many there were. */
   async reseal(options?: CallOptions): Promise<number> {
     return (await this.api.mutate(documents.ResealSecrets, {}, options, "idempotent")).count;
   }

@@ -319,6 +319,7 @@ export type Connection = {
   id: Scalars['ID']['output'];
   login?: Maybe<Scalars['String']['output']>;
   port?: Maybe<Scalars['Int']['output']>;
+  readable: Scalars['Boolean']['output'];
   schema?: Maybe<Scalars['String']['output']>;
   source: SecretSource;
   type: Scalars['String']['output'];
@@ -345,6 +346,7 @@ export type ConnectionEdge = {
 export type ConnectionInput = {
   description?: InputMaybe<Scalars['String']['input']>;
   extra?: InputMaybe<Scalars['JSON']['input']>;
+  extraPatch?: InputMaybe<Scalars['JSON']['input']>;
   host?: InputMaybe<Scalars['String']['input']>;
   login?: InputMaybe<Scalars['String']['input']>;
   password?: InputMaybe<Scalars['String']['input']>;
@@ -704,6 +706,8 @@ export type MutationConnectionDeleteArgs = {
 
 export type MutationConnectionSetArgs = {
   id: Scalars['ID']['input'];
+  ifAbsent?: InputMaybe<Scalars['Boolean']['input']>;
+  ifUpdatedAt?: InputMaybe<Scalars['DateTime']['input']>;
   input: ConnectionInput;
 };
 
@@ -816,6 +820,8 @@ export type MutationVariableDeleteArgs = {
 
 
 export type MutationVariableSetArgs = {
+  ifAbsent?: InputMaybe<Scalars['Boolean']['input']>;
+  ifUpdatedAt?: InputMaybe<Scalars['DateTime']['input']>;
   input: VariableInput;
   key: Scalars['String']['input'];
 };
@@ -1497,6 +1503,7 @@ export type UserError = {
 export type Variable = {
   description?: Maybe<Scalars['String']['output']>;
   key: Scalars['String']['output'];
+  readable: Scalars['Boolean']['output'];
   secret: Scalars['Boolean']['output'];
   source: SecretSource;
   updatedAt?: Maybe<Scalars['DateTime']['output']>;
@@ -1523,7 +1530,7 @@ export type VariableEdge = {
 export type VariableInput = {
   description?: InputMaybe<Scalars['String']['input']>;
   secret?: InputMaybe<Scalars['Boolean']['input']>;
-  value: Scalars['String']['input'];
+  value?: InputMaybe<Scalars['String']['input']>;
 };
 
 export type VariableSetPayload = {
@@ -2191,6 +2198,7 @@ export type ConnectionResolvers<ContextType = Context, ParentType extends Resolv
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   login?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   port?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
+  readable?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   schema?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   source?: Resolver<ResolversTypes['SecretSource'], ParentType, ContextType>;
   type?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
@@ -2765,6 +2773,7 @@ export type UserErrorResolvers<ContextType = Context, ParentType extends Resolve
 export type VariableResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Variable'] = ResolversParentTypes['Variable']> = {
   description?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   key?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  readable?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   secret?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   source?: Resolver<ResolversTypes['SecretSource'], ParentType, ContextType>;
   updatedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;

@@ -1,10 +1,9 @@
 // Connections and variables. Only the store's views are returned, and they hold no secret.
-import { type ConnectionInput, parseConnection } from "../../../sdk/contract/connection-formats.js";
 import { SECOND } from "../../../sdk/contract/duration.js";
-import type { Json } from "../../../sdk/contract/index.js";
-import { parseConnectionsFile, parseVariablesFile, type Write } from "../../secrets/index.js";
+import { type Precondition, parseConnectionsFile, parseVariablesFile, type Write } from "../../secrets/index.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
+import { optionalInstant } from "./dates.js";
 import { mutations } from "./mutations.js";
 import { pageOfItems } from "./reads/page.js";
 import { includesText, unknown } from "./values.js";
@@ -13,16 +12,18 @@ const TEST_TIMEOUT_MS = 30 * SECOND;
 /** The environment's entries and the store's are merged and filtered in memory. */
 const EVERY_ENTRY = { limit: 100_000 };
 
-function audited({ services, principal }: Context, action: string, detail: Json): Write {
-  return (change) => services.scheduler.write(change, { actor: principal.actor, action, detail });
+function audited({ services, principal }: Context, action: string): Write {
+  return (change, detail) => services.scheduler.write(change, { ...principal, action, detail });
 }
 
-/** What the fields of `connectionSet` are laid over. */
-async function baseOf({ services }: Context, id: string, uri: string | null | undefined): Promise<object> {
-  const stored = await services.secrets.describeConnection(id);
-  const description = stored?.description;
-  if (uri != null) return { description, ...parseConnection(id, uri) };
-  return { description, ...(stored && (await services.secrets.getConnection(id))) };
+function preconditionOf({
+  ifAbsent,
+  ifUpdatedAt,
+}: {
+  ifAbsent?: boolean | null;
+  ifUpdatedAt?: string | null;
+}): Precondition {
+  return { ifAbsent, ifUpdatedAt: optionalInstant(ifUpdatedAt) };
 }
 
 export const secrets: Resolvers = {
@@ -41,15 +42,15 @@ export const secrets: Resolvers = {
     },
   },
   Mutation: mutations({
-    connectionSet: async ({ id, input: { uri, ...fields } }, context) => {
-      // The store checks every field.
-      const merged = { ...(await baseOf(context, id, uri)), ...fields, id } as ConnectionInput;
-      return {
-        connection: await context.services.secrets.setConnection(merged, audited(context, "connectionSet", { id })),
-      };
-    },
+    connectionSet: async ({ id, input, ...conditions }, context) => ({
+      connection: await context.services.secrets.setConnection(
+        { ...input, id },
+        audited(context, "connectionSet"),
+        preconditionOf(conditions),
+      ),
+    }),
     connectionDelete: async ({ id }, context) => {
-      const found = await context.services.secrets.deleteConnection(id, audited(context, "connectionDelete", { id }));
+      const found = await context.services.secrets.deleteConnection(id, audited(context, "connectionDelete"));
       if (!found) throw unknown("NOT_FOUND", "connection", id);
       return { deletedId: id };
     },
@@ -62,28 +63,34 @@ export const secrets: Resolvers = {
     },
     connectionsImport: async ({ text, overwrite }, context) => {
       const inputs = await parseConnectionsFile(text);
-      const write = audited(context, "connectionsImport", { ids: inputs.map(({ id }) => id), overwrite });
-      return context.services.secrets.importConnections(inputs, { overwrite }, write);
+      return context.services.secrets.importConnections(inputs, { overwrite }, audited(context, "connectionsImport"));
     },
-    variableSet: async ({ key, input }, context) => {
-      const variable = { ...input, key, secret: input.secret ?? undefined };
+    variableSet: async ({ key, input, ...conditions }, context) => {
+      const variable = { ...input, key, value: input.value ?? undefined, secret: input.secret ?? undefined };
       return {
-        variable: await context.services.secrets.setVariable(variable, audited(context, "variableSet", { key })),
+        variable: await context.services.secrets.setVariable(
+          variable,
+          audited(context, "variableSet"),
+          preconditionOf(conditions),
+        ),
       };
     },
     variableDelete: async ({ key }, context) => {
-      const found = await context.services.secrets.deleteVariable(key, audited(context, "variableDelete", { key }));
+      const found = await context.services.secrets.deleteVariable(key, audited(context, "variableDelete"));
       if (!found) throw unknown("NOT_FOUND", "variable", key);
       return { deletedKey: key };
     },
     variablesImport: async ({ text, overwrite }, context) => {
       const inputs = parseVariablesFile(text);
-      const write = audited(context, "variablesImport", { keys: inputs.map(({ key }) => key), overwrite });
-      return context.services.secrets.importVariables(inputs, { overwrite }, write);
+      return context.services.secrets.importVariables(inputs, { overwrite }, audited(context, "variablesImport"));
     },
-    secretsReseal: async (_, context) => ({
-      count: await context.services.secrets.reseal(audited(context, "secretsReseal", {})),
-    }),
+    secretsReseal: async (_, context) => {
+      const { secrets, pieces } = context.services;
+      const write = audited(context, "secretsReseal");
+      const [entries, values] = [await secrets.reseal(write), await pieces.reseal()];
+      if (values > 0) await write(() => {}, { values });
+      return { count: entries + values };
+    },
   }),
   Connection: { extraKeys: ({ extra }) => Object.keys(extra) },
 };

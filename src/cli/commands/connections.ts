@@ -6,7 +6,10 @@ import { brief, EXIT, fields, instant, report } from "../output.js";
 import { importCommand } from "./secrets.js";
 
 type SetFlags = Partial<
-  Record<"uri" | "type" | "host" | "login" | "password" | "passwordFile" | "schema" | "extra" | "description", string>
+  Record<
+    "uri" | "type" | "host" | "login" | "password" | "passwordFile" | "schema" | "extra" | "extraPatch" | "description",
+    string
+  >
 > & { port?: number };
 
 export function register(program: Command): void {
@@ -22,7 +25,7 @@ export function register(program: Command): void {
     {
       connection: ({ id }) => id,
       type: ({ type }) => type,
-      host: ({ host }) => host,
+      host: ({ host, readable }) => (readable ? host : "(cannot be decrypted)"),
       port: ({ port }) => port,
       login: ({ login }) => login,
       description: ({ description }) => brief(description),
@@ -58,6 +61,8 @@ export function register(program: Command): void {
       const { uri, type, host, port, login, schema, description } = flags;
       const password = flags.passwordFile === undefined ? flags.password : await readValue(flags.passwordFile);
       const extra = flags.extra === undefined ? undefined : parseJsonObject(flags.extra, "--extra");
+      const extraPatch =
+        flags.extraPatch === undefined ? undefined : parseJsonObject(flags.extraPatch, "--extra-patch");
       const connection = await client.connections.set(id, {
         uri,
         type,
@@ -67,6 +72,7 @@ export function register(program: Command): void {
         password,
         schema,
         extra,
+        extraPatch,
         description,
       });
       report(flags, connection, `Stored connection ${id}.`);
@@ -84,7 +90,8 @@ export function register(program: Command): void {
       ),
     )
     .option("--schema <schema>", "the database or schema")
-    .option("--extra <json>", "further settings, as a JSON object")
+    .option("--extra <json>", "all further settings, as a JSON object")
+    .option("--extra-patch <json>", "changes to some of them; null removes one")
     .option("--description <text>", "what it is for");
 
   apiCommand(connections, "test <id>", "have a worker try a connection", async (client, flags, id) => {

@@ -59,11 +59,14 @@ async function restore(file: string, flags: FolderFlags): Promise<void> {
   const sqlite = await import("../../store/sqlite/backup.js");
   sqlite.requireDatabase(file, "Name a file that `dagwire db backup` made.");
   const restored = sqlite.restore(resolve(file), database);
-  const { runs, unfinishedRuns, secrets, keptAs } = restored;
+  const { runs, unfinishedRuns, secrets, keptAs, keptRevocations } = restored;
   const lines = [
     `Restored ${count(runs, "run")}, ${unfinishedRuns} of them unfinished, from ${file}.`,
     ...keyNote(secrets, flags),
     ...(keptAs ? [`The database that it replaced is now ${keptAs}.`] : []),
+    ...(keptRevocations
+      ? []
+      : ["Tokens that were revoked after the backup was made work again. Revoke them once more."]),
     "Tasks that ran after the backup was made can run again. To look first, start `dagwire server` with no worker.",
   ];
   report(flags, restored, lines.join("\n"));
@@ -79,7 +82,7 @@ async function move(flags: FolderFlags): Promise<void> {
     `Moved ${count(tables.Run ?? 0, "run")} to PostgreSQL, ${count(rows, "row")} in all.`,
     `Start the server with this DAGWIRE_DATABASE_URL and the same data folder, ${flags.data}.`,
     "Servers elsewhere need its encryption.key as DAGWIRE_ENCRYPTION_KEY, and its admin-token as DAGWIRE_ADMIN_TOKEN.",
-    `${database} is left as it was. Do not run a server on it again, or its tasks will run twice.`,
+    `${database} keeps its data, and servers now refuse it.`,
   ];
   report(flags, { tables }, lines.join("\n"));
 }

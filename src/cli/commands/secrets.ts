@@ -17,7 +17,9 @@ export function importCommand(parent: Command, resource: "connections" | "variab
 }
 
 export function register(program: Command): void {
-  const secrets = program.command("secrets").description("rotate the key that encrypts connections and variables");
+  const secrets = program
+    .command("secrets")
+    .description("rotate the key that encrypts connections, variables and sealed values");
 
   apiCommand(secrets, "reseal", "encrypt everything again under the server's first key", async (client, flags) => {
     const resealed = await client.secrets.reseal();

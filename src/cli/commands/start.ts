@@ -6,6 +6,9 @@ import { wholeNumber } from "../inputs.js";
 import { print } from "../output.js";
 import { stopRequested } from "../worker-signals.js";
 
+/** Enough for the last lines to be written. */
+const EXIT_DELAY_MS = 100;
+
 function withListenFlags(command: Command): Command {
   return command
     .option("--data <folder>", "the folder for the database, the admin token and the encryption key", DEFAULT_DATA)
@@ -40,6 +43,8 @@ async function serve(options: ServerOptions): Promise<void> {
   await stopping;
   print(options.dags ? "Stopping once running tasks have finished. Signal again to stop at once." : "Stopping.");
   await server.stop();
+  // The trace exporter's retries cannot be cancelled, and would keep the process for as long as a collector is down.
+  setTimeout(() => process.exit(), EXIT_DELAY_MS).unref();
 }
 
 export function register(program: Command): void {

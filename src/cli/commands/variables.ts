@@ -12,8 +12,12 @@ interface SetFlags {
   description?: string;
 }
 
-async function newValue(value: string | undefined, file: string | undefined): Promise<string> {
-  if (file === undefined && value !== undefined) return value;
+/** Undefined if only the settings change. */
+async function newValue(
+  value: string | undefined,
+  { file, secret, description }: SetFlags,
+): Promise<string | undefined> {
+  if (file === undefined && (value ?? secret ?? description) !== undefined) return value;
   if (file !== undefined && value === undefined) return readValue(file);
   throw new DagwireError("INVALID_INPUT", "Give the value either after the key or with --file.");
 }
@@ -30,14 +34,14 @@ export function register(program: Command): void {
     },
     {
       variable: ({ key }) => key,
-      value: ({ value, secret }) => brief(value ?? (secret ? "(secret)" : "(cannot be decrypted)")),
+      value: ({ value, readable }) => brief(value ?? (readable ? "(secret)" : "(cannot be decrypted)")),
       description: ({ description }) => brief(description),
     },
   );
 
   apiCommand(variables, "get <key>", "print a variable's value, unless it is secret", async (client, flags, key) => {
     const variable = found(await client.variables.get(key), `variable "${key}"`, "variables list");
-    if (variable.value === null && !variable.secret) {
+    if (!variable.readable) {
       const advice = "Add the key that encrypted it to the server and restart, or set it again.";
       throw new DagwireError("CONFLICT", `"${key}" cannot be decrypted. ${advice}`);
     }
@@ -49,10 +53,10 @@ export function register(program: Command): void {
   apiCommand<SetFlags, [string, string?]>(
     variables,
     "set <key> [value]",
-    "create or change a variable",
+    "create a variable, or change what is given",
     async (client, flags, key, value) => {
-      const { file, secret, description } = flags;
-      const variable = await client.variables.set(key, await newValue(value, file), { secret, description });
+      const { secret, description } = flags;
+      const variable = await client.variables.update(key, { value: await newValue(value, flags), secret, description });
       report(flags, variable, `Stored ${variable.secret ? "secret " : ""}variable ${key}.`);
     },
   )

@@ -16,6 +16,7 @@ import { RelativeTime } from "../ui/time.js";
 import { notify, notifyFailure } from "../ui/toasts.js";
 import { ConnectionDialog } from "./connection-dialog.js";
 import { AddAction, EditAction, FromEnvironment } from "./entry-actions.js";
+import { Unreadable } from "./entry-edits.js";
 
 function TestButton({ id }: { id: string }): ReactNode {
   const mutate = useMutate();
@@ -57,7 +58,8 @@ const COLUMNS: Column<ConnectionRowFragment>[] = [
   {
     title: "Host",
     from: "medium",
-    cell: ({ host, port }) => <Clipped text={host && (port ? `${host}:${port}` : host)} />,
+    cell: ({ host, port, readable }) =>
+      readable ? <Clipped text={host && (port ? `${host}:${port}` : host)} /> : <Unreadable />,
   },
   { title: "Login", width: 140, from: "large", cell: ({ login }) => <Clipped text={login} /> },
   { title: "Changed", width: 110, from: "medium", cell: ({ updatedAt }) => <RelativeTime at={updatedAt} /> },

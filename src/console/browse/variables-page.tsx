@@ -2,53 +2,17 @@ import { Lock, Variable } from "lucide-react";
 import type { ReactNode } from "react";
 import { DeleteAction } from "../actions/confirm.js";
 import { theList, useLiveList } from "../data/live.js";
-import { useMutate } from "../data/mutate.js";
-import { useSession } from "../data/session.js";
-import { DeleteVariable, FindVariable, SetVariable, VariableList } from "../generated/documents.js";
+import { DeleteVariable, VariableList } from "../generated/documents.js";
 import type { VariableRowFragment } from "../generated/types.js";
-import { Dialog } from "../ui/dialog.js";
-import { Checkbox, TextArea, TextField, textOf } from "../ui/fields.js";
 import { TextFilter, useTextFilter } from "../ui/filters.js";
 import { PageHeader } from "../ui/layout.js";
 import { Empty, NoMatch } from "../ui/placeholders.js";
 import { type Column, ListTable } from "../ui/table.js";
 import { Clipped, Named } from "../ui/text.js";
 import { RelativeTime } from "../ui/time.js";
-import { AddAction, alreadyExists, EditAction, FromEnvironment } from "./entry-actions.js";
-
-function VariableDialog({ variable }: { variable?: VariableRowFragment }): ReactNode {
-  const { client } = useSession();
-  const mutate = useMutate();
-  const save = async (form: FormData): Promise<void> => {
-    const key = variable?.key ?? textOf(form, "key") ?? "";
-    if (!variable && (await client.request(FindVariable, { key })).variable) throw alreadyExists(key);
-    // For a new variable that is not ticked, the server decides by its key.
-    const secret = variable || form.has("secret") ? form.has("secret") : undefined;
-    await mutate(SetVariable, {
-      key,
-      input: { value: String(form.get("value")), secret, description: textOf(form, "description") },
-    });
-  };
-  return (
-    <Dialog title={variable ? `Edit ${variable.key}` : "Add a variable"} submitLabel="Save" onSubmit={save}>
-      {!variable && <TextField label="Key" name="key" required />}
-      <TextArea
-        label="Value"
-        name="value"
-        defaultValue={variable?.value ?? ""}
-        required={variable?.secret}
-        hint={variable?.secret && "The stored value is never shown. Enter it again, or a new one."}
-      />
-      <Checkbox
-        label="Secret"
-        name="secret"
-        defaultChecked={variable?.secret}
-        hint="Hidden here and masked in logs. A new key such as api_key is always secret."
-      />
-      <TextField label="Description" name="description" defaultValue={variable?.description ?? ""} />
-    </Dialog>
-  );
-}
+import { AddAction, EditAction, FromEnvironment } from "./entry-actions.js";
+import { Unreadable } from "./entry-edits.js";
+import { VariableDialog } from "./variable-dialog.js";
 
 function Controls({ variable }: { variable: VariableRowFragment }): ReactNode {
   const { key, source } = variable;
@@ -67,8 +31,10 @@ const COLUMNS: Column<VariableRowFragment>[] = [
   { title: "Key", cell: ({ key, description }) => <Named name={key} note={description} /> },
   {
     title: "Value",
-    cell: ({ secret, value }) =>
-      secret ? (
+    cell: ({ secret, value, readable }) =>
+      !readable ? (
+        <Unreadable />
+      ) : secret ? (
         <span className="row muted">
           <Lock />
           Secret

@@ -368,7 +368,7 @@ export type ConnectionInput = {
   type?: string | null | undefined;
   /** What it is for. */
   description?: string | null | undefined;
-  /** The host. */
+  /** The host. A `***` that is left where `Connection.host` has it keeps that secret. */
   host?: string | null | undefined;
   /** The port. */
   port?: number | null | undefined;
@@ -380,6 +380,8 @@ export type ConnectionInput = {
   schema?: string | null | undefined;
   /** An object of further settings, in place of the stored one. */
   extra?: unknown;
+  /** An object of changes to single fields of `extra`. The others stay, and null removes one. */
+  extraPatch?: unknown;
 };
 
 /** Where a connection or a variable is defined. */
@@ -391,9 +393,9 @@ export type SecretSource =
 
 /** A variable's value and settings. */
 export type VariableInput = {
-  /** Its value. */
-  value: string;
-  /** Whether to withhold and mask it. Absent: true if it was secret or its key suggests so, as `api_key` does. */
+  /** Its value. Absent keeps the stored one. A new variable needs it, and so does a secret one that becomes plain. */
+  value?: string | null | undefined;
+  /** Whether to withhold and mask it. Absent: true if it was secret or if its key or its new value suggests so. */
   secret?: boolean | null | undefined;
   /** What it is for. Absent keeps the stored text, and null removes it. */
   description?: string | null | undefined;
@@ -804,7 +806,7 @@ export type MarkTasksMutationVariables = Exact<{
 
 export type MarkTasksMutation = { runsMark: { changes: Array<{ taskId: string, mapIndex: number, from: TaskState, to: TaskState }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
-export type ConnectionRowFragment = { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, extraKeys: Array<string>, source: SecretSource, updatedAt: string | null };
+export type ConnectionRowFragment = { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, extraKeys: Array<string>, readable: boolean, source: SecretSource, updatedAt: string | null };
 
 export type ConnectionListQueryVariables = Exact<{
   text?: string | null | undefined;
@@ -812,18 +814,13 @@ export type ConnectionListQueryVariables = Exact<{
 }>;
 
 
-export type ConnectionListQuery = { list: { totalCount: number, nodes: Array<{ id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, extraKeys: Array<string>, source: SecretSource, updatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
-
-export type FindConnectionQueryVariables = Exact<{
-  id: string;
-}>;
-
-
-export type FindConnectionQuery = { connection: { id: string } | null };
+export type ConnectionListQuery = { list: { totalCount: number, nodes: Array<{ id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, extraKeys: Array<string>, readable: boolean, source: SecretSource, updatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type SetConnectionMutationVariables = Exact<{
   id: string;
   input: ConnectionInput;
+  ifAbsent?: boolean | null | undefined;
+  ifUpdatedAt?: string | null | undefined;
 }>;
 
 
@@ -843,7 +840,7 @@ export type TestConnectionMutationVariables = Exact<{
 
 export type TestConnectionMutation = { connectionTest: { ok: boolean | null, message: string | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
-export type VariableRowFragment = { key: string, value: string | null, secret: boolean, description: string | null, source: SecretSource, updatedAt: string | null };
+export type VariableRowFragment = { key: string, value: string | null, secret: boolean, readable: boolean, description: string | null, source: SecretSource, updatedAt: string | null };
 
 export type VariableListQueryVariables = Exact<{
   text?: string | null | undefined;
@@ -851,18 +848,13 @@ export type VariableListQueryVariables = Exact<{
 }>;
 
 
-export type VariableListQuery = { list: { totalCount: number, nodes: Array<{ key: string, value: string | null, secret: boolean, description: string | null, source: SecretSource, updatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
-
-export type FindVariableQueryVariables = Exact<{
-  key: string;
-}>;
-
-
-export type FindVariableQuery = { variable: { key: string } | null };
+export type VariableListQuery = { list: { totalCount: number, nodes: Array<{ key: string, value: string | null, secret: boolean, readable: boolean, description: string | null, source: SecretSource, updatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type SetVariableMutationVariables = Exact<{
   key: string;
   input: VariableInput;
+  ifAbsent?: boolean | null | undefined;
+  ifUpdatedAt?: string | null | undefined;
 }>;
 
 

@@ -13,8 +13,9 @@ import {
 import { dirname } from "node:path";
 import { DagwireError, messageOf } from "../../../sdk/contract/index.js";
 import { SELECT_MIGRATIONS, upgradeScript } from "../migrations.js";
+import type { Value } from "../values.js";
 import { Connection } from "./connection.js";
-import { lockDatabase } from "./file-lock.js";
+import { lockDatabase, refuseMoved } from "./file-lock.js";
 
 export interface Contents {
   runs: number;
@@ -65,14 +66,14 @@ function inspect(connection: Connection): Contents {
 }
 
 /** Puts one moment of `source` at `target`, whole or not at all. `makeWay` runs once the copy is checked and on disk. */
-function copyDatabase(source: string, target: string, makeWay?: () => void): Contents {
+function copyDatabase(source: string, target: string, makeWay?: (draft: string) => void): Contents {
   const draft = `${target}.${randomBytes(6).toString("hex")}.partial`;
   writeFileSync(draft, "", { flag: "wx", mode: 0o600 });
   try {
     withDatabase(source, (connection) => connection.prepare("VACUUM INTO ?").run([draft]));
     const contents = withDatabase(draft, inspect);
     flush(draft);
-    makeWay?.();
+    makeWay?.(draft);
     renameSync(draft, target);
     flush(dirname(target));
     return contents;
@@ -88,6 +89,7 @@ function explained(error: unknown, failure: string, advice = ""): DagwireError {
 
 /** It only reads the database, in one transaction, so a server can go on writing. */
 export function backUp(database: string, file: string): Contents {
+  refuseMoved(database);
   if (existsSync(file)) throw new DagwireError("CONFLICT", `${file} exists already. Choose a new name for the backup.`);
   if (!existsSync(dirname(file)))
     throw new DagwireError("NOT_FOUND", `There is no folder ${dirname(file)}. Create it.`);
@@ -98,8 +100,29 @@ export function backUp(database: string, file: string): Contents {
   }
 }
 
+/** A restore must not bring a revoked token back. A database that is being replaced may well be unreadable, though. */
+function keepRevocations(replaced: string, draft: string): boolean {
+  let revoked: Value[][];
+  try {
+    const select = `SELECT "revokedAt", "id" FROM "Token" WHERE "revokedAt" IS NOT NULL`;
+    revoked = withDatabase(replaced, (connection) => connection.query(select).rows);
+  } catch {
+    return false;
+  }
+  withDatabase(draft, (connection) => {
+    const update = connection.prepare(`UPDATE "Token" SET "revokedAt" = ? WHERE "id" = ?`);
+    connection.transaction(() => {
+      for (const row of revoked) update.run(row);
+    });
+  });
+  return true;
+}
+
 /** The database that it replaces is not deleted, but renamed to `keptAs`. */
-export function restore(file: string, database: string): Contents & { keptAs: string | null } {
+export function restore(
+  file: string,
+  database: string,
+): Contents & { keptAs: string | null; keptRevocations: boolean } {
   const isNew = !existsSync(database);
   if (!isNew && realpathSync(file) === realpathSync(database)) {
     throw new DagwireError(
@@ -115,7 +138,9 @@ export function restore(file: string, database: string): Contents & { keptAs: st
   }
   const target = realpathSync(database);
   const keptAs = isNew ? null : `${target}.replaced-${new Date().toISOString().replace(/[-:.]/g, "")}`;
-  const makeWay = (): void => {
+  let keptRevocations = false;
+  const makeWay = (draft: string): void => {
+    keptRevocations = !isNew && keepRevocations(target, draft);
     // A write-ahead log that stayed behind would be applied to the restored file.
     for (const suffix of ["", "-wal", "-shm"].filter((suffix) => existsSync(target + suffix))) {
       if (keptAs) renameSync(target + suffix, keptAs + suffix);
@@ -123,7 +148,7 @@ export function restore(file: string, database: string): Contents & { keptAs: st
     }
   };
   try {
-    return { ...copyDatabase(file, target, makeWay), keptAs };
+    return { ...copyDatabase(file, target, makeWay), keptAs, keptRevocations };
   } catch (error) {
     throw explained(error, `Cannot restore ${file}`);
   } finally {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "libsql";
 import { DagwireError } from "../../../sdk/contract/index.js";
@@ -14,6 +14,24 @@ function createPrivately(file: string): void {
   if (!existsSync(file)) writeFileSync(file, "", { flag: "a", mode: 0o600 });
 }
 
+const noteOf = (database: string): string => `${realpathSync(database)}.moved`;
+
+/** Leaves a note beside a database that has been copied to PostgreSQL. Two live copies would run every task twice. */
+export function markMoved(database: string): void {
+  const text = `Moved to PostgreSQL at ${new Date().toISOString()}. Dagwire refuses the database while this file exists.\n`;
+  writeFileSync(noteOf(database), text, { flush: true });
+}
+
+export function refuseMoved(database: string): void {
+  const note = noteOf(database);
+  if (!existsSync(note)) return;
+  throw new DagwireError(
+    "STARTUP_FAILED",
+    `${database} has been moved to PostgreSQL. Set DAGWIRE_DATABASE_URL to use it there. ` +
+      `To go back to the file, and lose what has happened since, stop all servers and delete ${note}.`,
+  );
+}
+
 /**
  * Creates the database's file if need be, and keeps other servers away from it until the returned function is
  * called or the process dies. The lock is on a file beside it, so that backups can still read the database.
@@ -22,6 +40,7 @@ function createPrivately(file: string): void {
 export function lockDatabase(file: string, advice: string = SECOND_SERVER): () => void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   createPrivately(file);
+  refuseMoved(file);
   const lockFile = `${realpathSync(file)}.lock`;
   createPrivately(lockFile);
   const lock = new Database(lockFile);
@@ -35,5 +54,22 @@ export function lockDatabase(file: string, advice: string = SECOND_SERVER): () =
   return () => {
     lock.exec("ROLLBACK");
     lock.close();
+  };
+}
+
+function identityOf(file: string): string | undefined {
+  const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.dev}:${stats.ino}`;
+}
+
+/**
+ * SQLite goes on writing to a file that has been deleted or replaced, where nobody will find it. Returns the function
+ * that throws once that has happened to the open database or its write-ahead log.
+ */
+export function watchFiles(database: string): () => void {
+  const files = [database, `${realpathSync(database)}-wal`].map((file) => ({ file, identity: identityOf(file) }));
+  return () => {
+    const gone = files.find(({ file, identity }) => identityOf(file) !== identity);
+    if (gone) throw new Error(`${gone.file} was deleted or replaced while the server ran. Restart the server`);
   };
 }

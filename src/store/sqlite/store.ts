@@ -9,7 +9,7 @@ import { readVersions } from "../reads/catalog.js";
 import { fencedError, LEADER_LEASE_MS, type Reader, type Store, StoreError } from "../store.js";
 import { VersionCache } from "../versions.js";
 import { Connection, resultCode } from "./connection.js";
-import { lockDatabase } from "./file-lock.js";
+import { lockDatabase, watchFiles } from "./file-lock.js";
 import { QueryThread } from "./query-thread.js";
 import { borrowReader, createReader } from "./reader.js";
 import { Writer } from "./writer.js";
@@ -35,7 +35,8 @@ export function openSqliteStore(file: string, adviceIfInUse?: string): Store {
     connection = new Connection(path);
     connection.exec(SETTINGS);
     migrate(connection);
-    return new SqliteStore(connection, path === IN_MEMORY ? undefined : new QueryThread(path), unlock);
+    if (path === IN_MEMORY) return new SqliteStore(connection);
+    return new SqliteStore(connection, watchFiles(path), new QueryThread(path), unlock);
   } catch (error) {
     connection?.close();
     unlock?.();
@@ -60,6 +61,7 @@ class SqliteStore implements Store {
   readonly versions = new VersionCache((keys) => readVersions(this.reads, keys));
   readonly #connection: Connection;
   readonly #writer: Writer;
+  readonly #checkFiles: (() => void) | undefined;
   readonly #thread: QueryThread | undefined;
   readonly #unlock: (() => void) | undefined;
   readonly #waitingLogs = new Set<LogChunkRow[]>();
@@ -68,8 +70,9 @@ class SqliteStore implements Store {
   #queries: Reader | undefined;
   epoch = 0;
 
-  constructor(connection: Connection, thread: QueryThread | undefined, unlock: (() => void) | undefined) {
+  constructor(connection: Connection, checkFiles?: () => void, thread?: QueryThread, unlock?: () => void) {
     this.#connection = connection;
+    this.#checkFiles = checkFiles;
     this.#writer = new Writer(connection);
     this.#thread = thread;
     this.#unlock = unlock;
@@ -175,7 +178,9 @@ class SqliteStore implements Store {
 
   #transact<T>(work: () => T): T {
     try {
-      return this.#connection.transaction(work);
+      const result = this.#connection.transaction(work);
+      this.#checkFiles?.();
+      return result;
     } catch (error) {
       if (error instanceof StoreError) throw error;
       const fault = CONTENT_FAULTS.includes(resultCode(error)) ? "rejected" : "unavailable";
