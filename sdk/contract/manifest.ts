@@ -62,14 +62,62 @@ const AssetConditionSchema: v.GenericSchema<AssetCondition> = v.union([
   v.strictObject({ any: Conditions }),
 ]);
 
+const Cron = v.pipe(v.string(), v.maxLength(1_000));
+/** Updates of these assets start runs too, beside the times. */
+const orAssets = { assets: v.optional(AssetConditionSchema) };
+/** With it, a run falls due at each tick and covers this long before it. Otherwise it covers the time between two ticks. */
+const lookback = { lookbackMs: v.optional(Millis) };
+
 const ScheduleSchema = v.variant("kind", [
-  /** A cron expression or a preset other than `@once`, as the author typed it. */
-  v.strictObject({ kind: v.literal("cron"), expression: v.pipe(v.string(), v.maxLength(1_000)) }),
+  /** A cron expression or a preset other than `@once`, as the author typed it. Several give the ticks of them all. */
+  v.strictObject({
+    kind: v.literal("cron"),
+    expression: v.union([Cron, v.pipe(v.array(Cron), v.nonEmpty("must hold a cron"), v.maxLength(100))]),
+    ...lookback,
+    ...orAssets,
+  }),
   /** An ISO 8601 duration, which may hold calendar months and years. */
-  v.strictObject({ kind: v.literal("every"), duration: Name }),
-  v.strictObject({ kind: v.literal("once") }),
+  v.strictObject({ kind: v.literal("every"), duration: Name, ...lookback, ...orAssets }),
+  v.strictObject({ kind: v.literal("once"), ...orAssets }),
+  /** Each is `[start, end, runAfter]` in milliseconds since the epoch, in order of their starts. */
+  v.strictObject({
+    kind: v.literal("intervals"),
+    description: v.optional(v.string()),
+    intervals: v.array(v.strictTuple([v.number(), v.number(), v.number()])),
+    ...orAssets,
+  }),
+  /** A run starts whenever there is room, and covers the time since the last. */
+  v.strictObject({ kind: v.literal("continuous"), ...orAssets }),
   v.strictObject({ kind: v.literal("assets"), condition: AssetConditionSchema }),
 ]);
+
+/** The length of a task's list, of lists that are zipped (`min`, `max`), or of lists that are joined (`sum`). */
+export type Count = number | { task: string } | { min: Count[] } | { max: Count[] } | { sum: Count[] };
+const Counts = v.pipe(v.array(v.lazy(() => CountSchema)), v.nonEmpty("must not be empty"));
+const CountSchema: v.GenericSchema<Count> = v.union([
+  wholeNumber(0),
+  TaskShape,
+  v.strictObject({ min: Counts }),
+  v.strictObject({ max: Counts }),
+  v.strictObject({ sum: Counts }),
+]);
+
+const AxisSchema = v.union([
+  v.strictObject({ name: Name, task: v.string() }),
+  v.strictObject({ name: Name, items: v.custom<Json[]>(Array.isArray, "must be an array") }),
+  /** The task is given no item, and finds its own by its map index. */
+  v.strictObject({ name: Name, count: CountSchema }),
+]);
+/** What a task or a group is mapped over. The last axis varies fastest. */
+const Axes = v.optional(v.array(AxisSchema));
+
+const GroupSchema = v.strictObject({
+  id: Id,
+  parent: v.optional(Id),
+  description: v.optional(v.string()),
+  /** Each task in the group has an instance for each item, which follows only that item's instances in the group. */
+  expand: Axes,
+});
 
 const OperatorSchema = v.strictObject({
   kind: Id,
@@ -92,7 +140,7 @@ const patience = {
 };
 const States = v.array(v.picklist(TASK_STATES));
 
-/** The roles from `wait` down are played by the scheduler and have no body. */
+/** The roles from `wait` down are played by the scheduler and have no body, though an approval may have one. */
 const RoleSchema = v.variant("kind", [
   v.strictObject({ kind: v.literal("branch") }),
   v.strictObject({ kind: v.literal("shortCircuit"), ignoreDownstreamTriggerRules: v.boolean() }),
@@ -145,15 +193,7 @@ const TaskSchema = v.strictObject({
   body: v.optional(BodySchema),
   role: v.optional(RoleSchema),
   inputs: v.optional(v.record(v.string(), ShapeSchema)),
-  /** The axes of a mapped task. The last one varies fastest. */
-  expand: v.optional(
-    v.array(
-      v.union([
-        v.strictObject({ name: Name, task: v.string() }),
-        v.strictObject({ name: Name, items: v.custom<Json[]>(Array.isArray, "must be an array") }),
-      ]),
-    ),
-  ),
+  expand: Axes,
   /** The DAG's code holds a schema for the task's value, which a hosting worker can check a stored value against. */
   hasOutputSchema: Mark,
   group: v.optional(Id),
@@ -166,6 +206,8 @@ const TaskSchema = v.strictObject({
   setup: Flag,
   teardown: Flag,
   onFailureFailRun: Flag,
+  /** When it succeeds, it may name tasks after it that are to be skipped. */
+  skipsDownstream: Flag,
   retries: v.optional(wholeNumber(0)),
   /** Default: five minutes. */
   retryDelayMs: v.optional(Millis),
@@ -209,6 +251,8 @@ export const ManifestSchema = v.strictObject({
   /** Per run. Default: no limit. */
   maxActiveTasks: v.optional(wholeNumber(1)),
   concurrency: v.optional(v.strictObject({ key: Name, limit: wholeNumber(1) })),
+  /** The first task that fails for good ends the run. */
+  failFast: Flag,
   dagrunTimeoutMs: v.optional(PositiveMillis),
   /** How long after it falls due a run should have ended. */
   deadlineMs: v.optional(PositiveMillis),
@@ -220,7 +264,7 @@ export const ManifestSchema = v.strictObject({
   paramsParsedByWorker: Mark,
   resultSchema: v.optional(AnyObject),
   result: v.optional(ShapeSchema),
-  groups: v.optional(v.array(v.strictObject({ id: Id, parent: v.optional(Id), description: v.optional(v.string()) }))),
+  groups: v.optional(v.array(GroupSchema)),
   tasks: v.pipe(v.array(TaskSchema), v.maxLength(LIMITS.tasksPerDag, `must hold at most ${LIMITS.tasksPerDag} tasks`)),
   alerts: v.optional(v.array(AlertSchema)),
   /** A digest of the functions' source, so that new code is a new version. Absent for a DAG that has no code. */
@@ -230,6 +274,8 @@ export const ManifestSchema = v.strictObject({
 export type Manifest = v.InferOutput<typeof ManifestSchema>;
 export type Schedule = v.InferOutput<typeof ScheduleSchema>;
 export type TaskSpec = v.InferOutput<typeof TaskSchema>;
+export type Axis = v.InferOutput<typeof AxisSchema>;
+export type GroupSpec = v.InferOutput<typeof GroupSchema>;
 export type TaskRole = v.InferOutput<typeof RoleSchema>;
 export type OperatorSpec = v.InferOutput<typeof OperatorSchema>;
 export type Body = v.InferOutput<typeof BodySchema>;

@@ -1,7 +1,7 @@
 import { DagwireError } from "./errors.js";
 import { encodeJson, isJsonObject } from "./json.js";
 import { LIMITS } from "./limits.js";
-import { type Manifest, ManifestSchema, type TaskSpec } from "./manifest.js";
+import { type Axis, type Count, type GroupSpec, type Manifest, ManifestSchema, type TaskSpec } from "./manifest.js";
 import { parseWith } from "./parse.js";
 import { tasksIn } from "./shape.js";
 import type { TriggerRule } from "./states.js";
@@ -13,14 +13,32 @@ export function triggerRuleOf(task: Pick<TaskSpec, "triggerRule" | "teardown">):
   return task.triggerRule ?? (task.teardown ? "all_done_setup_success" : "all_success");
 }
 
+/** In a task's inputs, an item of its mapped group stands where a task's id would: this, then the axis's name. */
+export const ITEM_PREFIX = "#";
+
 /** The tasks whose return values this task receives whole. */
 export function inputTasks(task: TaskSpec): string[] {
-  return task.inputs ? [...new Set(tasksIn({ fields: task.inputs }))] : [];
+  return task.inputs ? [...new Set(tasksIn({ fields: task.inputs }))].filter((id) => !id.startsWith(ITEM_PREFIX)) : [];
 }
 
-/** The tasks whose return values this task is mapped over. */
-export function expandTasks(task: TaskSpec): string[] {
-  return task.expand?.flatMap((axis) => ("task" in axis ? [axis.task] : [])) ?? [];
+function countedTasks(count: Count): string[] {
+  if (typeof count === "number") return [];
+  return "task" in count ? [count.task] : Object.values<Count[]>(count).flat().flatMap(countedTasks);
+}
+
+/** The tasks whose return values this task or group is mapped over. */
+export function expandTasks({ expand = [] }: { expand?: Axis[] }): string[] {
+  return expand.flatMap((axis) => ("items" in axis ? [] : countedTasks("count" in axis ? axis.count : axis)));
+}
+
+/** By the id of each group that is mapped, or lies in one that is: that mapped group. */
+export function mappedGroups({ groups = [] }: Pick<Manifest, "groups">): Map<string | undefined, GroupSpec> {
+  const found = new Map<string | undefined, GroupSpec>();
+  for (const group of groups) {
+    const mapped = found.get(group.parent) ?? (group.expand && group);
+    if (mapped) found.set(group.id, mapped);
+  }
+  return found;
 }
 
 /** Checks everything about a manifest but its schedule and JSON Schemas, which the server compiles. */
@@ -57,6 +75,8 @@ function findProblem(manifest: Manifest): string | undefined {
     const problem = findTaskProblem(task, byId, groups);
     if (problem) return `task "${task.id}" ${problem}`;
   }
+  const mappingProblem = findMappedGroupProblem(manifest, byId);
+  if (mappingProblem) return mappingProblem;
   const stranger = manifest.result && tasksIn(manifest.result).find((id) => !byId.has(id));
   if (stranger) return `its result names the unknown task "${stranger}"`;
   const cycle = findCycle(byId);
@@ -73,12 +93,29 @@ function findTaskProblem(task: TaskSpec, byId: Map<string, TaskSpec>, groups: Se
   if (task.group !== undefined && !groups.has(task.group)) return `is in the unknown group "${task.group}"`;
   if (task.setup && task.teardown) return "cannot be both a setup and a teardown";
   if (task.onFailureFailRun && !task.teardown) return "sets onFailureFailRun but is not a teardown";
-  if (task.role && ROLES_WITH_BODY.has(task.role.kind) !== (task.body !== undefined)) {
+  if (task.role && task.role.kind !== "approval" && ROLES_WITH_BODY.has(task.role.kind) !== (task.body !== undefined)) {
     return `is a ${task.role.kind} task and ${task.body ? "takes no" : "needs a"} run option`;
   }
   if (task.expand?.length === 0) return "has an empty expand option";
   const clash = task.expand?.find(({ name }) => task.inputs && Object.hasOwn(task.inputs, name));
   if (clash) return `has "${clash.name}" in both inputs and expand`;
+  return undefined;
+}
+
+function findMappedGroupProblem(manifest: Manifest, byId: Map<string, TaskSpec>): string | undefined {
+  const mapped = mappedGroups(manifest);
+  for (const { id, expand } of manifest.groups ?? []) {
+    if (expand?.length === 0) return `group "${id}" has an empty expand option`;
+    if (expand && mapped.get(id)?.id !== id) return `group "${id}" is mapped inside a mapped group; use a sub-DAG`;
+  }
+  for (const task of manifest.tasks) {
+    const group = mapped.get(task.group);
+    if (!group) continue;
+    if (task.expand) return `task "${task.id}" is mapped inside the mapped group "${group.id}"; use a sub-DAG`;
+    const isFirst = task.upstream.every((id) => mapped.get(byId.get(id)?.group) !== group);
+    const unordered = isFirst ? expandTasks(group).find((id) => !task.upstream.includes(id)) : undefined;
+    if (unordered !== undefined) return `task "${task.id}" is mapped over "${unordered}" without following it`;
+  }
   return undefined;
 }
 

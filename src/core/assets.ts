@@ -1,4 +1,9 @@
-import type { AssetCondition } from "../../sdk/contract/index.js";
+import type { AssetCondition, Schedule } from "../../sdk/contract/index.js";
+
+/** The updates that start a run, whether or not the schedule has times too. */
+export function assetConditionOf(schedule: Schedule | undefined): AssetCondition | undefined {
+  return schedule?.kind === "assets" ? schedule.condition : schedule?.assets;
+}
 
 export function assetsIn(condition: AssetCondition): string[] {
   if (typeof condition === "string") return [condition];

@@ -2,8 +2,8 @@ import { DagwireError, isJsonObject, type Json } from "../../sdk/contract/index.
 import { type Graph, relatives, type TaskNode } from "./graph.js";
 
 /** Whether the task's return value can skip others. */
-export function decides({ spec: { role } }: TaskNode): boolean {
-  return role?.kind === "branch" || role?.kind === "shortCircuit" || role?.kind === "latestOnly";
+export function decides({ spec: { role, skipsDownstream = false } }: TaskNode): boolean {
+  return skipsDownstream || role?.kind === "branch" || role?.kind === "shortCircuit" || role?.kind === "latestOnly";
 }
 
 /** What a task's return value tells its dependants: the ids to follow, or null to let them all go on. */
@@ -25,14 +25,23 @@ function isEmptyValue(value: Json): boolean {
   return Array.isArray(value) || isJsonObject(value) ? Object.keys(value).length === 0 : !value;
 }
 
-/** The tasks that are skipped because `node` chose to follow only these ids. Teardowns never are. */
-export function passedOver(graph: Graph, node: TaskNode, follow: string[]): TaskNode[] {
-  const { role } = node.spec;
-  const chosen = new Set(follow.flatMap((id) => graph.named(id) ?? []));
-  const reachesFar = role?.kind === "shortCircuit" && role.ignoreDownstreamTriggerRules;
-  const others = [...(reachesFar ? relatives([node], "downstream") : node.downstream)].filter(
-    (child) => !chosen.has(child) && !child.spec.teardown,
-  );
+/** The tasks that a deciding task can skip. Teardowns never are. */
+export function withinReach(node: TaskNode): TaskNode[] {
+  const { role, skipsDownstream } = node.spec;
+  const reachesFar = skipsDownstream || (role?.kind === "shortCircuit" && role.ignoreDownstreamTriggerRules);
+  return [...(reachesFar ? relatives([node], "downstream") : node.downstream)].filter(({ spec }) => !spec.teardown);
+}
+
+/**
+ * The tasks that are skipped because of what the instances of `node` chose. Each choice is an instance's `follow`:
+ * the ids to follow or, with `skipsDownstream`, those to skip. Together they follow all that any of them chose.
+ */
+export function passedOver(graph: Graph, node: TaskNode, choices: (string | null)[]): TaskNode[] {
+  const ids = [...new Set(choices)].flatMap((choice): string[] => JSON.parse(choice ?? "[]"));
+  const chosen = new Set(ids.flatMap((id) => graph.named(id) ?? []));
+  if (node.spec.skipsDownstream) return chosen.size === 0 ? [] : withinReach(node).filter((child) => chosen.has(child));
+  if (choices.length === 0 || choices.includes(null)) return [];
+  const others = withinReach(node).filter((child) => !chosen.has(child));
   // A child that also follows a chosen task is a join, and is left to its trigger rule.
   if (others.every((child) => child.upstream.length === 1)) return others;
   const joins = relatives(chosen, "downstream");

@@ -1,5 +1,6 @@
 import { isFailure, isFinalTaskState, type TaskState } from "../../sdk/contract/index.js";
-import type { Instance, RunMachine, RunTask } from "./run-machine.js";
+import type { RunMachine } from "./run-machine.js";
+import type { Instance, RunTask } from "./run-task.js";
 
 /** The ways in which a run can be told to end: by cancelling, by its timeout, or by marking it. */
 export type Ending = "CANCELLED" | "TIMEOUT" | "SUCCESS" | "FAILED";
@@ -12,9 +13,10 @@ function stateAfter(ending: Ending, { state, attempt, attemptBase }: Instance): 
 }
 
 /** There may be something to tear down: a setup has succeeded or, without setups, some work has begun. */
-function isOwed<I extends Instance>(machine: RunMachine<I>, { node, directSetups, own }: RunTask<I>): boolean {
+function isOwed<I extends Instance>(machine: RunMachine<I>, { node, own }: RunTask<I>): boolean {
   if (!node.spec.teardown || own.allDone) return false;
-  if (directSetups) return directSetups.success > 0;
+  const setups = node.upstream.filter(({ spec }) => spec.setup);
+  if (setups.length > 0) return setups.some((setup) => machine.at(setup).own.success > 0);
   return node.upstream.some((parent) =>
     machine.at(parent).instances.some(({ attempt, attemptBase }) => attempt > attemptBase),
   );

@@ -1,22 +1,32 @@
 import {
+  type Axis,
   expandTasks,
+  type GroupSpec,
   inputTasks,
   type Manifest,
+  mappedGroups,
   type TaskSpec,
   type TriggerRule,
   tasksIn,
+  triggerRuleOf,
 } from "../../sdk/contract/index.js";
 
 export interface TaskNode {
   readonly index: number;
   readonly spec: TaskSpec;
   readonly rule: TriggerRule;
+  /** What it is mapped over, by itself or with its group. */
+  readonly axes: Axis[] | undefined;
+  /** The id of the mapped group that it lies in. */
+  readonly mappedGroup: string | undefined;
   readonly upstream: TaskNode[];
   readonly downstream: TaskNode[];
   /** The tasks whose return values it receives whole. */
   readonly inputs: TaskNode[];
   /** The tasks whose return values it is mapped over. */
   readonly sources: TaskNode[];
+  /** The tasks that are mapped over its return value. */
+  readonly mappedTasks: TaskNode[];
   /** The setups in whose scope it lies. */
   readonly setups: TaskNode[];
   /** For a setup: the tasks in its scope that are not its children. They too need it to succeed. */
@@ -37,6 +47,11 @@ export function relatives(starts: Iterable<TaskNode>, direction: "upstream" | "d
   return found;
 }
 
+/** The two lie in one mapped group, so an instance of one concerns only the same item's instance of the other. */
+export function sharesItems(one: TaskNode, other: TaskNode): boolean {
+  return one.mappedGroup !== undefined && one.mappedGroup === other.mappedGroup;
+}
+
 export function teardownsOf(setup: TaskNode): TaskNode[] {
   return setup.downstream.filter((node) => node.spec.teardown);
 }
@@ -50,7 +65,8 @@ export class Graph {
   readonly #members = new Map<string, TaskNode[]>();
 
   constructor(manifest: Manifest) {
-    this.nodes = manifest.tasks.map(createNode);
+    const mapped = mappedGroups(manifest);
+    this.nodes = manifest.tasks.map((spec, index) => createNode(spec, index, mapped.get(spec.group)));
     for (const node of this.nodes) this.#byId.set(node.spec.id, node);
     for (const node of this.nodes) this.#link(node);
     this.resultNodes = this.#resolve([...new Set(manifest.result ? tasksIn(manifest.result) : [])]);
@@ -88,22 +104,26 @@ export class Graph {
       node.inputs.push(input);
       input.consumed = true;
     }
-    for (const source of this.#resolve(expandTasks(node.spec))) {
+    for (const source of this.#resolve(expandTasks({ expand: node.axes }))) {
       node.sources.push(source);
+      source.mappedTasks.push(node);
       source.consumed = source.mappedOver = true;
     }
   }
 }
 
-function createNode(spec: TaskSpec, index: number): TaskNode {
+function createNode(spec: TaskSpec, index: number, mappedGroup: GroupSpec | undefined): TaskNode {
   return {
     index,
     spec,
-    rule: spec.triggerRule ?? (spec.teardown ? "all_done_setup_success" : "all_success"),
+    rule: triggerRuleOf(spec),
+    axes: mappedGroup?.expand ?? spec.expand,
+    mappedGroup: mappedGroup?.id,
     upstream: [],
     downstream: [],
     inputs: [],
     sources: [],
+    mappedTasks: [],
     setups: [],
     distantDependants: [],
     consumed: false,

@@ -1,70 +1,19 @@
-import { isFinalTaskState, LIMITS, type TaskState } from "../../sdk/contract/index.js";
-import { decides, passedOver } from "./branching.js";
-import type { Graph, TaskNode } from "./graph.js";
-import { Tally, TRIGGER_RULE_VERDICTS, type Verdict } from "./trigger-rules.js";
+import { isFinalTaskState, type TaskState } from "../../sdk/contract/index.js";
+import { decides, passedOver, withinReach } from "./branching.js";
+import { Expansion, type ExpansionHooks, remappedSince } from "./expansion.js";
+import { type Graph, sharesItems, type TaskNode } from "./graph.js";
+import { ItemRules } from "./item-rules.js";
+import { type Instance, RunTask } from "./run-task.js";
+import { countDependency, ruleVerdict, type Verdict } from "./trigger-rules.js";
 
-/** The stored facts about a task instance that the rules read. */
-export interface Instance {
-  readonly taskId: string;
-  readonly mapIndex: number;
-  state: TaskState;
-  derived: boolean;
-  attempt: number;
-  attemptBase: number;
-  valueLength: number | null;
-  follow: string | null;
-}
+export type { Instance, RunTask };
 
-export interface RunHooks<I extends Instance> {
-  /** Makes an instance in state NONE. */
-  create(taskId: string, mapIndex: number): I;
-  /** The stand-in of a mapped task has given way to its instances. */
-  drop(instance: I): void;
+export interface RunHooks<I extends Instance> extends ExpansionHooks<I> {
   changed(instance: I, from: TaskState): void;
   /** Nothing in the run holds the instance back any longer. It is still in state NONE. */
   ready(instance: I): void;
-  /** The instance cannot run, for this reason. The hook fails it. */
-  refuse(instance: I, reason: string): void;
   /** The task waits for the previous run. `pastMet` lets it go on. */
   awaitPast(task: RunTask<I>): void;
-}
-
-const NO_NODES: readonly TaskNode[] = [];
-
-/** One task of one run. */
-export class RunTask<I extends Instance> {
-  readonly node: TaskNode;
-  /** In order of map index, without the removed ones. */
-  instances: I[] = [];
-  /** Instances that a shorter list or a new version left behind. They keep their attempts. */
-  removed: I[] = [];
-  readonly own = new Tally();
-  readonly upstream = new Tally();
-  directSetups: Tally | undefined;
-  distantSetups: Tally | undefined;
-  /** Instances in state NONE. */
-  undecided = 0;
-  /** How many branches and short-circuits have passed it over. */
-  vetoes = 0;
-  /** The tasks that it has passed over. */
-  passesOver: readonly TaskNode[] = NO_NODES;
-  past: "unknown" | "awaited" | "met" = "unknown";
-  dirty = false;
-
-  constructor(node: TaskNode) {
-    this.node = node;
-  }
-
-  /** False for a mapped task that has only its stand-in, and for a task that is not mapped. */
-  get expanded(): boolean {
-    return (this.instances[0]?.mapIndex ?? -1) >= 0;
-  }
-
-  /** How many items its return value gives a task that is mapped over it. */
-  get itemCount(): number | null {
-    if (!this.node.spec.expand) return this.instances[0]?.valueLength ?? null;
-    return this.instances.reduce((count, { valueLength }) => count + (valueLength === null ? 0 : 1), 0);
-  }
 }
 
 /**
@@ -77,6 +26,9 @@ export class RunMachine<I extends Instance> {
   /** Instances of tasks that the run's version no longer has. */
   readonly strays: I[] = [];
   readonly #hooks: RunHooks<I>;
+  readonly #expansion: Expansion<I>;
+  /** By task index, for the tasks of mapped groups. */
+  readonly #itemRules: (ItemRules<I> | undefined)[];
   readonly #deciders = new Set<RunTask<I>>();
   #unfinished = 0;
   #dirty: RunTask<I>[] = [];
@@ -85,11 +37,29 @@ export class RunMachine<I extends Instance> {
     this.graph = graph;
     this.#hooks = hooks;
     this.tasks = graph.nodes.map((node) => new RunTask(node));
+    const at = (node: TaskNode): RunTask<I> => this.at(node);
+    this.#expansion = new Expansion(
+      {
+        at,
+        set: (instance, state, derived) => this.set(instance, state, derived),
+        count: (task, instance, amount) => this.#count(task, instance, amount),
+        markDirty: (task) => this.#markDirty(task),
+      },
+      hooks,
+    );
+    this.#itemRules = this.tasks.map((task) => (task.node.mappedGroup ? new ItemRules(graph, task, at) : undefined));
+    for (const task of this.tasks) {
+      if (!task.node.mappedGroup || !decides(task.node)) continue;
+      for (const other of withinReach(task.node)) {
+        if (sharesItems(task.node, other)) this.#itemRules[other.index]?.deciders.push(task);
+      }
+    }
   }
 
-  /** Takes in the stored instances, and creates or removes others to fit the graph. */
-  load(stored: I[]): void {
-    for (const instance of stored.toSorted((a, b) => a.mapIndex - b.mapIndex)) {
+  /** Takes in the stored instances, and creates or removes others to fit the graph. `previous` is the one that they fitted. */
+  load(stored: I[], previous = this.graph): void {
+    const rank = ({ mapIndex }: I): number => (mapIndex < 0 ? Number.MAX_SAFE_INTEGER : mapIndex);
+    for (const instance of stored.toSorted((a, b) => rank(a) - rank(b))) {
       const task = this.task(instance.taskId);
       if (!task) this.strays.push(instance);
       else if (instance.state === "REMOVED") task.removed.push(instance);
@@ -100,11 +70,10 @@ export class RunMachine<I extends Instance> {
     }
     for (const stray of this.strays) this.set(stray, "REMOVED");
     for (const task of this.tasks) {
-      const { spec, sources } = task.node;
-      if (!spec.expand || sources.length === 0) this.#resize(task, spec.expand ? this.#mapLength(task) : 0);
-      else if (task.instances.length === 0) this.#resize(task, 0);
+      this.#expansion.fit(task);
       this.#markDirty(task);
     }
+    for (const node of remappedSince(previous, this.graph)) this.reopen(this.at(node));
   }
 
   task(taskId: string): RunTask<I> | undefined {
@@ -117,8 +86,7 @@ export class RunMachine<I extends Instance> {
   }
 
   instance(taskId: string, mapIndex: number): I | undefined {
-    const instance = this.task(taskId)?.instances[Math.max(mapIndex, 0)];
-    return instance?.mapIndex === mapIndex ? instance : undefined;
+    return this.task(taskId)?.instance(mapIndex);
   }
 
   /** Every instance, the removed ones too. */
@@ -148,19 +116,32 @@ export class RunMachine<I extends Instance> {
   /** Lets an instance that waited to retry or to check again go on, if its upstream tasks still allow it. */
   resume(instance: I): void {
     const task = this.task(instance.taskId);
-    if (task && this.#ruleVerdict(task) === "RUN" && this.#sourcesVerdict(task) === "RUN") this.#hooks.ready(instance);
+    if (task && !task.standIn && this.#verdict(task, instance.mapIndex) === "RUN") this.#hooks.ready(instance);
     else this.set(instance, "NONE");
+  }
+
+  /** A mapped task's lists may change. It gets a stand-in, until its instances have been matched with the new ones. */
+  reopen(task: RunTask<I>): void {
+    this.#expansion.reopen(task);
+  }
+
+  /** No worker holds the instance any longer. True if its task may have been waiting for that, and needs a `settle`. */
+  released({ taskId }: I): boolean {
+    const task = this.task(taskId);
+    if (!task?.itemRead) return false;
+    this.#markDirty(task);
+    return true;
   }
 
   pastMet(task: RunTask<I>): void {
     task.past = "met";
-    this.#markDirty(task);
+    this.#markDirty(task, -1);
   }
 
   /** Has each task that depends on the past ask again when it next needs to. */
   forgetPast(): void {
     for (const task of this.tasks) {
-      if (task.past === "awaited") this.#markDirty(task);
+      if (task.past === "awaited") this.#markDirty(task, -1);
       task.past = "unknown";
     }
   }
@@ -177,48 +158,47 @@ export class RunMachine<I extends Instance> {
     }
   }
 
-  #markDirty(task: RunTask<I>): void {
+  /** In a mapped group, `mapIndex` says which of the task's instances is concerned. */
+  #markDirty(task: RunTask<I>, mapIndex?: number): void {
+    if (mapIndex !== undefined) this.#itemRules[task.node.index]?.note(mapIndex);
     if (task.dirty) return;
     task.dirty = true;
     this.#dirty.push(task);
   }
 
   #count(task: RunTask<I>, instance: I, amount: 1 | -1, concernsOthers = true): void {
-    const { state } = instance;
+    const { state, mapIndex } = instance;
     if (state === "NONE") {
       task.undecided += amount;
-      if (amount > 0) this.#markDirty(task);
+      if (amount > 0) this.#markDirty(task, mapIndex);
     }
     if (!concernsOthers) return;
     if (!isFinalTaskState(state)) this.#unfinished += amount;
     task.own.count(state, amount);
+    task.valued = undefined;
     const { node } = task;
-    for (const child of node.downstream) {
-      const dependant = this.at(child);
-      dependant.upstream.count(state, amount);
-      if (node.spec.setup) {
-        dependant.directSetups ??= new Tally();
-        dependant.directSetups.count(state, amount);
-      }
-      this.#markDirty(dependant);
-    }
-    for (const distant of node.distantDependants) {
-      const dependant = this.at(distant);
-      dependant.distantSetups ??= new Tally();
-      dependant.distantSetups.count(state, amount);
-      this.#markDirty(dependant);
+    for (const child of node.downstream) this.#countFor(child, node, true, state, amount);
+    for (const distant of node.distantDependants) this.#countFor(distant, node, false, state, amount);
+    for (const member of this.#itemRules[node.index]?.dependants ?? []) this.#markDirty(this.at(member), mapIndex);
+    for (const mapped of node.mappedTasks) {
+      this.at(mapped).itemRead = undefined;
+      this.#markDirty(this.at(mapped), -1);
     }
     if (decides(node)) this.#deciders.add(task);
   }
 
-  /** A mapped branch or short-circuit decides once all its instances have ended, and follows all that any chose. */
+  #countFor(dependant: TaskNode, parent: TaskNode, direct: boolean, state: TaskState, amount: 1 | -1): void {
+    if (sharesItems(parent, dependant)) return;
+    countDependency(this.at(dependant), parent, direct, state, amount);
+    this.#markDirty(this.at(dependant));
+  }
+
+  /** A mapped branch or short-circuit decides for the tasks outside its mapped group once all its instances have ended. */
   #reviewDecisions(): void {
     for (const task of this.#deciders) {
-      const choices = task.own.allDone ? task.instances.filter(({ state }) => state === "SUCCESS") : [];
-      const decided = choices.length > 0 && choices.every(({ follow }) => follow !== null);
-      const follow = decided ? choices.flatMap((instance): string[] => JSON.parse(instance.follow ?? "[]")) : [];
+      const choices = task.own.allDone ? task.inState("SUCCESS").map(({ follow }) => follow) : [];
       this.#veto(task.passesOver, -1);
-      task.passesOver = decided ? passedOver(this.graph, task.node, follow) : [];
+      task.passesOver = passedOver(this.graph, task.node, choices).filter((node) => !sharesItems(task.node, node));
       this.#veto(task.passesOver, 1);
     }
     this.#deciders.clear();
@@ -232,106 +212,53 @@ export class RunMachine<I extends Instance> {
     }
   }
 
+  /** An instance that has started keeps its real outcome. */
+  #passOver(instance: I): void {
+    const unstarted = instance.state === "SCHEDULED" && instance.attempt === instance.attemptBase;
+    if (unstarted || instance.state === "NONE") this.set(instance, "SKIPPED", true);
+  }
+
   #evaluate(task: RunTask<I>): void {
-    if (task.vetoes > 0 && !task.own.allDone) {
-      // A task that has started keeps its real outcome.
-      for (const instance of task.instances) {
-        const unstarted = instance.state === "SCHEDULED" && instance.attempt === instance.attemptBase;
-        if (unstarted || instance.state === "NONE") this.set(instance, "SKIPPED", true);
-      }
-    }
-    if (task.undecided === 0) return;
-    let verdict = this.#ruleVerdict(task);
-    if (verdict === "RUN") verdict = this.#sourcesVerdict(task);
+    if (task.vetoes > 0 && !task.own.allDone) for (const instance of task.instances) this.#passOver(instance);
+    const itemRules = this.#itemRules[task.node.index];
+    if (task.undecided > 0 && (task.standIn || !itemRules)) this.#evaluateWhole(task, itemRules);
+    if (itemRules && !task.standIn) this.#evaluateItems(task, itemRules);
+  }
+
+  #evaluateWhole(task: RunTask<I>, itemRules: ItemRules<I> | undefined): void {
+    const verdict = itemRules?.followsItems ? this.#expansion.sourcesVerdict(task) : this.#verdict(task, -1);
     if (verdict === "WAIT") return;
     if (verdict !== "RUN") {
-      for (const instance of undecided(task)) this.set(instance, verdict, true);
-      return;
+      for (const instance of task.inState("NONE")) this.set(instance, verdict, true);
+    } else if (this.#isPastMet(task) && (!task.node.axes || this.#expansion.expand(task))) {
+      if (itemRules) itemRules.note(-1);
+      else for (const instance of task.inState("NONE")) this.#hooks.ready(instance);
     }
+  }
 
-    const { spec } = task.node;
-    if ((spec.dependsOnPast || spec.waitForDownstream) && task.past !== "met") {
-      if (task.past === "awaited") return;
+  #evaluateItems(task: RunTask<I>, itemRules: ItemRules<I>): void {
+    for (const instance of itemRules.takeChanged()) {
+      if (itemRules.isPassedOver(instance.mapIndex)) this.#passOver(instance);
+      const verdict = instance.state === "NONE" ? this.#verdict(task, instance.mapIndex) : "WAIT";
+      if (verdict === "WAIT") continue;
+      if (verdict !== "RUN") this.set(instance, verdict, true);
+      else if (this.#isPastMet(task)) this.#hooks.ready(instance);
+    }
+  }
+
+  #verdict(task: RunTask<I>, mapIndex: number): Verdict {
+    const verdict = this.#itemRules[task.node.index]?.verdict(mapIndex) ?? ruleVerdict(task.node, task);
+    return verdict === "RUN" ? this.#expansion.sourcesVerdict(task) : verdict;
+  }
+
+  /** Asks about the previous run, if that matters and has not been asked. */
+  #isPastMet(task: RunTask<I>): boolean {
+    const { dependsOnPast, waitForDownstream } = task.node.spec;
+    if (!(dependsOnPast || waitForDownstream) || task.past === "met") return true;
+    if (task.past === "unknown") {
       task.past = "awaited";
       this.#hooks.awaitPast(task);
-    } else if (!spec.expand || this.#expand(task)) {
-      for (const instance of undecided(task)) this.#hooks.ready(instance);
-    }
-  }
-
-  #ruleVerdict(task: RunTask<I>): Verdict {
-    const { rule, upstream } = task.node;
-    if (upstream.length === 0 || rule === "always") return "RUN";
-    const bySetups = task.distantSetups ? TRIGGER_RULE_VERDICTS.all_success(task.distantSetups, undefined) : "RUN";
-    if (bySetups !== "RUN" && bySetups !== "WAIT") return bySetups;
-    const verdict = TRIGGER_RULE_VERDICTS[rule](task.upstream, task.directSetups);
-    return verdict === "RUN" ? bySetups : verdict;
-  }
-
-  /** Whatever its trigger rule, a mapped task needs its lists. */
-  #sourcesVerdict(task: RunTask<I>): Verdict {
-    if (task.node.sources.length === 0) return "RUN";
-    const sources = task.node.sources.map((node) => this.at(node));
-    if (!sources.every((source) => source.own.allDone)) return "WAIT";
-    const whole = sources.filter((source) => !source.expanded);
-    if (whole.some((source) => source.own.failures > 0)) return "UPSTREAM_FAILED";
-    return whole.some((source) => source.own.skipped > 0) ? "SKIPPED" : "RUN";
-  }
-
-  /** The number of instances that the task's lists ask for, or why there can be none. */
-  #mapLength(task: RunTask<I>): number | string {
-    let length = 1;
-    for (const axis of task.node.spec.expand ?? []) {
-      const count = "items" in axis ? axis.items.length : (this.task(axis.task)?.itemCount ?? -1);
-      if (count < 0 && "task" in axis) return `Task "${axis.task}" has no array or object to map over.`;
-      length *= count;
-    }
-    if (length <= LIMITS.mapLength) return length;
-    return `The task would be mapped over ${length} items, and the limit is ${LIMITS.mapLength}. Pass larger chunks to fewer instances.`;
-  }
-
-  /** Gives the task one instance for each item. False if there is nothing to run. */
-  #expand(task: RunTask<I>): boolean {
-    const length = this.#mapLength(task);
-    this.#resize(task, length);
-    if (typeof length === "number" && length > 0) return true;
-    for (const standIn of undecided(task)) {
-      if (typeof length === "string") this.#hooks.refuse(standIn, length);
-      else this.set(standIn, "SKIPPED", true);
     }
     return false;
   }
-
-  /** Without a length above zero, the task has the single instance -1. */
-  #resize(task: RunTask<I>, length: number | string): void {
-    const mapped = typeof length === "number" && length > 0;
-    const count = mapped ? length : 1;
-    if (task.instances.length === count && task.expanded === mapped) return;
-
-    const spare = new Map(task.instances.concat(task.removed).map((instance) => [instance.mapIndex, instance]));
-    task.instances = [];
-    task.removed = [];
-    for (let position = 0; position < count; position++) {
-      const mapIndex = mapped ? position : -1;
-      const known = spare.get(mapIndex);
-      spare.delete(mapIndex);
-      const instance = known ?? this.#hooks.create(task.node.spec.id, mapIndex);
-      task.instances.push(instance);
-      if (!known) this.#count(task, instance, 1);
-      else if (known.state === "REMOVED") this.set(known, "NONE");
-    }
-    for (const instance of spare.values()) {
-      if (instance.mapIndex < 0 && instance.attempt === 0) {
-        this.#count(task, instance, -1);
-        this.#hooks.drop(instance);
-      } else {
-        task.removed.push(instance);
-        this.set(instance, "REMOVED");
-      }
-    }
-  }
-}
-
-function undecided<I extends Instance>(task: RunTask<I>): I[] {
-  return task.instances.filter((instance) => instance.state === "NONE");
 }

@@ -1,4 +1,5 @@
 import type { TaskState, TriggerRule } from "../../sdk/contract/index.js";
+import type { TaskNode } from "./graph.js";
 
 /** Counts task instances by outcome, so that a rule is judged without visiting them. */
 export class Tally {
@@ -14,6 +15,11 @@ export class Tally {
 
   get allDone(): boolean {
     return this.success + this.skipped + this.failures === this.total;
+  }
+
+  /** All that a rule can tell of it. While this stays the same, so does every verdict. */
+  get outline(): string {
+    return [this.success, this.skipped, this.failed, this.upstreamFailed].map(Math.sign).join() + this.allDone;
   }
 
   count(state: TaskState, amount: 1 | -1): void {
@@ -33,7 +39,7 @@ type Rule = (up: Tally, setups: Tally | undefined) => Verdict;
 
 const whenAllDone = (up: Tally, verdict: Verdict): Verdict => (up.allDone ? verdict : "WAIT");
 
-export const TRIGGER_RULE_VERDICTS: Record<TriggerRule, Rule> = {
+const TRIGGER_RULE_VERDICTS: Record<TriggerRule, Rule> = {
   all_success: (up) => (up.failures > 0 ? "UPSTREAM_FAILED" : up.skipped > 0 ? "SKIPPED" : whenAllDone(up, "RUN")),
   all_failed: (up) => (up.success + up.skipped > 0 ? "SKIPPED" : whenAllDone(up, "RUN")),
   all_done: (up) => whenAllDone(up, "RUN"),
@@ -51,3 +57,35 @@ export const TRIGGER_RULE_VERDICTS: Record<TriggerRule, Rule> = {
   none_skipped: (up) => (up.skipped > 0 ? "SKIPPED" : whenAllDone(up, "RUN")),
   always: () => "RUN",
 };
+
+/** The instances that a task waits for. */
+export interface Dependencies {
+  readonly upstream: Tally;
+  /** Those of `upstream` that are setups. */
+  directSetups?: Tally;
+  /** The setups further up, in whose scope it lies. */
+  distantSetups?: Tally;
+}
+
+export function ruleVerdict(node: TaskNode, { upstream, directSetups, distantSetups }: Dependencies): Verdict {
+  if (node.upstream.length === 0 || node.rule === "always") return "RUN";
+  const bySetups = distantSetups ? TRIGGER_RULE_VERDICTS.all_success(distantSetups, undefined) : "RUN";
+  if (bySetups !== "RUN" && bySetups !== "WAIT") return bySetups;
+  const verdict = TRIGGER_RULE_VERDICTS[node.rule](upstream, directSetups);
+  return verdict === "RUN" ? bySetups : verdict;
+}
+
+/** Counts an instance of `parent`, which is directly before the task or else a distant setup. */
+export function countDependency(
+  dependencies: Dependencies,
+  parent: TaskNode,
+  direct: boolean,
+  state: TaskState,
+  amount: 1 | -1,
+): void {
+  if (direct) dependencies.upstream.count(state, amount);
+  if (!parent.spec.setup) return;
+  const kind = direct ? "directSetups" : "distantSetups";
+  dependencies[kind] ??= new Tally();
+  dependencies[kind].count(state, amount);
+}

@@ -128,7 +128,7 @@ export class Values {
   /** The item on each axis for an instance of a mapped task. */
   itemsOf(instance: TaskInstance): Soon<Record<string, JsonText>> {
     const { run, node, mapIndex } = instance;
-    const axes = node.spec.expand ?? [];
+    const axes = (node.spec.expand ?? []).flatMap((axis) => ("count" in axis ? [] : [axis]));
     const lists = axes.map((axis) =>
       "items" in axis ? axis.items : this.#listOf(run, run.version.graph.node(axis.task) as TaskNode),
     );

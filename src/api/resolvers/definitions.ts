@@ -1,6 +1,6 @@
 // What a manifest says: a version's graph and a DAG's schedule.
 import { DEFAULT_QUEUE, isJsonObject, type TaskRole, triggerRuleOf } from "../../../sdk/contract/index.js";
-import { assetsIn } from "../../core/assets.js";
+import { assetConditionOf, assetsIn } from "../../core/assets.js";
 import { DEFAULT_MAX_ACTIVE_RUNS } from "../../scheduler/dag-state.js";
 import type { Resolvers, ScheduleKind, TaskKind } from "../generated/resolvers.js";
 
@@ -20,7 +20,7 @@ export const definitions: Resolvers = {
     number: ({ row }) => row.number,
     hash: ({ row }) => row.hash,
     createdAt: ({ row }) => row.createdAt,
-    tasks: ({ manifest }, _, { reads }) => reads.spendOn(manifest.tasks),
+    tasks: ({ graph }, _, { reads }) => reads.spendOn(graph.nodes).map(({ spec, axes }) => ({ ...spec, expand: axes })),
     groups: ({ manifest }) => manifest.groups?.map(({ parent, ...group }) => ({ ...group, parentId: parent })) ?? [],
     edges: ({ manifest }, _, { reads }) =>
       manifest.tasks.flatMap(({ id, upstream }) => reads.spendOn(upstream).map((from) => ({ from, to: id }))),
@@ -50,9 +50,9 @@ export const definitions: Resolvers = {
   Schedule: {
     kind: ({ schedule }) => schedule.kind.toUpperCase() as ScheduleKind,
     expression: ({ schedule }) =>
-      schedule.kind === "cron" ? schedule.expression : schedule.kind === "every" ? schedule.duration : null,
-    assetCondition: ({ schedule }) => (schedule.kind === "assets" ? schedule.condition : null),
-    assets: ({ schedule }) => (schedule.kind === "assets" ? [...new Set(assetsIn(schedule.condition))] : []),
+      schedule.kind === "cron" ? [schedule.expression].flat().join("; ") : schedule.kind === "every" ? schedule.duration : null,
+    assetCondition: ({ schedule }) => assetConditionOf(schedule) ?? null,
+    assets: ({ schedule }) => [...new Set(assetsIn(assetConditionOf(schedule) ?? { all: [] }))],
     startDate: ({ startDate }) => (startDate ? Date.parse(startDate) : null),
     endDate: ({ endDate }) => (endDate ? Date.parse(endDate) : null),
     catchup: ({ catchup }) => catchup ?? false,

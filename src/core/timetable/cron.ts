@@ -8,9 +8,9 @@ import { type Span, Zone } from "./zone.js";
 const cadences = new LRUCache<string, CronCadence>({ max: 20_000 });
 
 /** DAGs with the same schedule share one. */
-export function cronCadence(expression: string, timezone: string): Cadence {
-  const key = `${timezone} ${expression}`;
-  const cadence = cadences.get(key) ?? new CronCadence(expression, timezone);
+export function cronCadence(expressions: string[], timezone: string): Cadence {
+  const key = JSON.stringify([timezone, expressions]);
+  const cadence = cadences.get(key) ?? new CronCadence(expressions.map((expression) => new Cron(expression, timezone)));
   cadences.set(key, cadence);
   return cadence;
 }
@@ -19,7 +19,7 @@ export function cronCadence(expression: string, timezone: string): Cadence {
  * A cron that names all 24 hours fires at every instant whose wall time matches. Any other fires once for each
  * matching wall time: in the second pass of a repeated one, and later by the length of the jump for a skipped one.
  */
-class CronCadence implements Cadence {
+class Cron {
   readonly #clock: WallClock;
   readonly #zone: Zone;
   readonly #allHours: boolean;
@@ -43,6 +43,21 @@ class CronCadence implements Cadence {
       const match = this.#clock.atOrAfter(from + span.offset) - span.offset;
       if (match < to) tick = Math.min(tick, match);
     }
+    return tick;
+  }
+}
+
+/** Ticks whenever any of its crons fires. */
+class CronCadence implements Cadence {
+  readonly #crons: Cron[];
+
+  constructor(crons: Cron[]) {
+    this.#crons = crons;
+  }
+
+  after(instant: number): number {
+    let tick = Number.POSITIVE_INFINITY;
+    for (const cron of this.#crons) tick = Math.min(tick, cron.after(instant));
     return tick;
   }
 

@@ -1,14 +1,18 @@
 import type { Manifest } from "../../../sdk/contract/index.js";
 
-/** The data that a run covers: `[start, end)`, in milliseconds since the epoch. It is due once `now >= end`. */
+/** The data that a run covers: `[start, end)`, in milliseconds since the epoch. */
 export interface Interval {
   start: number;
   end: number;
+  /** When its run falls due. Default: `end`. */
+  runAfter?: number;
 }
 
 export type TimetableSpec = Pick<Manifest, "schedule" | "timezone" | "startDate" | "endDate" | "catchup">;
 
 export interface Timetable {
+  /** Each interval starts where the last one ended. */
+  readonly contiguous?: boolean;
   /**
    * The interval after `last`, the previous scheduled run's, whether it is due or not; null if there will be none.
    * `since` is when the DAG got this schedule: without a start date, the first run falls due after it.
