@@ -41,7 +41,9 @@ export class Expansion<I extends Instance> {
   fit(task: RunTask<I>): void {
     const { axes, sources } = task.node;
     if (!axes) this.#resize(task, 0);
-    else if (task.instances.length === 0) this.#resize(task, sources.length === 0 ? this.#length(task) : 0);
+    else if (task.instances.length === 0) {
+      this.#resize(task, sources.length === 0 && task.removed.length === 0 ? this.#length(task) : 0);
+    }
   }
 
   /** The task's lists may change, so it waits for them again and then runs for any items that are new. */

@@ -3,7 +3,7 @@ import { decides, passedOver, withinReach } from "./branching.js";
 import { Expansion, type ExpansionHooks, remappedSince } from "./expansion.js";
 import { type Graph, sharesItems, type TaskNode } from "./graph.js";
 import { ItemRules } from "./item-rules.js";
-import { type Instance, RunTask } from "./run-task.js";
+import { hasBegun, type Instance, RunTask } from "./run-task.js";
 import { countDependency, ruleVerdict, type Verdict } from "./trigger-rules.js";
 
 export type { Instance, RunTask };
@@ -214,7 +214,7 @@ export class RunMachine<I extends Instance> {
 
   /** An instance that has started keeps its real outcome. */
   #passOver(instance: I): void {
-    const unstarted = instance.state === "SCHEDULED" && instance.attempt === instance.attemptBase;
+    const unstarted = instance.state === "SCHEDULED" && !hasBegun(instance);
     if (unstarted || instance.state === "NONE") this.set(instance, "SKIPPED", true);
   }
 

@@ -20,6 +20,11 @@ export interface Instance {
   removedFrom?: TaskState | null;
 }
 
+/** It has had an attempt since it was last cleared. */
+export function hasBegun({ attempt, attemptBase }: Pick<Instance, "attempt" | "attemptBase">): boolean {
+  return attempt > attemptBase;
+}
+
 const NO_NODES: readonly TaskNode[] = [];
 
 /** One task of one run. In a mapped group, its tallies of dependencies leave out the group's own tasks. */

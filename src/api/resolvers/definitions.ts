@@ -50,7 +50,11 @@ export const definitions: Resolvers = {
   Schedule: {
     kind: ({ schedule }) => schedule.kind.toUpperCase() as ScheduleKind,
     expression: ({ schedule }) =>
-      schedule.kind === "cron" ? [schedule.expression].flat().join("; ") : schedule.kind === "every" ? schedule.duration : null,
+      schedule.kind === "cron"
+        ? [schedule.expression].flat().join("; ")
+        : schedule.kind === "every"
+          ? schedule.duration
+          : null,
     assetCondition: ({ schedule }) => assetConditionOf(schedule) ?? null,
     assets: ({ schedule }) => [...new Set(assetsIn(assetConditionOf(schedule) ?? { all: [] }))],
     startDate: ({ startDate }) => (startDate ? Date.parse(startDate) : null),
