@@ -263,6 +263,8 @@ export const ManifestSchema = v.strictObject({
   /** Only the author's own schema can judge params, so `paramsSchema`, if there is one, serves forms and types alone. */
   paramsParsedByWorker: Mark,
   resultSchema: v.optional(AnyObject),
+  /** As `paramsParsedByWorker`, for the result. */
+  resultParsedByWorker: Mark,
   result: v.optional(ShapeSchema),
   groups: v.optional(v.array(GroupSchema)),
   tasks: v.pipe(v.array(TaskSchema), v.maxLength(LIMITS.tasksPerDag, `must hold at most ${LIMITS.tasksPerDag} tasks`)),

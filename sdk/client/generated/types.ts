@@ -213,7 +213,7 @@ export type ScheduleKind =
   | 'EVERY'
   /** A single run. */
   | 'ONCE'
-  /** When assets are updated. */
+  /** Only when assets are updated. */
   | 'ASSETS';
 
 /** The part that a task plays. */

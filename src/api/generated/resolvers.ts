@@ -472,6 +472,7 @@ export type DagUnpausePayload = {
 
 export type DagVersion = {
   createdAt: Scalars['DateTime']['output'];
+  doc?: Maybe<Scalars['String']['output']>;
   edges: Array<Dependency>;
   groups: Array<TaskGroup>;
   hash: Scalars['String']['output'];
@@ -1305,6 +1306,7 @@ export type SubscriptionTaskProgressArgs = {
 
 export type Task = {
   description?: Maybe<Scalars['String']['output']>;
+  doc?: Maybe<Scalars['String']['output']>;
   executionTimeoutMs?: Maybe<Scalars['Float']['output']>;
   groupId?: Maybe<Scalars['ID']['output']>;
   id: Scalars['ID']['output'];
@@ -2294,6 +2296,7 @@ export type DagUnpausePayloadResolvers<ContextType = Context, ParentType extends
 
 export type DagVersionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DagVersion'] = ResolversParentTypes['DagVersion']> = {
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  doc?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   edges?: Resolver<Array<ResolversTypes['Dependency']>, ParentType, ContextType>;
   groups?: Resolver<Array<ResolversTypes['TaskGroup']>, ParentType, ContextType>;
   hash?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
@@ -2637,6 +2640,7 @@ export type SubscriptionResolvers<ContextType = Context, ParentType extends Reso
 
 export type TaskResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Task'] = ResolversParentTypes['Task']> = {
   description?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  doc?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   executionTimeoutMs?: Resolver<Maybe<ResolversTypes['Float']>, ParentType, ContextType>;
   groupId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;

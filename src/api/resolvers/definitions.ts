@@ -24,6 +24,7 @@ export const definitions: Resolvers = {
     groups: ({ manifest }) => manifest.groups?.map(({ parent, ...group }) => ({ ...group, parentId: parent })) ?? [],
     edges: ({ manifest }, _, { reads }) =>
       manifest.tasks.flatMap(({ id, upstream }) => reads.spendOn(upstream).map((from) => ({ from, to: id }))),
+    doc: ({ manifest }) => manifest.doc ?? null,
     paramsSchema: ({ manifest }) => manifest.paramsSchema,
     resultSchema: ({ manifest }) => manifest.resultSchema,
     maxActiveRuns: ({ manifest }) => manifest.maxActiveRuns ?? DEFAULT_MAX_ACTIVE_RUNS,

@@ -11,8 +11,16 @@ import { triggerCommand } from "./trigger.js";
 
 function scheduleOf({ schedule }: DagSummary): string {
   if (!schedule) return "manual";
-  if (schedule.kind === "ASSETS") return `assets: ${schedule.assets.join(", ")}`;
-  return schedule.kind === "EVERY" ? `every ${schedule.expression}` : (schedule.expression ?? "@once");
+  const { kind, expression, assets } = schedule;
+  const times = {
+    CRON: expression,
+    EVERY: `every ${expression}`,
+    ONCE: "@once",
+    INTERVALS: "listed dates",
+    CONTINUOUS: "@continuous",
+    ASSETS: null,
+  };
+  return [times[kind], assets.length > 0 && `assets: ${assets.join(", ")}`].filter(Boolean).join(" or ");
 }
 
 function statusOf({ removed, paused }: DagSummary): string {
