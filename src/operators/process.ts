@@ -1,12 +1,11 @@
-import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import * as v from "valibot";
 import { DagwireError, messageOf } from "../../sdk/contract/index.js";
 import type { OperatorTask } from "./executor.js";
+import { stopTree } from "./process-tree.js";
 import { spawnWithOutputs } from "./real-pipes.js";
 import { besideDag } from "./render.js";
 
@@ -55,44 +54,6 @@ export async function processSettings(
   throw new DagwireError("INVALID_INPUT", `The working directory ${cwd} is not a folder on this worker.`);
 }
 
-/** The command shares the task's process group, so its descendants are found by their parents. */
-async function withDescendants(roots: number[]): Promise<number[]> {
-  const family = new Set(roots);
-  // A slim container has no `ps`. There the runner's kill of the whole group stops the descendants.
-  const { stdout } = await promisify(execFile)("ps", ["-A", "-o", "pid=,ppid="]).catch(() => ({ stdout: "" }));
-  const processes = [...stdout.matchAll(/(\d+) +(\d+)/g)];
-  for (const member of family) {
-    for (const [, pid, parent] of processes) if (Number(parent) === member) family.add(Number(pid));
-  }
-  return [...family];
-}
-
-/** Returns the processes that were still there. */
-function signalAll(pids: number[], signal: NodeJS.Signals | 0): number[] {
-  return pids.filter((pid) => {
-    try {
-      return process.kill(pid, signal);
-    } catch {
-      return false;
-    }
-  });
-}
-
-/** Freezes the processes, and what they start meanwhile, so that none slips away by forking. */
-async function freezeFamily(roots: number[]): Promise<number[]> {
-  const frozen = signalAll(roots, "SIGSTOP");
-  if (frozen.length === 0) return [];
-  const family = signalAll(await withDescendants(frozen), "SIGSTOP");
-  return family.length > frozen.length ? freezeFamily(family) : family;
-}
-
-async function stopFamily(pid: number, closed: Promise<unknown>): Promise<void> {
-  const family = await freezeFamily([pid]);
-  signalAll(signalAll(family, "SIGTERM"), "SIGCONT");
-  await within(GRACE_MS, closed);
-  signalAll(await freezeFamily(family), "SIGKILL");
-}
-
 /** Resolves to whether the event came in time. */
 function within(ms: number, event: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
@@ -130,7 +91,7 @@ export async function runProcess(task: OperatorTask, command: Command): Promise<
   const closed = Promise.all([child, ...outputs].map((part) => new Promise((resolve) => part.once("close", resolve))));
   let stopping: Promise<void> | undefined;
   const stop = (): void => {
-    stopping = stopFamily(pid, closed);
+    stopping = stopTree(pid, () => within(GRACE_MS, closed));
   };
   signal.addEventListener("abort", stop);
   task.context.onEnd(() => stopping);

@@ -2,11 +2,11 @@ import type { DagwireError } from "../../sdk/contract/index.js";
 import type { Catalog } from "../../sdk/worker/catalog.js";
 import { ConnectedWorker, type WorkerSettings } from "../../sdk/worker/connected-worker.js";
 import { operatorRuntime } from "../operators/index.js";
-import { FolderContents, type FolderState } from "./folder-contents.js";
-import { FolderWatcher } from "./folder-watcher.js";
-import { TaskPool } from "./pool.js";
-import { checkFolder } from "./scan.js";
-import { Watchdog } from "./watchdog.js";
+import { FolderContents, type FolderState } from "./loading/folder-contents.js";
+import { FolderWatcher } from "./loading/folder-watcher.js";
+import { checkFolder } from "./loading/scan.js";
+import { TaskPool } from "./pool/pool.js";
+import { Watchdog } from "./supervision/watchdog.js";
 
 /** How long the worker's readiness waits for files that are still loading. The others are served meanwhile. */
 const SLOW_FILES_MS = 10_000;

@@ -1,9 +1,9 @@
-import { FolderContents, type FolderState } from "./folder-contents.js";
-import { Inspector } from "./inspector.js";
-import { checkFolder, listDagFiles } from "./scan.js";
-import { Watchdog } from "./watchdog.js";
+import { FolderContents, type FolderState } from "./loading/folder-contents.js";
+import { Inspector } from "./loading/inspector.js";
+import { checkFolder, listDagFiles } from "./loading/scan.js";
+import { Watchdog } from "./supervision/watchdog.js";
 
-export { importDags } from "./dag-file.js";
+export { importDags } from "./loading/dag-file.js";
 
 /** Loads a dags folder once, in child processes, with no server. */
 export async function loadFolder(dir: string): Promise<Pick<FolderState, "definitions" | "importErrors">> {

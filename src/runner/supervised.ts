@@ -2,7 +2,7 @@
 import type { ErrorCode } from "../../sdk/contract/index.js";
 import { DEFAULT_GRACE_MS, type WorkerSettings } from "../../sdk/worker/connected-worker.js";
 import { FolderWorker } from "./folder-worker.js";
-import { WorkerRecord } from "./worker-record.js";
+import { WorkerRecord } from "./supervision/worker-record.js";
 
 export type ToSupervised = { type: "connect"; settings: WorkerSettings; records: string } | { type: "stop" };
 export type FromSupervised = { type: "registered" } | { type: "refused"; code: ErrorCode; message: string };

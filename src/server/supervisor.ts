@@ -4,11 +4,11 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DagwireError, parseWith, wholeNumber } from "../../sdk/contract/index.js";
-import { withoutEnv } from "../runner/environment.js";
-import { liveMembers } from "../runner/process-groups.js";
-import { checkFolder } from "../runner/scan.js";
+import { withoutEnv } from "../operators/environment.js";
+import { liveMembers } from "../operators/process-tree.js";
+import { checkFolder } from "../runner/loading/scan.js";
 import type { FromSupervised, ToSupervised } from "../runner/supervised.js";
-import { WorkerRecord } from "../runner/worker-record.js";
+import { WorkerRecord } from "../runner/supervision/worker-record.js";
 import type { Logger } from "../scheduler/types.js";
 
 const RECORDS_FOLDER = "workers";

@@ -4,10 +4,10 @@ import { realpathSync } from "node:fs";
 import { buildListeners } from "../../../sdk/authoring/dag.js";
 import type { Dag } from "../../../sdk/task/dag.js";
 import { withSubDags } from "../../../sdk/worker/hosted.js";
-import { checkExported, describeLoadError, exportedDags } from "../dag-file.js";
-import { Linker } from "../linker.js";
+import { checkExported, describeLoadError, exportedDags } from "../loading/dag-file.js";
+import { Linker } from "../loading/linker.js";
+import { stampOf } from "../loading/stamps.js";
 import type { FoundDag, Inspection, Stamps } from "../messages.js";
-import { stampOf } from "../stamps.js";
 import { listen, send } from "./channel.js";
 import { watchReads } from "./data-files.js";
 // Loaded here, so that its time is not held against the first file.

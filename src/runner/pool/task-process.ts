@@ -1,13 +1,13 @@
-import { DagwireError, messageOf, type Outcome } from "../../sdk/contract/index.js";
-import { Masker } from "../../sdk/contract/masker.js";
-import type { AttemptReporter, Job, StopReason } from "../../sdk/worker/executor.js";
-import { failure } from "../../sdk/worker/outcomes.js";
-import { secretsRevealed } from "../../sdk/worker/secrets.js";
-import { afterNextPoll, Child } from "./child-process.js";
-import { LOAD_TIMEOUT_MS } from "./inspector.js";
-import type { FromChild, Snapshot } from "./messages.js";
-import { removeScratch } from "./scratch.js";
-import type { Watchdog } from "./watchdog.js";
+import { DagwireError, messageOf, type Outcome } from "../../../sdk/contract/index.js";
+import { Masker } from "../../../sdk/contract/masker.js";
+import type { AttemptReporter, Job, StopReason } from "../../../sdk/worker/executor.js";
+import { failure } from "../../../sdk/worker/outcomes.js";
+import { secretsRevealed } from "../../../sdk/worker/secrets.js";
+import { LOAD_TIMEOUT_MS } from "../loading/inspector.js";
+import type { FromChild, Snapshot } from "../messages.js";
+import { afterNextPoll, Child } from "../supervision/child-process.js";
+import { removeScratch } from "../supervision/scratch.js";
+import type { Watchdog } from "../supervision/watchdog.js";
 
 /** A process that does not even acknowledge an abort in this time is spinning or blocked. */
 const RESPONSE_MS = 1_000;

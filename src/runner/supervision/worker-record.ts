@@ -1,7 +1,7 @@
 // A supervised worker keeps its process groups in a file, so that any later supervisor can tell when all are dead.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { statOf } from "./stamps.js";
+import { statOf } from "../loading/stamps.js";
 
 export class WorkerRecord {
   private readonly path: string;

@@ -1,12 +1,12 @@
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
-import { messageOf } from "../../sdk/contract/index.js";
-import { spawnWithOutputs } from "../operators/real-pipes.js";
-import { withoutEnv } from "./environment.js";
-import { CHANNEL_FD, encodeMessage, type FromChild, readMessages, type ToChild } from "./messages.js";
-import { OutputPipe, withLittleReadAhead } from "./output-pipe.js";
-import { killGroup, liveMembers, signalKill } from "./process-groups.js";
+import { messageOf } from "../../../sdk/contract/index.js";
+import { withoutEnv } from "../../operators/environment.js";
+import { OutputPipe, withLittleReadAhead } from "../../operators/output-pipe.js";
+import { killGroup, liveMembers, signalKill } from "../../operators/process-tree.js";
+import { spawnWithOutputs } from "../../operators/real-pipes.js";
+import { CHANNEL_FD, encodeMessage, type FromChild, readMessages, type ToChild } from "../messages.js";
 import { SCRATCH_VARIABLE } from "./scratch.js";
 import type { Watchdog } from "./watchdog.js";
 
@@ -38,7 +38,7 @@ export class Child {
   private exited = false;
 
   constructor(script: "loader" | "task", watchdog: Watchdog, listener: ChildListener) {
-    const path = fileURLToPath(new URL(`./child/${script}.js`, import.meta.url));
+    const path = fileURLToPath(new URL(`../child/${script}.js`, import.meta.url));
     const scratch = script === "task" ? watchdog.scratchPrefix : undefined;
     const { child, outputs } = withLittleReadAhead(() =>
       spawnWithOutputs("/bin/sh", ["-c", LAUNCHER, "sh", process.execPath, path], {

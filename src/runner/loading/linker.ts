@@ -7,8 +7,8 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { compileFunction } from "node:vm";
 import type { Jiti } from "jiti";
-import { DagwireError } from "../../sdk/contract/index.js";
-import type { CompiledModule, Snapshot } from "./messages.js";
+import { DagwireError } from "../../../sdk/contract/index.js";
+import type { CompiledModule, Snapshot } from "../messages.js";
 
 const OURS = /^dagwire(?:-sdk)?(?=\/|$)/;
 const RELATIVE = /^(\.{0,2}\/|\.{1,2}$|file:|#)/;

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
-import type { HostedDefinition, ImportError } from "../../sdk/worker/catalog.js";
-import type { CompiledModule, FoundDag, Inspection, Snapshot } from "./messages.js";
-import type { DagSource } from "./task-process.js";
+import type { HostedDefinition, ImportError } from "../../../sdk/worker/catalog.js";
+import type { CompiledModule, FoundDag, Inspection, Snapshot } from "../messages.js";
+import type { DagSource } from "../pool/task-process.js";
 
 interface HostedDag extends FoundDag {
   definition: HostedDefinition;

@@ -1,28 +1,22 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { signalKill } from "./process-groups.js";
+import { fileURLToPath } from "node:url";
+import { signalKill } from "../../operators/process-tree.js";
 import { newScratchPrefix } from "./scratch.js";
 
 const RESTART_MS = 100;
+const KILLER = fileURLToPath(new URL("./kill-groups.js", import.meta.url));
 
 /**
  * Each line holds the seconds left, or "-" for no deadline, and then the groups to kill when they have passed. It also
  * kills them when its input ends, as it does when the worker dies, and then removes the scratch folders that are left.
- * Where there is a /proc, the other groups of their sessions die too. A shell, because a second Node would cost 30 MB.
+ * A shell, because a second Node that only waits would cost 30 MB.
  */
 const SCRIPT = `
 trap '' HUP INT TERM
+scratch=$1 node=$2 killer=$3
 stop() {
   kill -s KILL -- $groups
-  again=yes
-  while [ "$again" ]; do
-    again=
-    for file in /proc/[0-9]*/stat; do
-      read -r stat <"$file" || continue
-      set -- \${stat##*) }
-      case " $groups " in *" -$4 "*) [ "$1" != Z ] && kill -s KILL -- "-$3" && again=yes ;; esac
-    done
-    [ "$again" ] && sleep 0.05
-  done
+  [ "$groups" ] && "$node" "$killer" $groups
 }
 disarm() {
   [ -n "$timer" ] && kill -s USR1 "$timer" && wait "$timer"
@@ -42,7 +36,7 @@ while read -r seconds next; do
 done
 stop
 disarm
-rm -rf -- "$1"*
+rm -rf -- "$scratch"*
 kill -s KILL 0
 `;
 
@@ -104,7 +98,7 @@ export class Watchdog {
 
   private startShell(): ChildProcess {
     const env = { PATH: process.env.PATH };
-    const shell = spawn("/bin/sh", ["-c", SCRIPT, "dagwire-watchdog", this.scratchPrefix], {
+    const shell = spawn("/bin/sh", ["-c", SCRIPT, "dagwire-watchdog", this.scratchPrefix, process.execPath, KILLER], {
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
       env,

@@ -1,9 +1,9 @@
+import type { Stamps } from "../messages.js";
+import type { Watchdog } from "../supervision/watchdog.js";
 import type { FolderContents } from "./folder-contents.js";
 import { Inspector } from "./inspector.js";
-import type { Stamps } from "./messages.js";
 import { listDagFiles } from "./scan.js";
 import { stampOf } from "./stamps.js";
-import type { Watchdog } from "./watchdog.js";
 
 const MIN_INTERVAL_MS = 500;
 const MAX_INTERVAL_MS = 750;

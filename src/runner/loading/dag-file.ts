@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
-import { DagwireError } from "../../sdk/contract/index.js";
-import { type Dag, isDag } from "../../sdk/task/dag.js";
-import { describeError } from "../../sdk/worker/outcomes.js";
+import { DagwireError } from "../../../sdk/contract/index.js";
+import { type Dag, isDag } from "../../../sdk/task/dag.js";
+import { describeError } from "../../../sdk/worker/outcomes.js";
 import { Linker } from "./linker.js";
 import { statOf } from "./stamps.js";
 
 const MAX_FRAMES = 5;
-const OUR_CODE = new URL("../../", import.meta.url).href;
+const OUR_CODE = new URL("../../../", import.meta.url).href;
 
 /** How a call to a name that the package does not export fails, once the import has been compiled. */
 const UNKNOWN_EXPORT = /\b_dagwire(?:Sdk)?\d*\.(\w+)\)? is not a (?:function|constructor)$/;

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
-import { Child } from "./child-process.js";
-import type { Inspection, Stamps } from "./messages.js";
-import type { Watchdog } from "./watchdog.js";
+import type { Inspection, Stamps } from "../messages.js";
+import { Child } from "../supervision/child-process.js";
+import type { Watchdog } from "../supervision/watchdog.js";
 
 export const LOAD_TIMEOUT_MS = 30_000;
 /** Once a file has taken this long, the others go on in another process. */

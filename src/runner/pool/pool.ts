@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
-import type { Outcome } from "../../sdk/contract/index.js";
-import type { AttemptReporter, Execution, Executor, Job } from "../../sdk/worker/executor.js";
-import { failure } from "../../sdk/worker/outcomes.js";
+import type { Outcome } from "../../../sdk/contract/index.js";
+import type { AttemptReporter, Execution, Executor, Job } from "../../../sdk/worker/executor.js";
+import { failure } from "../../../sdk/worker/outcomes.js";
+import type { Watchdog } from "../supervision/watchdog.js";
 import { type DagSource, TaskProcess, type TaskProcessListener } from "./task-process.js";
-import type { Watchdog } from "./watchdog.js";
 
 const CORES = availableParallelism();
 /** How often the pool considers growing, while work waits. */

@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { DagwireError } from "../../sdk/contract/index.js";
+import { DagwireError } from "../../../sdk/contract/index.js";
 import { statOf } from "./stamps.js";
 
 const DAG_FILE = /(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/;
