@@ -7,11 +7,13 @@ import { connect, type Handle } from "./handles.js";
 import { checkOptionNames, SENSOR_OPTIONS, TASK_OPTIONS } from "./option-names.js";
 import type { GroupOptions, PatienceOptions, SensorOptions, WaitOptions } from "./options.js";
 import { sensorRole, waitRole, withFullIds } from "./roles.js";
-import { type Schema, toJsonSchema } from "./schemas.js";
+import { checkSchema, describeSchema } from "./schemas/describe.js";
+import { jsonParser, type Schema } from "./schemas/schema.js";
 
 type Fill = (builder: DagBuilder) => unknown;
 
 const WITH_BODY = ["run", "inputs", "expand", "label"];
+const WITH_VALUE = [...WITH_BODY, "output"];
 
 /** Calls the function of a DAG or a group. */
 export function runFill(fill: unknown, builder: DagBuilder, what: string): unknown {
@@ -39,10 +41,10 @@ export function createBuilder(draft: Draft): DagBuilder {
     };
   }
 
-  const sensor = method<SensorOptions>([...WITH_BODY, ...SENSOR_OPTIONS], (id, what, options) =>
+  const sensor = method<SensorOptions>([...WITH_VALUE, ...SENSOR_OPTIONS], (id, what, options) =>
     compileTask(draft, id, what, options, sensorRole(options, what)),
   );
-  const plainTask = method(WITH_BODY, (id, what, options) =>
+  const plainTask = method(WITH_VALUE, (id, what, options) =>
     compileTask(draft, id, what, options, isOperator(options.run) ? options.run.role : undefined),
   );
 
@@ -60,7 +62,7 @@ export function createBuilder(draft: Draft): DagBuilder {
     }),
 
     shortCircuit: method<{ ignoreDownstreamTriggerRules?: boolean }>(
-      [...WITH_BODY, "ignoreDownstreamTriggerRules"],
+      [...WITH_VALUE, "ignoreDownstreamTriggerRules"],
       (id, what, options) => {
         const { ignoreDownstreamTriggerRules = true } = options;
         return compileTask(draft, id, what, options, { kind: "shortCircuit", ignoreDownstreamTriggerRules });
@@ -73,14 +75,22 @@ export function createBuilder(draft: Draft): DagBuilder {
 
     approval: method<PatienceOptions & { prompt?: string; answer?: Schema }>(
       ["prompt", "answer", "timeout", "softFail"],
-      (id, what, options) =>
-        compileTask(draft, id, what, options, {
+      (id, what, options) => {
+        const { answer } = options;
+        if (answer !== undefined) checkSchema(answer, `${what}: answer`, { dates: true });
+        const described = answer && describeSchema(answer);
+        const handle = compileTask(draft, id, what, options, {
           kind: "approval",
           prompt: options.prompt,
-          answerSchema: toJsonSchema(options.answer, `${what}: answer`),
+          answerSchema: described?.jsonSchema,
+          answerParsedByWorker: draft.code.parsedByWorker(described),
           timeoutMs: optionalMs(options.timeout, what, "timeout"),
           softFail: options.softFail,
-        }),
+        });
+        const code = draft.code.tasks.get(id);
+        if (code && answer) code.parseAnswer = jsonParser(answer, "The answer is invalid", "INVALID_INPUT");
+        return handle;
+      },
     ),
 
     latestOnly: method([], (id, what, options) => compileTask(draft, id, what, options, { kind: "latestOnly" })),

@@ -7,6 +7,8 @@ import { type Draft, invalid } from "./draft.js";
 import { type Handle, handlesIn } from "./handles.js";
 import { checkOptionNames, DEFAULT_ARGS } from "./option-names.js";
 import type { DefaultArgs, TaskOptions } from "./options.js";
+import { checkSchema } from "./schemas/describe.js";
+import { jsonParser, type Schema } from "./schemas/schema.js";
 import { toAxes, toFields } from "./shapes.js";
 
 /** A task's options with their types erased. */
@@ -15,6 +17,7 @@ export interface AnyTaskOptions extends TaskOptions {
   inputs?: object;
   expand?: object;
   label?: TaskCode["label"];
+  output?: Schema;
 }
 
 /** Gives undefined for an absent option. */
@@ -41,7 +44,7 @@ function compileRateLimit({ rateLimit }: DefaultArgs, what: string): TaskSpec["r
   return { limit: rateLimit.limit, periodMs, key: rateLimit.key };
 }
 
-function checkCode({ run, label, expand }: AnyTaskOptions, what: string): void {
+function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string): void {
   if (run !== undefined && typeof run !== "function" && !isOperator(run)) {
     throw invalid(
       `${what}: run must be a function or an operator such as bash("…"). Pass the function; do not call it.`,
@@ -50,24 +53,27 @@ function checkCode({ run, label, expand }: AnyTaskOptions, what: string): void {
   if (label !== undefined && (typeof label !== "function" || !expand || !run)) {
     throw invalid(`${what}: label must be a function of the inputs, on a task that has expand and run.`);
   }
+  if (output !== undefined) checkSchema(output, `${what}: output`, { dates: true });
 }
 
 /** Adds a task to the draft. `what` names it in errors. */
 export function compileTask(draft: Draft, id: string, what: string, own: AnyTaskOptions, role?: TaskRole): Handle {
   checkCode(own, what);
   const options = withDefaults(draft.scope.defaults, own);
-  const { run, label } = options;
+  const { run, label, output } = options;
   const upstream = options.after === undefined ? [] : handlesIn(options.after, `${what}: after`);
   const alerts = compileAlerts(options, what, draft.code);
   if (label) draft.code.add(label);
-  draft.code.tasks.set(id, { run, label, alerts: alerts.handlers });
+  const parseOutput = output && jsonParser(output, "The task's value does not fit its output schema", "INVALID_VALUE");
+  draft.code.tasks.set(id, { run, label, parseOutput, alerts: alerts.handlers });
 
   const spec: Omit<TaskSpec, "upstream"> = {
     id,
-    body: run && draft.code.body(run, label !== undefined),
+    body: run && draft.code.body(run, label !== undefined || output !== undefined),
     role,
     inputs: options.inputs && toFields(options.inputs, `${what}: inputs`, upstream),
     expand: options.expand && toAxes(options.expand, `${what}: expand`, upstream),
+    hasOutputSchema: output && true,
     group: draft.scope.group,
     description: options.description,
     doc: options.doc,

@@ -4,22 +4,34 @@ import type { Dag } from "../task/dag.js";
 import type { Operator } from "../task/operator.js";
 import type { GroupHandle, TaskHandle } from "./handles.js";
 import type { DataOptions, GroupOptions, PatienceOptions, SensorOptions, TaskOptions, WaitOptions } from "./options.js";
-import type { InputOf, Schema } from "./schemas.js";
-import type { AbsentUnder, Arguments, Gathered, Jsonified, Refused, Returnable } from "./values.js";
+import type { InputOf, ParamsOf, Schema } from "./schemas/schema.js";
+import type { AbsentUnder, Arguments, Gathered, Jsonified, Refused, Returnable, Widened } from "./values.js";
 
 type None = Record<never, never>;
 
+type Fitting<Output> = Widened<InputOf<Output>> | PromiseLike<Widened<InputOf<Output>>>;
+type ValueOf<Returned, Output> = Jsonified<Output extends Schema ? InputOf<Output> : Awaited<Returned>>;
+
 /** The options of a task that a worker executes. */
-export interface BodyOptions<Params, Inputs, Expand, Rule extends TriggerRule, Teardown extends boolean, Returned>
-  extends TaskOptions<Params, Rule, Teardown>,
+export interface BodyOptions<
+  Params,
+  Inputs,
+  Expand,
+  Rule extends TriggerRule,
+  Teardown extends boolean,
+  Returned,
+  Output = undefined,
+> extends TaskOptions<Params, Rule, Teardown>,
     DataOptions<Inputs, Expand> {
   /** A function of the inputs and the context, or an operator. What it returns is the task's value. */
   run?:
     | ((
         inputs: Arguments<Inputs, Expand, AbsentUnder<Rule, Teardown>>,
         context: TaskContext<Params>,
-      ) => Returned & Returnable<Returned>)
+      ) => [Output] extends [Schema] ? Fitting<Output> : Returned & Returnable<Returned>)
     | Operator<Returned>;
+  /** A schema that the task's value must pass, and that types it. Its defaults and transforms do not apply. */
+  output?: Output;
   /** Names each instance of a mapped task. */
   label?: (inputs: Arguments<Inputs, Expand, AbsentUnder<Rule, Teardown>>) => string;
 }
@@ -29,7 +41,7 @@ type Target = string | TaskHandle | GroupHandle;
 export type BranchChoice = Target | readonly Target[] | null;
 
 export interface BranchOptions<Params, Inputs, Expand, Rule extends TriggerRule>
-  extends Omit<BodyOptions<Params, Inputs, Expand, Rule, false, unknown>, "run"> {
+  extends Omit<BodyOptions<Params, Inputs, Expand, Rule, false, unknown>, "run" | "output"> {
   /** An operator must give full ids. */
   run:
     | ((
@@ -64,10 +76,11 @@ export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "
     Rule extends TriggerRule = Default,
     Teardown extends boolean = false,
     Returned = undefined,
+    Output extends Schema | undefined = undefined,
   >(
     id: string,
-    options?: BodyOptions<Params, Inputs, Expand, Rule, Teardown, Returned>,
-  ): TaskHandle<Gathered<Jsonified<Awaited<Returned>>, Expand>>;
+    options?: BodyOptions<Params, Inputs, Expand, Rule, Teardown, Returned, Output>,
+  ): TaskHandle<Gathered<ValueOf<Returned, Output>, Expand>>;
 
   /** Follows the children that it returns, and skips the others. */
   branch<Inputs extends object = None, Expand extends object = None, Rule extends TriggerRule = Default>(
@@ -81,14 +94,15 @@ export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "
     Expand extends object = None,
     Rule extends TriggerRule = Default,
     Returned = unknown,
+    Output extends Schema | undefined = undefined,
   >(
     id: string,
-    options: BodyOptions<Params, Inputs, Expand, Rule, false, Returned> & {
+    options: BodyOptions<Params, Inputs, Expand, Rule, false, Returned, Output> & {
       run: unknown;
       /** If false, only its children are skipped, and trigger rules decide the rest. Default: true. */
       ignoreDownstreamTriggerRules?: boolean;
     },
-  ): TaskHandle<Gathered<Jsonified<Awaited<Returned>>, Expand>>;
+  ): TaskHandle<Gathered<ValueOf<Returned, Output>, Expand>>;
 
   /** Checks until `run` gives a truthy value that is no empty array or object. It holds no slot between checks. */
   sensor<
@@ -96,10 +110,12 @@ export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "
     Expand extends object = None,
     Rule extends TriggerRule = Default,
     Returned = unknown,
+    Output extends Schema | undefined = undefined,
   >(
     id: string,
-    options: BodyOptions<Params, Inputs, Expand, Rule, false, Returned> & SensorOptions & { run: unknown },
-  ): TaskHandle<Gathered<Exclude<Jsonified<Awaited<Returned>>, false | null | undefined>, Expand>>;
+    options: Omit<BodyOptions<Params, Inputs, Expand, Rule, false, Returned>, "output"> &
+      SensorOptions & { run: unknown; output?: Output },
+  ): TaskHandle<Gathered<Exclude<ValueOf<Returned, Output>, false | null | undefined>, Expand>>;
 
   /** Waits `for` a duration, `until` an instant, or for a duration `afterIntervalEnd`. */
   wait(id: string, options: TaskOptions<Params> & WaitOptions): TaskHandle<undefined>;
@@ -108,7 +124,7 @@ export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "
   approval<Answer extends Schema | undefined = undefined>(
     id: string,
     options?: TaskOptions<Params> & PatienceOptions & { prompt?: string; answer?: Answer },
-  ): TaskHandle<Approval<Answer extends Schema ? Jsonified<InputOf<Answer>> : Json>>;
+  ): TaskHandle<Approval<Answer extends Schema ? Jsonified<ParamsOf<Answer>> : Json>>;
 
   /** Skips its children in a scheduled or backfill run that is not the latest. */
   latestOnly(id: string, options?: TaskOptions<Params>): TaskHandle;

@@ -1,11 +1,4 @@
-import {
-  isJsonObject,
-  type JsonObject,
-  MANIFEST_FORMAT,
-  type Shape,
-  type TriggerRule,
-  validateManifest,
-} from "../contract/index.js";
+import { MANIFEST_FORMAT, type Shape, type TriggerRule, validateManifest } from "../contract/index.js";
 import { checkTimezone, toEpochMilliseconds } from "../contract/instant.js";
 import { DAG_BRAND, type Dag } from "../task/dag.js";
 import { compileAlerts } from "./alerts.js";
@@ -17,7 +10,9 @@ import type { Handle } from "./handles.js";
 import { checkOptionNames, DAG_OPTIONS } from "./option-names.js";
 import type { DagOptions, DefaultArgs } from "./options.js";
 import { compileSchedule } from "./schedule.js";
-import { type InputOf, type ParamsOf, paramsParser, type Schema, toJsonSchema } from "./schemas.js";
+import { checkSchema, describeSchema } from "./schemas/describe.js";
+import { describeParams } from "./schemas/params.js";
+import { type InputOf, type ParamsOf, paramsParser, type Schema } from "./schemas/schema.js";
 import { toShape, unwrapGroup } from "./shapes.js";
 import type { Jsonified, Refused, Resolved } from "./values.js";
 
@@ -63,8 +58,11 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
       ? undefined
       : new Date(toEpochMilliseconds(options[option], timezone, `${name}: ${option}`, "INVALID_DAG")).toISOString();
 
-  const paramsSchema = toJsonSchema(options.params, `${name}: params`, true);
-  checkParams(paramsSchema, options, name);
+  checkConcurrency(options, name);
+  const schedule = compileSchedule(options.schedule, `${name}: schedule`);
+  const use = { name, scheduled: schedule !== undefined, keys: { "concurrency.key": options.concurrency?.key } };
+  const params = options.params === undefined ? undefined : describeParams(options.params, use);
+  if (options.result !== undefined) checkSchema(options.result, `${name}: result`, { dates: true });
 
   const builtAt = Date.now();
   const defaults = mergeDefaultArgs({}, options.defaultArgs as DefaultArgs, name);
@@ -80,7 +78,7 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     doc: options.doc,
     owner: options.owner ?? defaults.owner,
     tags: options.tags,
-    schedule: compileSchedule(options.schedule, `${name}: schedule`),
+    schedule,
     timezone,
     startDate: instant("startDate"),
     endDate: instant("endDate"),
@@ -92,8 +90,9 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     dagrunTimeoutMs: optionalMs(options.dagrunTimeout, name, "dagrunTimeout"),
     deadlineMs: optionalMs(options.deadline, name, "deadline"),
     onDeploy: options.onDeploy,
-    paramsSchema,
-    resultSchema: toJsonSchema(options.result, `${name}: result`),
+    paramsSchema: params?.jsonSchema,
+    paramsParsedByWorker: draft.code.parsedByWorker(params),
+    resultSchema: options.result && describeSchema(options.result).jsonSchema,
     result,
     groups: draft.groups.length > 0 ? draft.groups : undefined,
     tasks: draft.close(),
@@ -114,19 +113,12 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
   return built;
 }
 
-function checkParams(schema: JsonObject | undefined, { concurrency }: DagOptions, name: string): void {
-  if (typeof schema?.type === "string" && schema.type !== "object") {
-    throw invalid(`${name}: params must describe an object that names each param, as z.object({ … }) does.`);
-  }
+function checkConcurrency({ concurrency }: DagOptions, name: string): void {
   if (concurrency === undefined) return;
   if (typeof concurrency !== "object") {
     throw invalid(`${name}: concurrency takes { key, limit }. For a plain limit, set maxActiveTasks or maxActiveRuns.`);
   }
   checkOptionNames(concurrency, ["key", "limit"], `${name}: concurrency`);
-  if (!isJsonObject(schema?.properties) || schema.additionalProperties) return;
-  const known = Object.keys(schema.properties);
-  if (known.includes(concurrency.key)) return;
-  throw invalid(`${name}: concurrency.key "${concurrency.key}" is none of its params, which are: ${known.join(", ")}.`);
 }
 
 function compileResult(output: unknown, draft: Draft): Shape | undefined {

@@ -16,5 +16,5 @@ export type {
   TaskOptions,
   WaitOptions,
 } from "./options.js";
-export type { Schema } from "./schemas.js";
+export type { Schema } from "./schemas/schema.js";
 export type { Jsonified } from "./values.js";

@@ -4,7 +4,7 @@ import type { InstantLike } from "../contract/instant.js";
 import type { Alert, TaskContext } from "../task/context.js";
 import type { Operator } from "../task/operator.js";
 import type { Links } from "./handles.js";
-import type { InputOf, ParamsOf, Schema } from "./schemas.js";
+import type { InputOf, ParamsOf, Schema } from "./schemas/schema.js";
 import type { Expandable } from "./values.js";
 
 type OneOrMore<T> = T | readonly T[];

@@ -53,6 +53,21 @@ export type Returnable<Returned, Value = Awaited<Returned>> = unknown extends Va
       : Refused<"A task's value must survive JSON: no bigint, function, Map, Set or nested promise">
     : Refused<"A function cannot return an operator: pass the operator itself as run">;
 
+/** The compiler types a function's `"paid"` as a string before it reads the schema, so only the worker can check it. */
+export type Widened<T> = T extends string
+  ? string
+  : T extends number
+    ? number
+    : T extends boolean
+      ? boolean
+      : T extends readonly (infer Item)[]
+        ? readonly Widened<Item>[]
+        : T extends Encodes
+          ? T
+          : T extends object
+            ? { [K in keyof T]: Widened<T[K]> }
+            : T;
+
 /** What handles and literals, alone or in arrays and objects, stand for once the tasks have run. */
 export type Resolved<T, Absent = never> =
   T extends TaskHandle<infer Value>

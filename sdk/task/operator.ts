@@ -17,13 +17,13 @@ export interface OperatorParts {
 
 /** A task's body as data. `Result` is the value that it returns. */
 export interface Operator<Result = unknown> extends Readonly<OperatorParts> {
-  readonly [OPERATOR]: true;
-  /** Only a type: never set. */
+  /** Only types: never set. A symbol would differ between two copies of the package. */
+  readonly "~kind": "operator";
   readonly "~result"?: Result;
 }
 
 export function createOperator<Result>(parts: OperatorParts): Operator<Result> {
-  return { ...parts, [OPERATOR]: true };
+  return { ...parts, [OPERATOR]: true } as OperatorParts as Operator<Result>;
 }
 
 export function isOperator(value: unknown): value is Operator {

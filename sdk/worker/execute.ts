@@ -6,6 +6,7 @@ import type { Alert, TaskContext } from "../task/context.js";
 import type { Dag } from "../task/dag.js";
 import { isOperator } from "../task/operator.js";
 import type { OperatorCall, OperatorRuntime } from "../task/operator-runtime.js";
+import { checkOutput, paramsOf, parseValue } from "../task/parsing.js";
 import { signalOf } from "../task/signals.js";
 import { AttemptContext, Lifetime } from "./context.js";
 import type { AttemptChannel, Execution, Job, StopReason } from "./executor.js";
@@ -76,12 +77,15 @@ export class AttemptExecution implements Execution {
     const { job, channel } = this;
     const { task } = job;
     const { dag, file, dagsFolder, operators, makeScratchFolder } = this.host;
-    let params: unknown = JSON.parse(job.run.params);
-    // The alert about bad params must still go out.
+    if (task.parse) return parseValue(task, dag);
+    let params: unknown;
     try {
-      if (dag?.code.parseParams) params = await dag.code.parseParams(params);
+      const pending = paramsOf(job.run, dag);
+      params = pending instanceof Promise ? await pending : pending;
     } catch (error) {
       if (!task.alert) return finalFailure(error);
+      // The alert about bad params must still go out.
+      params = JSON.parse(job.run.params);
     }
 
     const code = dag?.code.tasks.get(task.taskId);
@@ -90,10 +94,14 @@ export class AttemptExecution implements Execution {
     const alert = alertOf(job);
     const context: TaskContext = new AttemptContext(job, params, channel, this.lifetime);
     if (code?.label && !alert) channel.describe({ label: String(code.label(inputs)) });
+    const outcomeOf = (value: unknown): Outcome | Promise<Outcome> => {
+      const outcome = outcomeOfValue(task, value);
+      return code?.parseOutput && !alert ? checkOutput(outcome, code.parseOutput) : outcome;
+    };
 
     if (!task.operator) {
       if (typeof body !== "function") return failure(`This worker's code has no function for "${task.taskId}".`);
-      return outcomeOfValue(task, await body((alert ?? inputs) as Alert & typeof inputs, context));
+      return outcomeOf(await body((alert ?? inputs) as Alert & typeof inputs, context));
     }
     if (!operators) return failure(`The operator ${task.operator.kind} needs a \`dagwire worker\` to execute it.`);
     let handedOver: Outcome | undefined;
@@ -117,7 +125,7 @@ export class AttemptExecution implements Execution {
         handedOver = { status: "trigger", ...request };
       },
     });
-    return handedOver ?? outcomeOfValue(task, value);
+    return handedOver ?? outcomeOf(value);
   }
 
   private async end(reached: Outcome): Promise<void> {
