@@ -71,6 +71,8 @@ export interface TaskContext<Params = unknown> {
   /** Rejects with NOT_FOUND for an unknown key, unless a default is given. */
   variable(key: string, options?: { default?: string }): Promise<string>;
   setVariable(key: string, value: string, options?: { secret?: boolean }): Promise<void>;
+  /** Does nothing if there is none. */
+  deleteVariable(key: string): Promise<void>;
   /** Tells subscribers how far the task is. Frequent reports are thinned, and the last is always kept. */
   progress(progress: Progress): void;
   /** Hides this text in the attempt's log, error and rendered arguments. */

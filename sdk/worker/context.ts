@@ -186,6 +186,12 @@ export class AttemptContext implements TaskContext {
     };
   }
 
+  get deleteVariable(): TaskContext["deleteVariable"] {
+    return async (key) => {
+      await this.#channel.request({ op: "variableDelete", key: parseWith(Name, key, "The variable's key") });
+    };
+  }
+
   get progress(): TaskContext["progress"] {
     return (progress) => this.#channel.progress(parseWith(ProgressArgument, progress, "The progress"));
   }

@@ -35,7 +35,7 @@ function inputsOf({ inputs: shapes, values, items }: Handover): Record<string, u
   return inputs;
 }
 
-function alertOf({ run, task }: Job): Alert | undefined {
+export function alertOf({ run, task }: Job): Alert | undefined {
   if (!task.alert) return undefined;
   const { dagId, runId } = run;
   const { mapIndex, attempt, alert } = task;

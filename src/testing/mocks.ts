@@ -1,6 +1,7 @@
 import { DagwireError, type TaskSpec } from "../../sdk/contract/index.js";
 import type { TaskContext } from "../../sdk/task/context.js";
 import type { Dag, TaskFunction } from "../../sdk/task/dag.js";
+import { nearestJson } from "../../sdk/task/parsed-params.js";
 
 /** Stands in for a task's body. An approval's mock returns the answer. */
 // biome-ignore lint/suspicious/noExplicitAny: a DAG's type does not carry its tasks' inputs
@@ -23,8 +24,9 @@ export function withMocks(dag: Dag, mocks: Record<string, Mock>): Dag {
     const mock = Object.hasOwn(mocks, spec.id) ? mocks[spec.id] : undefined;
     if (!mock) return spec;
     const kind = spec.role?.kind ?? "";
+    const parseAnswer = code.get(spec.id)?.parseAnswer ?? ((answer) => answer);
     const approve: TaskFunction = async (inputs, context) => ({
-      answer: (await mock(inputs, context)) ?? null,
+      answer: nearestJson(await parseAnswer(nearestJson(await mock(inputs, context)))),
       by: "runDag",
       at: new Date().toISOString(),
     });

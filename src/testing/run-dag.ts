@@ -20,6 +20,7 @@ import { type InstantLike, toEpochMilliseconds } from "../../sdk/contract/instan
 import { type Dag, isDag } from "../../sdk/task/dag.js";
 import { withSubDags } from "../../sdk/worker/hosted.js";
 import type { RunRow } from "../store/generated/rows.js";
+import { AlertRecorder, type AlertReport } from "./alerts.js";
 import { Harness, type LogText } from "./harness.js";
 import { type Mock, withMocks } from "./mocks.js";
 import { instanceKey, reportTasks, type TaskReport } from "./report.js";
@@ -42,6 +43,8 @@ export interface RunDagOptions<Params = unknown> {
   file?: string;
   /** Sit out retry delays, sensors' intervals and waits, instead of skipping them. */
   realTime?: boolean;
+  /** Runs alerts' handlers. By default alerts are only recorded. */
+  sendAlerts?: boolean;
   onLog?(log: LogText): void;
   onEvent?(event: StoredEvent): void;
 }
@@ -51,6 +54,8 @@ interface Report {
   tasks: Record<string, TaskReport>;
   /** Every transition, in order, with the times that the skipped delays would have given. */
   events: StoredEvent[];
+  /** Those of the run and of its child runs, in order. */
+  alerts: AlertReport[];
   /** Why the run failed, when no task says so. */
   error: string | undefined;
 }
@@ -70,6 +75,7 @@ const OPTIONS = namesOf<RunDagOptions>({
   dags: 1,
   file: 1,
   realTime: 1,
+  sendAlerts: 1,
   onLog: 1,
   onEvent: 1,
 });
@@ -89,11 +95,13 @@ export async function runDag<Params, Result>(
   const dags = [withMocks(dag, mock), ...(options.dags ?? []).map((other) => withMocks(other, {}))];
   const logs = new Map<string, string>();
   const events: StoredEvent[] = [];
+  const recorder = new AlertRecorder(options.sendAlerts ?? true);
   let run: RunRow | undefined;
 
   const harness = await Harness.open({
     dags,
     file,
+    intercept: (executor) => recorder.intercept(executor),
     answer: answerFrom(options),
     onLog(log) {
       if (log.runId === run?.id) logs.set(instanceKey(log), (logs.get(instanceKey(log)) ?? "") + log.text);
@@ -119,8 +127,8 @@ export async function runDag<Params, Result>(
     const ended = await driveToEnd(harness, () => run as RunRow, options.realTime ?? false);
     const result = ended.state === "SUCCESS" ? JSON.parse(ended.result ?? "null") : undefined;
     const error = ended.error === null ? undefined : JSON.parse(ended.error);
-    const tasks = await reportTasks(harness.store.reads, ended.id, logs);
-    return { id: ended.id, state: ended.state as FinalRunState, result, error, tasks, events };
+    const tasks = await reportTasks(harness.store, ended.id, logs);
+    return { id: ended.id, state: ended.state as FinalRunState, result, error, tasks, events, alerts: recorder.alerts };
   } finally {
     await harness.close();
   }
@@ -144,7 +152,7 @@ async function driveToEnd(harness: Harness, latest: () => RunRow, realTime: bool
 
 function answerFrom({ variables = {}, connections = {} }: RunDagOptions<unknown>): (request: TaskRequest) => Json {
   const given = new Map(Object.entries(connections));
-  const values = new Map(Object.entries(variables));
+  const values = new Map<string, string | undefined>(Object.entries(variables));
   return (request) => {
     if (request.op === "connection") {
       const { id } = request;
@@ -157,8 +165,9 @@ function answerFrom({ variables = {}, connections = {} }: RunDagOptions<unknown>
       return (connection ?? null) as Json;
     }
     if (request.op === "variableSet") values.set(request.key, request.value);
+    if (request.op === "variableDelete") values.set(request.key, undefined);
     if (request.op !== "variableGet") return null;
-    const value = values.get(request.key) ?? variableFromEnv(process.env, request.key);
+    const value = values.has(request.key) ? values.get(request.key) : variableFromEnv(process.env, request.key);
     return value === undefined ? null : { value, secret: isSensitiveName(request.key) };
   };
 }

@@ -80,7 +80,7 @@ describe("params that a worker has parsed", () => {
       await worker.pass();
       return worker.outcomes()[0];
     };
-    const parsed = await outcomeOf("", { parse: { schema: "params" }, values: { input: JSON.stringify(input) } });
+    const parsed = await outcomeOf("t", { parse: { schema: "params" }, values: { input: JSON.stringify(input) } });
     if (parsed.status !== "parsed") return { parsed };
     const run = { params: parsed.value, parsed: { revived: parsed.revived } };
     const outcomes = [await outcomeOf("t", {}, run), await outcomeOf("t", {}, run)];
