@@ -1,5 +1,6 @@
 import { isFailure, type Json, type TaskError, type TaskState } from "../../sdk/contract/index.js";
-import type { Reader } from "../store/store.js";
+import { queriesOf } from "../store/queries/index.js";
+import type { Store } from "../store/store.js";
 
 export interface InstanceReport {
   mapIndex: number;
@@ -32,20 +33,20 @@ const decode = <Value>(text: string | null | undefined): Value | undefined =>
 
 /** By task id. `logs` is by `instanceKey`. */
 export async function reportTasks(
-  db: Reader,
+  store: Store,
   runId: string,
   logs: Map<string, string>,
 ): Promise<Record<string, TaskReport>> {
-  const where = { runId };
+  const contents = await queriesOf(store).contentsOfRun(runId);
   const xcoms = new Map<string, Record<string, Json>>();
-  for (const row of await db.xCom.findMany({ where })) {
+  for (const row of contents.xcoms) {
     xcoms.set(instanceKey(row), { ...xcoms.get(instanceKey(row)), [JSON.parse(row.key)]: JSON.parse(row.value) });
   }
-  const attempts = await db.attempt.findMany({ where: { runId, rendered: { not: null } }, orderBy: { number: "asc" } });
+  const attempts = contents.attempts.filter((row) => row.rendered !== null);
   const rendered = new Map(attempts.map((row) => [instanceKey(row), row.rendered]));
 
   const byTask = new Map<string, InstanceReport[]>();
-  for (const row of await db.taskInstance.findMany({ where, orderBy: { mapIndex: "asc" } })) {
+  for (const row of contents.instances) {
     const key = instanceKey(row);
     const own = xcoms.get(key) ?? {};
     const report: InstanceReport = {

@@ -54,7 +54,9 @@ describe("who checks params", () => {
     v.object({ site: v.string() }),
     type({ site: "string.url" }),
   ])("a scheduled DAG needs defaults, schema %#", (params) => {
-    expect(() => manifestOf(params, { schedule: "@daily" })).toThrow(/has a schedule, so its params need defaults: site/);
+    expect(() => manifestOf(params, { schedule: "@daily" })).toThrow(
+      /has a schedule, so its params need defaults: site/,
+    );
   });
 
   test("a scheduled DAG may take its defaults from functions and fallbacks", () => {
@@ -117,7 +119,10 @@ describe("params that a worker has parsed", () => {
   });
 
   test("fail a task that would get another object than the first", async () => {
-    const { outcomes } = await throughWorkers(z.object({}).transform(() => ({ fee: new Money(randomUUID()) })), {});
+    const { outcomes } = await throughWorkers(
+      z.object({}).transform(() => ({ fee: new Money(randomUUID()) })),
+      {},
+    );
     expect(outcomes[0].error.message).toContain("no longer makes the same object for params.fee");
   });
 
