@@ -83,7 +83,7 @@ export function createBuilder(draft: Draft): DagBuilder {
           kind: "approval",
           prompt: options.prompt,
           answerSchema: described?.jsonSchema,
-          answerParsedByWorker: draft.code.parsedByWorker(described),
+          answerParsedByWorker: draft.parsedByWorker(described),
           timeoutMs: optionalMs(options.timeout, what, "timeout"),
           softFail: options.softFail,
         });

@@ -30,13 +30,6 @@ export class CodeCollector {
     this.#uses += known;
   }
 
-  /** A schema that its JSON Schema cannot replace is code too. */
-  parsedByWorker(schema: { exact: boolean } | undefined): true | undefined {
-    if (!schema || schema.exact) return undefined;
-    this.add("schema");
-    return true;
-  }
-
   /** Undefined for an operator that the scheduler plays. */
   body(run: AnyFunction | Operator, needsHost = false): Body | undefined {
     if (typeof run === "function") {

@@ -91,7 +91,7 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     deadlineMs: optionalMs(options.deadline, name, "deadline"),
     onDeploy: options.onDeploy,
     paramsSchema: params?.jsonSchema,
-    paramsParsedByWorker: draft.code.parsedByWorker(params),
+    paramsParsedByWorker: draft.parsedByWorker(params),
     resultSchema: options.result && describeSchema(options.result).jsonSchema,
     result,
     groups: draft.groups.length > 0 ? draft.groups : undefined,

@@ -86,6 +86,13 @@ export class Draft {
     }
   }
 
+  /** A schema that its JSON Schema cannot replace counts as code. */
+  parsedByWorker(schema: { exact: boolean } | undefined): true | undefined {
+    if (!schema || schema.exact) return undefined;
+    this.code.add("schema");
+    return true;
+  }
+
   checkOwn(handle: Handle): void {
     if (handle.draft === this) return;
     throw invalid(

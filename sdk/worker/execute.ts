@@ -26,7 +26,7 @@ export interface AttemptHost {
   makeScratchFolder?: OperatorCall["makeScratchFolder"];
 }
 
-function inputsOf({ inputs: shapes, values, items }: Handover): Record<string, unknown> {
+export function inputsOf({ inputs: shapes, values, items }: Handover): Record<string, unknown> {
   const inputs: Record<string, unknown> = {};
   const valueOfTask = (taskId: string): unknown =>
     values && Object.hasOwn(values, taskId) ? JSON.parse(values[taskId] as string) : undefined;
