@@ -1,12 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
+import { type Dial, Reconnector } from "../connection/reconnector.js";
+import { steadyClock } from "../contract/clock.js";
 import { DagwireError, LIMITS, messageOf, type ServerMessage, WORKER_PATH } from "../contract/index.js";
 import { fromWire, toWire } from "../contract/wire.js";
 import type { WorkerCore } from "./core.js";
 
 /** Short, because a standby must be found right after its takeover. */
 const RETRY_MS = 150;
-/** The pause between tries of an address where nothing has listened for `LONG_OUTAGE_MS`. */
+/** The pause between tries once no server, not even a standby, has answered for `LONG_OUTAGE_MS`. */
 const SLOW_RETRY_MS = 1_000;
 const LONG_OUTAGE_MS = 30_000;
 const HANDSHAKE_MS = 5_000;
@@ -36,49 +37,30 @@ export function workerEndpoint(url: string): string {
 
 /** Keeps a worker connected to whichever of the servers leads. */
 export class WorkerSocket {
-  /** Ends the search for a server. Undefined while connected. */
-  private search: AbortController | undefined;
+  private readonly reconnector: Reconnector<string>;
+  private answeredAt = performance.now();
+  private connected = false;
   private ended = false;
 
   constructor(
     private readonly core: WorkerCore,
     private readonly options: SocketOptions,
   ) {
-    this.findServer(0);
+    this.reconnector = new Reconnector(options.urls, steadyClock, {
+      needed: () => !this.ended,
+      longestPauseMs: () => (performance.now() - this.answeredAt > LONG_OUTAGE_MS ? SLOW_RETRY_MS : RETRY_MS),
+      open: (url, dial) => this.open(url, dial),
+    });
+    this.reconnector.connect();
   }
 
   /** Stops reconnecting. An open connection is the core's to close. */
   end(): void {
     this.ended = true;
-    this.search?.abort();
+    if (!this.connected) this.reconnector.stop();
   }
 
-  // Each address has a loop of its own, so that a frozen server does not hide its successor.
-  private findServer(delayMs: number): void {
-    this.search = new AbortController();
-    for (const url of this.options.urls) void this.keepDialling(url, delayMs, this.search.signal);
-  }
-
-  private async keepDialling(url: string, delayMs: number, signal: AbortSignal): Promise<void> {
-    let answeredAt = performance.now();
-    for (let pauseMs = delayMs; ; ) {
-      await sleep(pauseMs, undefined, { signal }).catch(() => {});
-      if (signal.aborted) return;
-      const { status, problem } = await this.dial(url, signal);
-      if (signal.aborted) return;
-      if (status === 401 || status === 403) {
-        const code = status === 401 ? "UNAUTHENTICATED" : "FORBIDDEN";
-        this.options.onRefused(new DagwireError(code, `${url} refused the worker's token. Check DAGWIRE_TOKEN.`));
-        return;
-      }
-      this.options.onFailure(`${url}: ${problem}`);
-      if (status === 503) answeredAt = performance.now();
-      pauseMs = performance.now() - answeredAt > LONG_OUTAGE_MS ? SLOW_RETRY_MS : RETRY_MS;
-    }
-  }
-
-  /** Resolves when the try has failed, or the connection that it made has closed. */
-  private dial(url: string, signal: AbortSignal): Promise<{ status?: number; problem: string }> {
+  private open(url: string, dial: Dial): () => void {
     const socket = new WebSocket(workerEndpoint(url), {
       headers: { authorization: `Bearer ${this.options.token}` },
       handshakeTimeout: HANDSHAKE_MS,
@@ -87,33 +69,42 @@ export class WorkerSocket {
       // Masks guard proxies against browsers' scripts. One of zeros spares both sides a pass over every byte.
       generateMask: (mask) => mask.fill(0),
     });
-    const giveUp = (): void => socket.terminate();
-    signal.addEventListener("abort", giveUp);
+    let trying = true;
+    const hangUp = (): void => {
+      trying = false;
+      socket.terminate();
+    };
+    const fail = (problem: string, status?: number): void => {
+      if (!trying) return;
+      hangUp();
+      if (status === 503) this.answeredAt = performance.now();
+      dial.ended();
+      if (status === 401 || status === 403) {
+        const code = status === 401 ? "UNAUTHENTICATED" : "FORBIDDEN";
+        this.options.onRefused(new DagwireError(code, `${url} refused the worker's token. Check DAGWIRE_TOKEN.`));
+      } else this.options.onFailure(`${url}: ${problem}`);
+    };
     let bytesRead = (): number => 0;
     socket.once("upgrade", ({ socket: stream }) => {
       bytesRead = () => stream.bytesRead;
     });
     socket.once("open", () => {
-      signal.removeEventListener("abort", giveUp);
-      this.search?.abort();
-      this.attach(socket, bytesRead);
+      trying = false;
+      dial.connected();
+      this.attach(socket, bytesRead, dial);
       this.options.onConnected(url);
     });
-    return new Promise((resolve) => {
-      socket.once("unexpected-response", (_, { statusCode: status }) => {
-        resolve({ status, problem: status === 503 ? "the server does not lead" : `it answered with HTTP ${status}` });
-        socket.terminate();
-      });
-      socket.on("error", (error: NodeJS.ErrnoException) => resolve({ problem: messageOf(error) || `${error.code}` }));
-      socket.once("close", () => {
-        signal.removeEventListener("abort", giveUp);
-        resolve({ problem: "the connection closed" });
-      });
-    });
+    socket.once("unexpected-response", (_, { statusCode: status }) =>
+      fail(status === 503 ? "the server does not lead" : `it answered with HTTP ${status}`, status),
+    );
+    socket.on("error", (error: NodeJS.ErrnoException) => fail(messageOf(error) || `${error.code}`));
+    socket.once("close", () => fail("the connection closed"));
+    return hangUp;
   }
 
-  private attach(socket: WebSocket, bytesRead: () => number): void {
+  private attach(socket: WebSocket, bytesRead: () => number, dial: Dial): void {
     let attached = true;
+    this.connected = true;
     const detach = (): void => {
       if (!attached) return;
       attached = false;
@@ -121,8 +112,10 @@ export class WorkerSocket {
       // The core may be leaving for good, in which case `end` follows at once.
       setImmediate(() => {
         if (this.ended) return;
+        this.connected = false;
+        this.answeredAt = performance.now();
         this.options.onDisconnected();
-        this.findServer(RETRY_MS / 3);
+        dial.ended();
       });
     };
     let lastRead = bytesRead();

@@ -1,7 +1,9 @@
 import { execFile } from "node:child_process";
-import { getEventListeners } from "node:events";
+import { getEventListeners, once } from "node:events";
+import { createServer } from "node:net";
 import { promisify } from "node:util";
 import { runInNewContext } from "node:vm";
+import { startWorker } from "dagwire";
 import { createClient } from "dagwire/client";
 import { startServer } from "dagwire/server";
 import { build } from "esbuild";
@@ -44,6 +46,21 @@ describe("finding a server", () => {
     expect(await clientFor({ ...server, url }, { connectTimeoutMs: 0 }).dags.get("greet")).toMatchObject({
       id: "greet",
     });
+  });
+
+  test("a server that never answers hides no other, from a client or a worker", async () => {
+    const sockets = [];
+    const frozen = createServer((socket) => sockets.push(socket.on("error", () => {}))).listen(0, "127.0.0.1");
+    await once(frozen, "listening");
+    onTestFinished(() => {
+      for (const socket of sockets) socket.destroy();
+      frozen.close();
+    });
+    const url = [`http://127.0.0.1:${frozen.address().port}`, server.url];
+    expect(await clientFor({ ...server, url }, { heartbeatMs: 3_600_000 }).dags.get("greet")).toBeDefined();
+    const worker = await startWorker({ url, token: server.token, dags: [], connectTimeout: "4s" });
+    await worker.stop();
+    expect(sockets).toHaveLength(2);
   });
 
   test.each(["localhost:4800", "ftp://127.0.0.1", ""])("refuses %j as a URL", (url) => {

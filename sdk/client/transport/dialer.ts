@@ -1,12 +1,12 @@
+import { type Dial, Reconnector } from "../../connection/reconnector.js";
 import { DagwireError, messageOf } from "../../contract/errors.js";
 import { CLOSE, fromClose } from "./errors.js";
 import { Link, type Reply } from "./link.js";
 import type { Server } from "./options.js";
 import { type ClientOptions, type ConnectionStatus, type StatusListener, serversOf, tokenOf } from "./options.js";
-import { loadSockets } from "./socket.js";
-import { inBackground } from "./timers.js";
+import { loadSockets, type OpenSocket } from "./socket.js";
+import { backgroundClock } from "./timers.js";
 
-const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1_000;
 
 export interface DialerOwner {
@@ -26,86 +26,91 @@ export class Dialer {
   readonly listeners = new Set<StatusListener>();
   readonly #options: ClientOptions;
   readonly #owner: DialerOwner;
-  readonly #servers: Server[];
-  #current = 0;
-  #failures = 0;
-  #link: Link | undefined;
-  #dialing = false;
-  #pause: ReturnType<typeof setTimeout> | undefined;
+  readonly #reconnector: Reconnector<Server>;
+  #connection: { link: Link; dial: Dial } | undefined;
 
   constructor(options: ClientOptions, owner: DialerOwner) {
     this.#options = options;
     this.#owner = owner;
-    this.#servers = serversOf(options.url);
+    this.#reconnector = new Reconnector(serversOf(options.url), backgroundClock, {
+      needed: () => owner.needed(),
+      longestPauseMs: () => LONGEST_PAUSE_MS,
+      open: (server, dial) => this.#open(server, dial),
+    });
     if (options.onStatus) this.listeners.add(options.onStatus);
   }
 
   get link(): Link | undefined {
-    return this.#link?.ready ? this.#link : undefined;
+    return this.#connection?.link;
   }
 
   connect(): void {
-    if (this.#link || this.#dialing || this.#pause || !this.#owner.needed()) return;
-    this.#dialing = true;
-    if (this.status === "idle") this.#report("connecting");
-    this.#dial().catch((cause: unknown) => {
-      this.#dialing = false;
-      this.#lose(new DagwireError("UNAVAILABLE", `Could not connect to Dagwire: ${messageOf(cause)}`, { cause }));
-    });
+    this.#reconnector.connect();
   }
 
   /** The server has done useful work, so the next failure is retried promptly. */
   succeeded(): void {
-    this.#failures = 0;
+    this.#reconnector.succeeded();
   }
 
   /** Leaves a server that is connected but cannot serve. */
   moveOn(error: DagwireError): void {
-    this.#link?.close();
-    this.#lose(error);
+    if (!this.#connection) return;
+    this.#connection.link.close();
+    this.#lose(this.#connection.dial, error);
   }
 
   close(): void {
-    clearTimeout(this.#pause);
-    this.#link?.close();
+    this.#reconnector.stop();
+    this.#connection = undefined;
     this.#report("idle");
   }
 
-  async #dial(): Promise<void> {
-    const [open, token] = await Promise.all([loadSockets(), tokenOf(this.#options)]);
-    this.#dialing = false;
-    if (!this.#owner.needed()) return this.#report("idle");
-    const server = this.#servers[this.#current] as Server;
-    let accepted = false;
-    this.#link = new Link(open, {
+  #open(server: Server, dial: Dial): () => void {
+    if (this.status === "idle") this.#report("connecting");
+    let link: Link | undefined;
+    let hungUp = false;
+    Promise.all([loadSockets(), tokenOf(this.#options)])
+      .then(([open, token]) => {
+        if (hungUp) return;
+        if (this.#owner.needed()) link = this.#createLink(open, server, token, dial);
+        else this.close();
+      })
+      .catch((cause: unknown) => {
+        const message = `Could not connect to Dagwire: ${messageOf(cause)}`;
+        if (!hungUp) this.#lose(dial, new DagwireError("UNAVAILABLE", message, { cause }));
+      });
+    return () => {
+      hungUp = true;
+      link?.close();
+    };
+  }
+
+  #createLink(open: OpenSocket, server: Server, token: string | undefined, dial: Dial): Link {
+    const link: Link = new Link(open, {
       url: server.socketUrl,
       token,
       heartbeatMs: this.#options.heartbeatMs ?? 5_000,
       onReady: () => {
-        accepted = this.answered = true;
+        dial.connected();
+        this.#connection = { link, dial };
+        this.answered = true;
         this.#report("connected");
         this.#owner.onReady();
       },
       onReply: this.#owner.onReply,
       onClosed: (code, reason) => {
         this.answered ||= code !== CLOSE.abnormal;
-        const renewable = accepted && code === CLOSE.forbidden && typeof this.#options.token === "function";
-        this.#lose(fromClose(server.name, renewable ? CLOSE.abnormal : code, reason));
+        const renewable = link === this.link && code === CLOSE.forbidden && typeof this.#options.token === "function";
+        this.#lose(dial, fromClose(server.name, renewable ? CLOSE.abnormal : code, reason));
       },
     });
+    return link;
   }
 
-  #lose(error: DagwireError): void {
-    const count = this.#servers.length;
-    this.#link = undefined;
-    this.#current = (this.#current + 1) % count;
-    const triedAll = ++this.#failures % count === 0;
-    const longest = Math.min(FIRST_PAUSE_MS * 2 ** (this.#failures / count - 1), LONGEST_PAUSE_MS);
-    const again = (): void => {
-      this.#pause = undefined;
-      this.connect();
-    };
-    this.#pause = inBackground(setTimeout(again, triedAll ? longest * (0.5 + Math.random() / 2) : 0));
+  #lose(dial: Dial, error: DagwireError): void {
+    this.#connection = undefined;
+    const triedAll = dial.ended();
     this.#report("disconnected", error);
     this.#owner.onLost(error, triedAll);
   }

@@ -1,6 +1,9 @@
+import { Heartbeat } from "../../connection/heartbeat.js";
 import { CLOSE, type ServerError } from "./errors.js";
 import type { OpenSocket, Socket, SocketListener } from "./socket.js";
-import { inBackground } from "./timers.js";
+import { backgroundClock } from "./timers.js";
+
+const HEARTBEAT_LIMITS = { silentBeats: 2, awaitedBeats: 1 };
 
 export type Reply =
   | { type: "next"; id: string; payload: { data?: unknown; errors?: ServerError[] } }
@@ -26,15 +29,20 @@ export class Link implements SocketListener {
   ready = false;
   readonly #options: LinkOptions;
   readonly #socket: Socket;
-  readonly #heartbeat: ReturnType<typeof setInterval>;
-  // Beats are counted rather than time, so that a stall of this process is not blamed on the server.
-  #silentBeats = 1;
+  readonly #heartbeat: Heartbeat;
   #ended = false;
 
   constructor(open: OpenSocket, options: LinkOptions) {
     this.#options = options;
     this.#socket = open(options.url, this);
-    this.#heartbeat = inBackground(setInterval(() => this.#beat(), options.heartbeatMs));
+    this.#heartbeat = new Heartbeat(backgroundClock, HEARTBEAT_LIMITS, {
+      intervalMs: () => options.heartbeatMs,
+      awaited: () => (this.ready ? [] : ["connection_ack"]),
+      ping: (silent) => {
+        if (silent && this.ready) this.#socket.send('{"type":"ping"}');
+      },
+      giveUp: () => this.closed(CLOSE.abnormal, "it does not answer"),
+    });
   }
 
   /** `payload` is the JSON text of the request. */
@@ -50,7 +58,7 @@ export class Link implements SocketListener {
   close(): void {
     this.#ended = true;
     this.ready = false;
-    clearInterval(this.#heartbeat);
+    this.#heartbeat.stop();
     this.#socket.close();
   }
 
@@ -61,7 +69,7 @@ export class Link implements SocketListener {
   }
 
   heard(): void {
-    this.#silentBeats = 0;
+    this.#heartbeat.heard();
   }
 
   message(text: string): void {
@@ -81,12 +89,6 @@ export class Link implements SocketListener {
     if (this.#ended) return;
     this.close();
     this.#options.onClosed(code, reason);
-  }
-
-  #beat(): void {
-    this.#silentBeats++;
-    if (this.#silentBeats > 2) this.closed(CLOSE.abnormal, "it does not answer");
-    else if (this.#silentBeats === 2 && this.ready) this.#socket.send('{"type":"ping"}');
   }
 }
 

@@ -1,10 +1,15 @@
+import type { Clock } from "../../contract/clock.js";
+
 type Timer = ReturnType<typeof setTimeout>;
 
-/** Stops a timer from keeping a Node process alive. A browser's timer is a number, and keeps nothing alive. */
-export function inBackground(timer: Timer): Timer {
-  timer.unref?.();
-  return timer;
-}
+/** Its timers do not keep a Node process alive. A browser's timer is a number, and keeps nothing alive. */
+export const backgroundClock: Pick<Clock, "after"> = {
+  after(delayMs, callback) {
+    const timer = setTimeout(callback, delayMs);
+    timer.unref?.();
+    return () => clearTimeout(timer);
+  },
+};
 
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
