@@ -44,15 +44,20 @@ export const talker = dag("talker", {}, (d) => {
   d.task("listen", { after: talk, run: () => "heard" });
 });
 
-export const markup = dag("markup", { description: MARKUP, tags: ["<i>tag</i>"] }, (d) => {
-  d.task("write", {
-    run: async (_, { log, xcom }) => {
-      log(MARKUP);
-      await xcom.push(MARKUP, MARKUP);
-      throw new Error(MARKUP);
-    },
-  });
-});
+export const markup = dag(
+  "markup",
+  { description: MARKUP, doc: `Run **book**\n\n${MARKUP}`, tags: ["<i>tag</i>"] },
+  (d) => {
+    d.task("write", {
+      doc: MARKUP,
+      run: async (_, { log, xcom }) => {
+        log(MARKUP);
+        await xcom.push(MARKUP, MARKUP);
+        throw new Error(MARKUP);
+      },
+    });
+  },
+);
 
 export const form = dag(
   "form",

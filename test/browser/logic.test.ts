@@ -86,6 +86,7 @@ test.each([
   ["CRON", "0 0 * * L5", "At 00:00, on the last Friday of the month (UTC)"],
   ["CRON", "0 0 1 * 1", "At 00:00, on day 1 of the month, or on Monday (UTC)"],
   ["CRON", "@quarterly", "Quarterly, on the 1st (UTC)"],
+  ["CRON", "30 2 * * *; @weekly", "Daily at 02:30; Sundays at 00:00 (UTC)"],
   ["EVERY", "P1D", "Every day"],
   ["EVERY", "P1MT1M", "Every 1 month 1 minute"],
   ["EVERY", "PT90M", "Every 90 minutes"],
@@ -97,6 +98,9 @@ test("nested conditions on assets keep their brackets", () => {
   const assetCondition = { all: ["a", { any: ["b", "c"] }] };
   expect(describeSchedule({ kind: "ASSETS", expression: null, assetCondition }, "UTC")).toBe(
     "On updates of a and (b or c)",
+  );
+  expect(describeSchedule({ kind: "EVERY", expression: "P1D", assetCondition: "a" }, "UTC")).toBe(
+    "Every day, or on updates of a",
   );
 });
 

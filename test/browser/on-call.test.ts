@@ -131,7 +131,7 @@ test("the trigger form follows the params schema, and keeps what was typed when 
   expect(run?.params).toEqual({ customer: "acme", rows: 10, region: "apac", dryRun: false, files: ["a"] });
 });
 
-test("markup in descriptions, logs, errors and XComs stays text", async () => {
+test("markup in descriptions, docs, logs, errors and XComs stays text", async () => {
   const run = await dagwire.client.runs.wait(await dagwire.client.runs.trigger(markup));
   const page = await openPage(dagwire.link);
   for (const path of [
@@ -139,12 +139,15 @@ test("markup in descriptions, logs, errors and XComs stays text", async () => {
     `/runs/${run.id}?task=write`,
     `/runs/${run.id}?task=write&tab=xcoms`,
     "/browse/xcoms?dag=markup",
+    "/dags/markup/graph?task=write",
+    "/dags/markup/docs",
   ]) {
     const response = await page.goto(dagwire.url + path);
     expect(response?.headers()["content-security-policy"]).not.toContain("unsafe");
     await shows(path.endsWith("write") ? region(page, "Log") : page.getByRole("main"), MARKUP);
     expect(await page.getByRole("main").locator("img, b, i").count()).toBe(0);
   }
+  await shows(region(page, "Docs").locator("strong"), "book");
 });
 
 test("large views draw only what is in sight, and the keyboard and paging reach the rest", async () => {

@@ -44,7 +44,6 @@ test("any object passes through the form unchanged, and each control shows what 
   const values = fc.dictionary(fc.constantFrom(...Object.keys(PROPERTIES), "other"), anything);
   const property = fc.property(values, (generated) => {
     const text = JSON.stringify(generated);
-    fc.pre(!/\d{16}/.test(text));
     const value = JSON.parse(text);
     expect(typed(params, [], value)).toEqual(value);
     const held = fieldsOf(params, "Params", value).filter(({ held }) => held !== undefined);
@@ -73,7 +72,7 @@ test.each([
 });
 
 test("a number that would be rounded is refused, unless it is text", () => {
-  expect(() => typed(params, [["count", "1234567890123456789"]])).toThrow("count holds 1234567890123456789");
-  expect(() => parseJson('{"id": [1234567890123456789]}', "Extra")).toThrow("too large");
+  expect(() => typed(params, [["count", "1234567890123456789"]])).toThrow("count has a number of 19 digits");
+  expect(() => parseJson('{"id": [1234567890123456789]}', "Extra")).toThrow("would be lost");
   expect(parseJson('["\\"1234567890123456789", 0.1, 1e21]', "Extra")).toEqual(['"1234567890123456789', 0.1, 1e21]);
 });

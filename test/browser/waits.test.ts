@@ -10,13 +10,17 @@ const crowded = dag("crowded", { maxActiveRuns: 1 }, (d) => {
   d.task("each", { expand: { item: [1, 2, 3] }, run: forever });
   for (const queue of ["a", "b", "c", "d"]) d.task(`on_${queue}`, { queue, run: forever });
 });
+const patient = dag("patient", {}, (d) => {
+  for (let index = 0; index < 60; index++) d.wait(`nap_${index}`, { for: "1h" });
+  d.approval("sign");
+});
 const child = dag("child", {}, (d) => void d.task("start"));
 const parent = dag("parent", {}, (d) => {
   for (let index = 0; index < 55; index++) d.subDag(`call_${index}`, { dag: child });
 });
 
 const openPage = setUpBrowser();
-const dagwire = setUpDagwire({ hosted: [child, parent] });
+const dagwire = setUpDagwire({ hosted: [child, parent, patient] });
 
 test("every reason shows beside running tasks, on a mapped task and in the list of runs", async () => {
   const worker = await startWorker({ url: dagwire.url, token: dagwire.token, dags: [crowded], concurrency: 1 });
@@ -34,6 +38,12 @@ test("every reason shows beside running tasks, on a mapped task and in the list 
   await dagwire.client.runs.cancel(queued);
   await page.goto(`${dagwire.url}/runs/${queued.id}`);
   await shows(link(region(page, "Graph"), /^on_a/), "No instance");
+});
+
+test("an approval has its notice behind any number of deferred tasks", async () => {
+  const run = await dagwire.client.runs.trigger(patient);
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}`));
+  await shows(page.getByRole("main"), "sign waits for an answer");
 });
 
 test("a run lists all its children", async () => {

@@ -1,4 +1,5 @@
 // Between a form's controls and the value that they stand for.
+import { checkExactNumbers } from "../../../sdk/contract/exact-json.js";
 import { messageOf } from "../lib/format.js";
 import { type Field, isObject } from "./schema-fields.js";
 
@@ -8,24 +9,13 @@ export type Draft = string | null;
 /** The drafts of the fields that the user has touched, by key. */
 export type Edits = ReadonlyMap<Field["key"], Draft>;
 
-const STRINGS_AND_NUMBERS = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.e+-]*)/gi;
-
-function exactNumber(text: string, name: string): number {
-  const number = Number(text);
-  const rounded = !Number.isFinite(number) || (/^-?\d+$/.test(text) && !Number.isSafeInteger(number));
-  if (rounded) throw new Error(`${name} holds ${text}, which is too large to keep exactly as a number.`);
-  return number;
-}
-
 export function parseJson(text: string, name: string): unknown {
-  let value: unknown;
+  checkExactNumbers(text, name);
   try {
-    value = JSON.parse(text);
+    return JSON.parse(text);
   } catch (cause) {
     throw new Error(`${name} is not valid JSON: ${messageOf(cause)}`, { cause });
   }
-  for (const [, number] of text.matchAll(STRINGS_AND_NUMBERS)) if (number) exactNumber(number, name);
-  return value;
 }
 
 /** What an untouched field shows. */
@@ -42,7 +32,9 @@ function readDraft({ label, control, held, fallback }: Field, draft: Draft): unk
   if (control === "text") return draft || fallback !== undefined || held === "" ? draft : undefined;
   if (draft.trim() === "") return undefined;
   if (control === "date") return draft;
-  return control === "number" ? exactNumber(draft, label) : parseJson(draft, label);
+  if (control !== "number") return parseJson(draft, label);
+  checkExactNumbers(draft, label);
+  return Number(draft);
 }
 
 /** `value` with the user's edits and nothing else: the server fills in an object's defaults. */

@@ -9,7 +9,8 @@ import { GridView } from "../grid/grid-view.js";
 import { dagPath } from "../lib/address.js";
 import { describeSchedule } from "../lib/schedule.js";
 import { RunTable } from "../runs/run-table.js";
-import { PageHeader, Tabs } from "../ui/layout.js";
+import { Doc } from "../ui/doc.js";
+import { PageHeader, Scroller, Tabs } from "../ui/layout.js";
 import { Loaded, NotFound } from "../ui/placeholders.js";
 import { Facts } from "../ui/text.js";
 import { BackfillsView } from "./backfills-view.js";
@@ -39,6 +40,14 @@ const VIEWS = new Map<string, ComponentType<{ dag: DagDetailsFragment }>>([
   ["durations", DurationsView],
   ["backfills", BackfillsView],
   ["versions", VersionsView],
+  [
+    "docs",
+    ({ dag }) => (
+      <Scroller label="Docs" className="prose">
+        <Doc text={dag.version.doc ?? "This DAG has no `doc`."} />
+      </Scroller>
+    ),
+  ],
 ]);
 
 function Header({ dag }: { dag: DagDetailsFragment }): ReactNode {
@@ -95,7 +104,12 @@ export function DagPage({ id, view }: { id: string; view: string }): ReactNode {
         ) : (
           <>
             <Header dag={dag} />
-            <Tabs label="Views of the DAG" tabs={TABS} current={view} hrefOf={(key) => dagPath(id, key)} />
+            <Tabs
+              label="Views of the DAG"
+              tabs={dag.version.doc ? { ...TABS, docs: "Docs" } : TABS}
+              current={view}
+              hrefOf={(key) => dagPath(id, key)}
+            />
             <View dag={dag} />
           </>
         )

@@ -6,6 +6,7 @@ import type { DagDetailsFragment } from "../generated/types.js";
 import { Graph } from "../graph/graph.js";
 import { taskParams, useParams, useWholeNumber } from "../lib/address.js";
 import { definitionFacts } from "../task/definition.js";
+import { Doc } from "../ui/doc.js";
 import { Panel, Scroller, Split } from "../ui/layout.js";
 import { Loaded, NotFound } from "../ui/placeholders.js";
 import { Facts } from "../ui/text.js";
@@ -20,6 +21,7 @@ function DefinitionPanel({ dagId, number, taskId }: { dagId: string; number: num
           return task ? (
             <Scroller label="Definition" className="prose">
               <Facts facts={definitionFacts(task)} />
+              <Doc text={task.doc} />
             </Scroller>
           ) : (
             <NotFound what="task" />

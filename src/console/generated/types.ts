@@ -612,14 +612,14 @@ export type RecentActivityQueryVariables = Exact<{ [key: string]: never; }>;
 
 export type RecentActivityQuery = { runStatistics: { counts: Array<{ state: RunState, count: number }> } };
 
-export type DagDetailsFragment = { file: string | null, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, version: { number: number }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
+export type DagDetailsFragment = { file: string | null, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, version: { number: number, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
 
 export type DagPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type DagPageQuery = { dag: { file: string | null, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, version: { number: number }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null } | null };
+export type DagPageQuery = { dag: { file: string | null, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, version: { number: number, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null } | null };
 
 export type DagParamsQueryVariables = Exact<{
   id: string;
@@ -648,7 +648,7 @@ export type VersionListQueryVariables = Exact<{
 
 export type VersionListQuery = { dag: { versions: { totalCount: number, nodes: Array<{ number: number, hash: string, createdAt: string, tasks: Array<{ id: string, upstreamIds: Array<string> }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
-export type TaskDefinitionFragment = { id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> };
+export type TaskDefinitionFragment = { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> };
 
 export type VersionTasksQueryVariables = Exact<{
   dagId: string;
@@ -656,7 +656,7 @@ export type VersionTasksQueryVariables = Exact<{
 }>;
 
 
-export type VersionTasksQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> }> }> } } | null };
+export type VersionTasksQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> }> }> } } | null };
 
 export type GridRunFragment = { id: string, state: RunState, type: RunType, logicalDate: string, durationMs: number | null };
 
@@ -718,14 +718,21 @@ export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, s
 
 export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null };
 
-export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> }, deferred: { nodes: Array<{ runId: string, taskId: string, mapIndex: number, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null }> } };
+export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
 
 export type RunPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> }, deferred: { nodes: Array<{ runId: string, taskId: string, mapIndex: number, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null }> } } | null };
+export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
+
+export type RunApprovalsQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RunApprovalsQuery = { approvals: { totalCount: number, nodes: Array<{ runId: string, taskId: string, mapIndex: number, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null }> } };
 
 export type RunWaitsQueryVariables = Exact<{
   id: string;
@@ -897,7 +904,7 @@ export type ApprovalRequestFragment = { runId: string, taskId: string, mapIndex:
 
 export type AttemptRowFragment = { number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, error: { message: string } | null };
 
-export type InstanceDetailsFragment = { label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
+export type InstanceDetailsFragment = { label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
 
 export type TaskPageQueryVariables = Exact<{
   runId: string;
@@ -906,7 +913,7 @@ export type TaskPageQueryVariables = Exact<{
 }>;
 
 
-export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
+export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
 
 export type TaskArgumentsQueryVariables = Exact<{
   task: TaskInstanceKey;

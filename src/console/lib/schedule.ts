@@ -15,6 +15,7 @@ const PRESETS: Record<string, string> = {
   "@yearly": "Yearly, on 1 January",
   "@annually": "Yearly, on 1 January",
 };
+const FIXED_WORDS = { ONCE: "Once", INTERVALS: "On listed dates", CONTINUOUS: "Continuously", ASSETS: undefined };
 const DATE_UNITS: Record<string, string> = { Y: "year", M: "month", W: "week", D: "day" };
 const TIME_UNITS: Record<string, string> = { H: "hour", M: "minute", S: "second" };
 
@@ -51,17 +52,14 @@ function describeAssets(condition: AssetCondition, nested = false): string {
   return nested && parts.length > 1 ? `(${words})` : words;
 }
 
+function describeTimes({ kind, expression }: NonNullable<Schedule>, timezone: string): string | undefined {
+  if (kind === "CRON") return `${(expression ?? "").split("; ").map(describeCron).join("; ")} (${timezone})`;
+  return kind === "EVERY" ? describeInterval(expression ?? "") : FIXED_WORDS[kind];
+}
+
 export function describeSchedule(schedule: Schedule, timezone: string): string {
   if (!schedule) return "When triggered";
-  const expression = schedule.expression ?? "";
-  switch (schedule.kind) {
-    case "CRON":
-      return `${describeCron(expression)} (${timezone})`;
-    case "EVERY":
-      return describeInterval(expression);
-    case "ONCE":
-      return "Once";
-    case "ASSETS":
-      return `On updates of ${describeAssets(schedule.assetCondition as AssetCondition)}`;
-  }
+  const times = describeTimes(schedule, timezone);
+  if (!schedule.assetCondition) return times ?? "";
+  return `${times ? `${times}, or on` : "On"} updates of ${describeAssets(schedule.assetCondition as AssetCondition)}`;
 }

@@ -1,13 +1,25 @@
 import type { ReactNode } from "react";
 import { isFinalRunState } from "../../../sdk/contract/states.js";
 import { ApprovalNotice } from "../actions/approval.js";
+import { useLive } from "../data/live.js";
+import { RunApprovals } from "../generated/documents.js";
 import type { RunOverviewFragment } from "../generated/types.js";
 import { runPath, taskParams, useHref, useParams, withParams } from "../lib/address.js";
-import { formatNumber, instanceName } from "../lib/format.js";
+import { countOf, formatNumber, instanceName } from "../lib/format.js";
 import { RunWaitReasons } from "../task/wait-reasons.js";
 import { Callout } from "../ui/callout.js";
 
-const SHOWN = 3;
+function Approvals({ id }: { id: string }): ReactNode {
+  const { nodes = [], totalCount = 0 } = useLive(RunApprovals, { id }, ["TASK_INSTANCE"]).data?.approvals ?? {};
+  return (
+    <>
+      {nodes.map((task) => (
+        <ApprovalNotice key={instanceName(task)} task={task} />
+      ))}
+      {totalCount > nodes.length && <a href="/approvals">{countOf(totalCount - nodes.length, "more approval")}</a>}
+    </>
+  );
+}
 
 function Failures({ run: { id, failures } }: { run: RunOverviewFragment }): ReactNode {
   const href = useHref();
@@ -28,7 +40,6 @@ function Failures({ run: { id, failures } }: { run: RunOverviewFragment }): Reac
 /** What went wrong in a run, and what holds it up. An open task's panel says that for itself. */
 export function RunNotices({ run }: { run: RunOverviewFragment }): ReactNode {
   const taskIsOpen = useParams().has("task");
-  const approvals = run.deferred.nodes.filter(({ approval }) => approval?.pending).slice(0, SHOWN);
   return (
     <div className="notices">
       {run.error && <Callout tone="danger">{run.error}</Callout>}
@@ -36,9 +47,7 @@ export function RunNotices({ run }: { run: RunOverviewFragment }): ReactNode {
       {!taskIsOpen && (
         <>
           {run.failures.totalCount > 0 && <Failures run={run} />}
-          {approvals.map((task) => (
-            <ApprovalNotice key={instanceName(task)} task={task} />
-          ))}
+          {run.state === "RUNNING" && <Approvals id={run.id} />}
           {!isFinalRunState(run.state) && <RunWaitReasons runId={run.id} />}
         </>
       )}

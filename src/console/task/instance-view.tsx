@@ -6,6 +6,7 @@ import { formatNumber } from "../lib/format.js";
 import { LogView } from "../log/log-view.js";
 import { Callout } from "../ui/callout.js";
 import { Code } from "../ui/code.js";
+import { Doc } from "../ui/doc.js";
 import { Scroller, Tabs } from "../ui/layout.js";
 import { State, StateBar } from "../ui/state.js";
 import { Facts } from "../ui/text.js";
@@ -73,6 +74,7 @@ function DetailsTab({ instance: { task, queuedAt, startedAt, endedAt } }: Instan
           ...(task ? definitionFacts(task) : []),
         ]}
       />
+      <Doc text={task?.doc} />
     </Scroller>
   );
 }
