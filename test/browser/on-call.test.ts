@@ -144,7 +144,7 @@ test("markup in descriptions, docs, logs, errors and XComs stays text", async ()
   ]) {
     const response = await page.goto(dagwire.url + path);
     expect(response?.headers()["content-security-policy"]).not.toContain("unsafe");
-    await shows(path.endsWith("write") ? region(page, "Log") : page.getByRole("main"), MARKUP);
+    await shows(path.endsWith(`${run.id}?task=write`) ? region(page, "Log") : page.getByRole("main"), MARKUP);
     expect(await page.getByRole("main").locator("img, b, i").count()).toBe(0);
   }
   await shows(region(page, "Docs").locator("strong"), "book");
