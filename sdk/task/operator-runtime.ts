@@ -12,6 +12,11 @@ export interface OperatorCall {
   file: string | undefined;
   /** The worker's dags folder, as an absolute path. Absent under `runDag`. */
   dagsFolder?: string;
+  /**
+   * Where the run's version keeps its templates and scripts: its copies of the dags folder and of the DAG's file, and
+   * the folder that it was loaded from. Absent when the DAG has no stored code.
+   */
+  copy?: { folder: string; file: string; origin: string };
   inputs: Record<string, unknown>;
   /** Present when the operator delivers an alert. */
   alert: Alert | undefined;
