@@ -7,6 +7,8 @@ import type { Tokens } from "./access/tokens.js";
 import type { Feed } from "./feed/index.js";
 import type { Logs } from "./logs/index.js";
 import { Reads } from "./resolvers/reads/index.js";
+import type { Budget } from "./values/budget.js";
+import type { StoredValues } from "./values/stored-values.js";
 
 export type { Principal };
 
@@ -28,10 +30,14 @@ export class Context {
   readonly principal: Principal;
   /** The W3C trace context that came with the operation. */
   readonly traceParent: string | undefined;
-  // Not a `#private` field: Apollo Server hands resolvers a shallow copy, which would lack it.
+  // Not `#private` fields: Apollo Server hands resolvers a shallow copy, which would lack them.
   private opened: Reads | undefined;
+  private readonly values: StoredValues;
+  private readonly budget: Budget;
 
-  constructor(services: Services, principal: Principal, traceParent?: string) {
+  constructor(services: Services, values: StoredValues, principal: Principal, budget: Budget, traceParent?: string) {
+    this.values = values;
+    this.budget = budget;
     this.services = services;
     this.principal = principal;
     this.traceParent = traceParent;
@@ -39,7 +45,7 @@ export class Context {
 
   /** Made on first use, since the hottest operations read nothing. */
   get reads(): Reads {
-    this.opened ??= new Reads(this.services.store, this.principal);
+    this.opened ??= new Reads(this.services.store, this.values, this.principal, this.budget);
     return this.opened;
   }
 }

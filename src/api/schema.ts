@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import { assertObjectType, assertScalarType, buildSchema, type GraphQLSchema } from "graphql";
 import { guard } from "./access/guard.js";
-import type { Principal } from "./access/principal.js";
-import { Context, type Services } from "./context.js";
 import { dateTime } from "./resolvers/dates.js";
 import { resolvers } from "./resolvers/index.js";
+import { json } from "./resolvers/json.js";
 
 // From dist/src/api, where this module runs.
 const SCHEMA_FILE = new URL("../../../schema.graphql", import.meta.url);
@@ -13,6 +12,7 @@ const SCHEMA_FILE = new URL("../../../schema.graphql", import.meta.url);
 export function createSchema(): GraphQLSchema {
   const schema = buildSchema(readFileSync(SCHEMA_FILE, "utf8"), { noLocation: true, assumeValidSDL: true });
   Object.assign(assertScalarType(schema.getType("DateTime")), dateTime);
+  Object.assign(assertScalarType(schema.getType("JSON")), json);
   for (const [typeName, typeResolvers] of resolvers.flatMap((part) => Object.entries(part))) {
     const fields = assertObjectType(schema.getType(typeName)).getFields();
     for (const [name, resolver] of Object.entries(typeResolvers)) {
@@ -23,9 +23,4 @@ export function createSchema(): GraphQLSchema {
   }
   guard(schema);
   return schema;
-}
-
-/** Each operation needs a context of its own. */
-export function createContext(services: Services, principal: Principal, traceParent?: string): Context {
-  return new Context(services, principal, traceParent);
 }

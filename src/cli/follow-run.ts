@@ -14,6 +14,7 @@ import {
   sections,
   table,
   taskName,
+  valueText,
 } from "./output.js";
 import { explainStalls } from "./waiting.js";
 
@@ -103,12 +104,11 @@ export async function followRun(
   const run = await client.runs.wait(runId);
   stopExplaining?.();
   process.exitCode = exitCodeOf(run.state);
-  const result = run.result === null ? "" : JSON.stringify(run.result);
   const outcome = fields({
     Run: run.id,
     State: run.state,
     Duration: duration(run.durationMs),
-    Result: result,
+    Result: valueText(run.result, run.resultMasked),
     Error: run.error,
   });
   const text = sections(outcome, run.state === "FAILED" && !flags.json && (await failuresOf(client, runId)));

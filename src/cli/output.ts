@@ -80,6 +80,11 @@ export function fields(values: Record<string, unknown>): string {
     .join("\n");
 }
 
+/** A user's value as text. A masked one says so, so that nobody takes its `***` for data. */
+export function valueText(value: unknown, masked: boolean, shorten: (text: string) => string = String): string {
+  return value === null ? "" : shorten(JSON.stringify(value)) + (masked ? " (masked: it holds a secret)" : "");
+}
+
 export function sections(...parts: (string | false)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }

@@ -3,7 +3,15 @@ import { warn } from "./output.js";
 
 const LOOK_EVERY_MS = 3_000;
 /** Waits that may last until somebody steps in. */
-const NEEDING_HELP = new Set(["NO_WORKER", "DAG_PAUSED", "DAG_REMOVED", "POOL", "APPROVAL", "PREVIOUS_RUN"]);
+const NEEDING_HELP = new Set([
+  "NO_WORKER",
+  "DAG_PAUSED",
+  "DAG_REMOVED",
+  "POOL",
+  "APPROVAL",
+  "PREVIOUS_RUN",
+  "QUARANTINED",
+]);
 
 /** While a run is followed, says once for each such task why it waits. Returns the function that stops this. */
 export function explainStalls(client: Client, runId: string): () => void {

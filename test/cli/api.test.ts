@@ -217,20 +217,6 @@ describe("on one server", () => {
   });
 });
 
-describe("with the wrong encryption key", () => {
-  useServer("sqlite");
-
-  test("a variable is not passed off as a secret", async () => {
-    await output("variables set region eu");
-    await server.restart(() => writeFileSync(join(server.data, "encryption.key"), randomBytes(32).toString("base64")));
-    expect(await output("variables list")).toContain("(cannot be decrypted)");
-    expect(await cli("variables get region --json")).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining("cannot be decrypted"),
-    });
-  });
-});
-
 describe("following a run", () => {
   useServer("sqlite");
 

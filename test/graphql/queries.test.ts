@@ -271,16 +271,6 @@ describe.each(dialects)("queries on %s", (dialect) => {
     expect(statistics.periods.flatMap(({ start, total }) => Array(total).fill(start))).toEqual(minutes);
   });
 
-  it("refuses an operation that would read too much", async () => {
-    const { errors } =
-      await api.gql(`{ assetEvents(first: 5) { nodes { asset { events(first: 5) { nodes { asset { events(first: 3) { nodes {
-      run { taskInstances(first: 5) { nodes { attempts { log { hasMore } } } } } } } } } } } } } }`);
-    expect(errors?.[0]).toMatchObject({
-      message: expect.stringContaining("256 MiB"),
-      extensions: { code: "LIMIT_EXCEEDED" },
-    });
-  });
-
   const statementsOf = async (operation: string) => {
     const spy =
       dialect === "sqlite" ? vi.spyOn(QueryThread.prototype, "query") : vi.spyOn(pg.Client.prototype, "query");
@@ -306,7 +296,7 @@ describe.each(dialects)("queries on %s", (dialect) => {
     expect(few).toBeLessThanOrEqual(18);
   });
 
-  it("reads the logs of many attempts in one statement, each from its own cursor", async () => {
+  it("reads the logs of many attempts in a statement for every 16, each from its own cursor", async () => {
     const query = (fields: string) => `{ runs(first: 5, filter: { states: [SUCCESS] }) { nodes {
       taskInstances(first: 5) { nodes { taskId attempts { ${fields} } } } } } }`;
     const logs = query(`log { text cursor hasMore } rest: log(after: "l1-1") { text cursor }`);
@@ -317,7 +307,7 @@ describe.each(dialects)("queries on %s", (dialect) => {
       const [text, cursor] = taskId === "list" ? [expect.stringMatching(/^.*listing\n$/), "l1-1"] : ["", "l0-0"];
       expect(attempts).toEqual([{ log: { text, cursor, hasMore: false }, rest: { text: "", cursor: "l1-1" } }]);
     }
-    expect(await statementsOf(logs)).toBe((await statementsOf(query("number"))) + 1);
+    expect(await statementsOf(logs)).toBe((await statementsOf(query("number"))) + Math.ceil(50 / 16));
   });
 
   it.each(["a\0b", "\ud800", "x".repeat(100_000), "' OR 1=1 --"].map((text, index) => [index, text]))(

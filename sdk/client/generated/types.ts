@@ -643,7 +643,7 @@ export type ListAuditEntriesQueryVariables = Exact<{
 
 export type ListAuditEntriesQuery = { auditEntries: { nodes: Array<{ id: string, actor: string, action: string, dagId: string | null, detail: Json | null, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
-export type AssetEventFieldsFragment = { id: string, extra: Json | null, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null };
+export type AssetEventFieldsFragment = { id: string, extra: Json | null, masked: boolean, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null };
 
 export type GetAssetQueryVariables = Exact<{
   name: string;
@@ -668,7 +668,7 @@ export type ListAssetEventsQueryVariables = Exact<{
 }>;
 
 
-export type ListAssetEventsQuery = { assetEvents: { nodes: Array<{ id: string, extra: Json | null, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListAssetEventsQuery = { assetEvents: { nodes: Array<{ id: string, extra: Json | null, masked: boolean, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type PostAssetEventMutationVariables = Exact<{
   asset: string;
@@ -676,7 +676,7 @@ export type PostAssetEventMutationVariables = Exact<{
 }>;
 
 
-export type PostAssetEventMutation = { assetEventPost: { assetEvent: { id: string, extra: Json | null, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type PostAssetEventMutation = { assetEventPost: { assetEvent: { id: string, extra: Json | null, masked: boolean, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type BackfillFieldsFragment = { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } };
 
@@ -904,13 +904,13 @@ export type ListAlertsQueryVariables = Exact<{
 
 export type ListAlertsQuery = { alerts: { nodes: Array<{ id: string, taskId: string | null, mapIndex: number, event: AlertEvent, state: AlertState, tries: number, nextTryAt: string | null, error: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, run: { id: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
-export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
+export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
 
-export type RunDetailsFieldsFragment = { params: Json, result: Json | null, assetEvents: Json | null, id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
+export type RunDetailsFieldsFragment = { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
 
 export type TriggeredRunFieldsFragment = { id: string, dagId: string, state: RunState, logicalDate: string };
 
-export type EndedRunFieldsFragment = { id: string, dagId: string, state: RunState, result: Json | null, error: string | null, durationMs: number | null };
+export type EndedRunFieldsFragment = { id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null };
 
 export type TaskChangeFieldsFragment = { runId: string, taskId: string, mapIndex: number, from: TaskState, to: TaskState };
 
@@ -919,7 +919,7 @@ export type GetRunQueryVariables = Exact<{
 }>;
 
 
-export type GetRunQuery = { run: { params: Json, result: Json | null, assetEvents: Json | null, id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
+export type GetRunQuery = { run: { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
 
 export type GetTaskSummariesQueryVariables = Exact<{
   id: string;
@@ -936,7 +936,7 @@ export type ListRunsQueryVariables = Exact<{
 }>;
 
 
-export type ListRunsQuery = { runs: { nodes: Array<{ id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListRunsQuery = { runs: { nodes: Array<{ id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type GetRunStatisticsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -966,21 +966,21 @@ export type WaitForRunSubscriptionVariables = Exact<{
 }>;
 
 
-export type WaitForRunSubscription = { runEnded: { id: string, dagId: string, state: RunState, result: Json | null, error: string | null, durationMs: number | null } };
+export type WaitForRunSubscription = { runEnded: { id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null } };
 
 export type WaitForRunsSubscriptionVariables = Exact<{
   ids: Array<string>;
 }>;
 
 
-export type WaitForRunsSubscription = { runsEnded: Array<{ id: string, dagId: string, state: RunState, result: Json | null, error: string | null, durationMs: number | null }> };
+export type WaitForRunsSubscription = { runsEnded: Array<{ id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null }> };
 
 export type CancelRunMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type CancelRunMutation = { runCancel: { run: { id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type CancelRunMutation = { runCancel: { run: { id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type ClearRunsMutationVariables = Exact<{
   runs: RunSelector;
@@ -1160,7 +1160,7 @@ export type GetXComQueryVariables = Exact<{
 }>;
 
 
-export type GetXComQuery = { taskInstance: { xcoms: { nodes: Array<{ key: string, value: Json | null, size: number, createdAt: string }> } } | null };
+export type GetXComQuery = { taskInstance: { xcoms: { nodes: Array<{ key: string, value: Json | null, masked: boolean, size: number, createdAt: string }> } } | null };
 
 export type ListXComsQueryVariables = Exact<{
   filter?: XComFilter | null | undefined;
@@ -1169,7 +1169,7 @@ export type ListXComsQueryVariables = Exact<{
 }>;
 
 
-export type ListXComsQuery = { xcoms: { nodes: Array<{ key: string, preview: string, size: number, createdAt: string, taskInstance: { runId: string, taskId: string, mapIndex: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListXComsQuery = { xcoms: { nodes: Array<{ key: string, preview: string, masked: boolean, size: number, createdAt: string, taskInstance: { runId: string, taskId: string, mapIndex: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type FollowLogSubscriptionVariables = Exact<{
   task: TaskInstanceKey;

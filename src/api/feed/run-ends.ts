@@ -1,5 +1,6 @@
-import { isFinalRunState } from "../../../sdk/contract/index.js";
+import { isFinalRunState, valueSize } from "../../../sdk/contract/index.js";
 import type { RunView } from "../../scheduler/types.js";
+import { leftBehind } from "../../store/queries/columns.js";
 import { PLAIN_LIST_LENGTH } from "../transport/query-limits.js";
 import { Stream } from "./stream.js";
 
@@ -55,7 +56,8 @@ export class RunEnds extends Stream<RunView[]> {
     for (let size = 0; this.#unsent.length > 0 && views.length < RUNS_PER_MESSAGE && size < RESULTS_SIZE; ) {
       const view = this.#unsent.shift() as RunView;
       views.push(view);
-      size += view.run.result?.length ?? 0;
+      const result = view.run.result ?? "";
+      size += leftBehind(result) ? RESULTS_SIZE : valueSize(result);
     }
     if (this.#awaited.size + this.#unsent.length === 0) this.end();
     return views.length > 0 ? views : undefined;

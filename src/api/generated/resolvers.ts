@@ -116,6 +116,8 @@ export type AssetEvent = {
   createdAt: Scalars['DateTime']['output'];
   extra?: Maybe<Scalars['JSON']['output']>;
   id: Scalars['ID']['output'];
+  masked: Scalars['Boolean']['output'];
+  preview?: Maybe<Scalars['String']['output']>;
   run?: Maybe<Run>;
   taskId?: Maybe<Scalars['ID']['output']>;
 };
@@ -1061,6 +1063,7 @@ export type Role =
 
 export type Run = {
   assetEvents?: Maybe<Scalars['JSON']['output']>;
+  assetEventsMasked: Scalars['Boolean']['output'];
   backfill?: Maybe<Backfill>;
   children: RunConnection;
   createdAt: Scalars['DateTime']['output'];
@@ -1077,9 +1080,14 @@ export type Run = {
   labels: Array<Label>;
   logicalDate: Scalars['DateTime']['output'];
   params: Scalars['JSON']['output'];
+  paramsMasked: Scalars['Boolean']['output'];
+  paramsSize: Scalars['Int']['output'];
   parent?: Maybe<Run>;
   parentTaskId?: Maybe<Scalars['ID']['output']>;
+  quarantine?: Maybe<Scalars['String']['output']>;
   result?: Maybe<Scalars['JSON']['output']>;
+  resultMasked: Scalars['Boolean']['output'];
+  resultSize?: Maybe<Scalars['Int']['output']>;
   runAfter: Scalars['DateTime']['output'];
   startedAt?: Maybe<Scalars['DateTime']['output']>;
   state: RunState;
@@ -1614,6 +1622,7 @@ export type WorkerState =
 export type XCom = {
   createdAt: Scalars['DateTime']['output'];
   key: Scalars['String']['output'];
+  masked: Scalars['Boolean']['output'];
   preview: Scalars['String']['output'];
   size: Scalars['Int']['output'];
   taskInstance: TaskInstance;
@@ -2063,6 +2072,8 @@ export type AssetEventResolvers<ContextType = Context, ParentType extends Resolv
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   extra?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  masked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  preview?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   run?: Resolver<Maybe<ResolversTypes['Run']>, ParentType, ContextType>;
   taskId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
 };
@@ -2511,6 +2522,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
 
 export type RunResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Run'] = ResolversParentTypes['Run']> = {
   assetEvents?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  assetEventsMasked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   backfill?: Resolver<Maybe<ResolversTypes['Backfill']>, ParentType, ContextType>;
   children?: Resolver<ResolversTypes['RunConnection'], ParentType, ContextType, RequireFields<RunChildrenArgs, 'first'>>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
@@ -2527,9 +2539,14 @@ export type RunResolvers<ContextType = Context, ParentType extends ResolversPare
   labels?: Resolver<Array<ResolversTypes['Label']>, ParentType, ContextType>;
   logicalDate?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   params?: Resolver<ResolversTypes['JSON'], ParentType, ContextType>;
+  paramsMasked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  paramsSize?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   parent?: Resolver<Maybe<ResolversTypes['Run']>, ParentType, ContextType>;
   parentTaskId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  quarantine?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   result?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  resultMasked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  resultSize?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   runAfter?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   startedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   state?: Resolver<ResolversTypes['RunState'], ParentType, ContextType>;
@@ -2850,6 +2867,7 @@ export type WorkerResolvers<ContextType = Context, ParentType extends ResolversP
 export type XComResolvers<ContextType = Context, ParentType extends ResolversParentTypes['XCom'] = ResolversParentTypes['XCom']> = {
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   key?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  masked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   preview?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   size?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   taskInstance?: Resolver<ResolversTypes['TaskInstance'], ParentType, ContextType>;

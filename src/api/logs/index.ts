@@ -7,7 +7,7 @@ import type { Store } from "../../store/store.js";
 import { Groups } from "../feed/groups.js";
 import { runNotFound } from "../feed/index.js";
 import { Follower } from "./follower.js";
-import { type LogPage, readPage } from "./pages.js";
+import { type LogPage, type LogRequest, readPage } from "./pages.js";
 import { type LogEntry, type LogKey, LogWriter } from "./writer.js";
 
 export type { LogPage } from "./pages.js";
@@ -45,19 +45,19 @@ export class Logs {
   }
 
   /** Waits for pending writes first, so that whoever has seen a task end sees its whole log. */
-  async read(logs: LogQueries, key: LogKey, after?: string | null): Promise<LogPage> {
+  async read(logs: LogQueries, key: LogKey, request: LogRequest): Promise<LogPage> {
     checkKey(key);
     await this.#writer.settled();
-    return readPage(logs, key, after);
+    return readPage(logs, key, request);
   }
 
-  follow(key: LogKey, after?: string | null): AsyncIterableIterator<LogPage> {
+  follow(key: LogKey, request: LogRequest): AsyncIterableIterator<LogPage> {
     checkKey(key);
     const { logs } = this.#queries.byKey();
     const follower: Follower = new Follower({
       taskId: key.taskId,
-      after,
-      read: (cursor) => this.read(logs, key, cursor),
+      after: request.after,
+      read: (after) => this.read(logs, key, { ...request, after }),
       isClosed: () => this.#isClosed(key),
       release: () => this.#followers.delete(key.runId, follower),
     });

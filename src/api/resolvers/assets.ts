@@ -46,6 +46,8 @@ export const assets: Resolvers = {
   AssetEvent: {
     asset: ({ asset }) => ({ name: decode(asset) }),
     extra: (event, _, { reads }) => reads.json("assetEvent", event, "extra"),
+    masked: (event, _, { reads }) => reads.masked("assetEvent", event, "extra"),
+    preview: (event, _, { reads }) => reads.preview("assetEvent", event, "extra"),
     run: ({ runId }, _, { reads }) => reads.run(runId),
   },
 };

@@ -51,16 +51,15 @@ export const grid: Resolvers = {
     mapped: (gridColumn, _, context) => mappedTasks(gridColumn, context),
     cells: async (gridColumn, _, context) => {
       const { run, taskIds, only } = gridColumn;
-      const [states, mapped] = await Promise.all([
+      const [plain, mapped] = await Promise.all([
         context.reads.queries.taskTallies.plainStates(run.run.id, only),
         mappedTasks(gridColumn, context),
       ]);
+      const states = new Map(plain);
       for (const { taskId, state } of mapped) states.set(taskId, state);
       return taskIds.map((id) => LETTERS.get(states.get(id)) ?? "-").join("");
     },
-    durationsMs: async ({ run, taskIds, only }, _, { reads }) => {
-      const durations = await reads.queries.taskTallies.durationsMs(run.run.id, only);
-      return taskIds.map((id) => durations.get(id) ?? null);
-    },
+    durationsMs: ({ run, taskIds, only }, _, { reads }) =>
+      reads.queries.taskTallies.durationsMs(run.run.id, only, taskIds),
   },
 };

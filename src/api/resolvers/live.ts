@@ -71,7 +71,10 @@ export const live: Resolvers = {
         ]);
         if (!spec && !instance) throw unknown("TASK_NOT_FOUND", "task", task.taskId);
         const number = checkRange("attempt", attempt ?? (instance?.attempt || 1), 1, 2 ** 31 - 1);
-        return context.services.logs.follow({ ...task, attempt: number }, after);
+        return context.services.logs.follow(
+          { ...task, attempt: number },
+          { after, stacks: context.principal.runId === null },
+        );
       },
       resolve: asSent<LogPage>,
     },

@@ -1,11 +1,9 @@
 import { isFinalRunState } from "../../../sdk/contract/index.js";
 import type { WaitReason } from "../../scheduler/types.js";
-import { sizeLeftBehind } from "../../store/queries/index.js";
 import { type Principal, seesDag } from "../access/principal.js";
-import type { Context } from "../context.js";
+import { withoutStacks } from "../access/stacks.js";
 import type { Resolvers, RunState, RunType } from "../generated/resolvers.js";
 import { durationOf } from "./dates.js";
-import type { Run } from "./models.js";
 import { runPage } from "./run-lists.js";
 import { countsOf, summariesOf } from "./summaries.js";
 import { decode, errorMessage, unknown } from "./values.js";
@@ -19,11 +17,6 @@ export function visibleReasons(principal: Principal, reasons: WaitReason[]): Wai
     if (!otherRun && (dagId === undefined || seesDag(principal, dagId))) return reason;
     return { kind, taskId, until, message: "It waits for a run that this token may not see." };
   });
-}
-
-function jsonOf(name: "params" | "result" | "assetEvents"): (run: Run, args: unknown, context: Context) => unknown {
-  return ({ run }, _, context) =>
-    sizeLeftBehind(run[name]) === undefined ? decode(run[name]) : context.reads.json("run", run, name);
 }
 
 export const runs: Resolvers = {
@@ -41,10 +34,19 @@ export const runs: Resolvers = {
     state: ({ run }) => run.state as RunState,
     logicalDate: ({ run }) => run.logicalDate,
     interval: ({ run }) => ({ start: run.intervalStart, end: run.intervalEnd }),
-    params: jsonOf("params"),
-    result: jsonOf("result"),
-    assetEvents: jsonOf("assetEvents"),
-    error: ({ run }) => errorMessage(run.error),
+    params: ({ run }, _, { reads }) => reads.json("run", run, "params"),
+    paramsMasked: ({ run }, _, { reads }) => reads.masked("run", run, "params"),
+    paramsSize: async ({ run }, _, { reads }) => (await reads.describe("run", run, "params"))?.size ?? 0,
+    result: ({ run }, _, { reads }) => reads.json("run", run, "result"),
+    resultMasked: ({ run }, _, { reads }) => reads.masked("run", run, "result"),
+    resultSize: async ({ run }, _, { reads }) => (await reads.describe("run", run, "result"))?.size ?? null,
+    assetEvents: ({ run }, _, { reads }) => reads.json("run", run, "assetEvents"),
+    assetEventsMasked: ({ run }, _, { reads }) => reads.masked("run", run, "assetEvents"),
+    error: ({ run }, _, { principal }) => {
+      const message = errorMessage(run.error);
+      return message && principal.runId !== null ? withoutStacks(message) : message;
+    },
+    quarantine: ({ run }) => decode(run.quarantine),
     labels: ({ run }) =>
       Object.entries(decode<Record<string, string>>(run.labels) ?? {}).map(([key, value]) => ({ key, value })),
     idempotencyKey: ({ run }) => decode(run.idempotencyKey),

@@ -1,6 +1,5 @@
 import { isFinalTaskState } from "../../../sdk/contract/index.js";
-import { headOf } from "../../store/queries/index.js";
-import { LOG_PAGE_BYTES } from "../../store/queries/logs.js";
+import { withoutStacks } from "../access/stacks.js";
 import type { Context } from "../context.js";
 import type { Progress, Resolvers, TaskError } from "../generated/resolvers.js";
 import { durationOf } from "./dates.js";
@@ -44,20 +43,27 @@ export const taskInstances: Resolvers = {
     xcoms: (instance, { key, ...page }, { reads }) => pageOfRows(reads.queries.tasks.xcomsOf(instance, key), page),
     durationMs: durationOf,
   },
+  TaskError: {
+    message: ({ message }, _, { principal }) => (principal.runId === null ? message : withoutStacks(message)),
+    stack: ({ stack }, _, { principal }) => (principal.runId === null ? stack : null) ?? null,
+  },
   Attempt: {
     error: ({ error }) => decode<TaskError>(error),
     renderedArguments: ({ runId, taskId, mapIndex, number, rendered, outcome }, _, { reads }) =>
       reads.json(outcome ? "attempt" : "taskInstance", { runId, taskId, mapIndex, number, rendered }, "rendered"),
-    log: ({ runId, taskId, mapIndex, number }, { after }, { reads, services }) => {
-      reads.spend(LOG_PAGE_BYTES);
-      return services.logs.read(reads.queries.logs, { runId, taskId, mapIndex, attempt: number }, after);
-    },
+    log: ({ runId, taskId, mapIndex, number }, { after }, { reads, services, principal }) =>
+      services.logs.read(
+        reads.queries.logs,
+        { runId, taskId, mapIndex, attempt: number },
+        { after, stacks: principal.runId === null },
+      ),
     durationMs: durationOf,
   },
   XCom: {
     key: ({ key }) => decode(key),
     value: (xcom, _, { reads }) => reads.json("xCom", xcom, "value"),
-    preview: ({ value }) => headOf(value),
+    masked: (xcom, _, { reads }) => reads.masked("xCom", xcom, "value"),
+    preview: async (xcom, _, { reads }) => (await reads.preview("xCom", xcom, "value")) ?? "",
     taskInstance: async (xcom, _, { reads }) =>
       (await reads.taskInstance(xcom)) ?? Promise.reject(unknown("TASK_NOT_FOUND", "task", xcom.taskId)),
   },

@@ -1,6 +1,8 @@
 import type { GraphQLSchema } from "graphql";
 import type { Logger } from "../../scheduler/types.js";
 import type { Principal } from "../access/principal.js";
+import type { Budget } from "../values/budget.js";
+import type { StoredValues } from "../values/stored-values.js";
 import type { Documents } from "./documents.js";
 import type { Gate } from "./gate.js";
 
@@ -12,7 +14,10 @@ export interface Endpoint {
   documents: Documents;
   gate: Gate;
   logger: Logger;
-  createContext(principal: Principal, traceParent: string | undefined): object;
+  values: StoredValues;
+  /** What the budgets of all replies share. */
+  underWay: { bytes: number };
+  createContext(principal: Principal, budget: Budget, traceParent: string | undefined): object;
 }
 
 /** The first of the candidates that is a W3C trace context. As the standard asks, a malformed one is ignored. */

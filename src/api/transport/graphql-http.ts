@@ -1,3 +1,4 @@
+import { finished, Readable } from "node:stream";
 import { ApolloServer, type ApolloServerPlugin, HeaderMap } from "@apollo/server";
 import {
   ApolloServerPluginCacheControlDisabled,
@@ -10,11 +11,15 @@ import { fastifyApolloHandler } from "@as-integrations/fastify";
 import type { RouteHandlerMethod } from "fastify";
 import { GraphQLError, parse } from "graphql";
 import type { Principal } from "../access/principal.js";
+import { Budget } from "../values/budget.js";
+import { hasPlaceholders, withValues } from "../values/placeholders.js";
 import { type Endpoint, traceParentOf } from "./endpoint.js";
 import { formatError } from "./errors.js";
 
 /** Stands in for a refused document, which Apollo must not spend time on. */
 const REFUSED = parse("{ __typename }");
+/** A reader that takes nothing for this long is cut off, since its reply holds memory. */
+const STALL_MS = 60_000;
 
 /** Has Apollo execute the documents that both transports share, and answer for those that they refuse. */
 function sharedDocuments({ documents, logger }: Endpoint): ApolloServerPlugin {
@@ -67,11 +72,19 @@ export async function createGraphqlHandler(endpoint: Endpoint): Promise<RouteHan
     ],
   });
   await apollo.start();
-  return fastifyApolloHandler(apollo, {
-    async context(request) {
+  const answer = fastifyApolloHandler(apollo, {
+    async context(request, reply) {
       const body = request.body as { extensions?: { traceparent?: unknown } | null } | null | undefined;
       const traceParent = traceParentOf(request.headers.traceparent, body?.extensions?.traceparent);
-      return endpoint.createContext(request.getDecorator<Principal>("principal"), traceParent);
+      const budget = new Budget(endpoint.underWay);
+      finished(reply.raw, () => budget.close());
+      return endpoint.createContext(request.getDecorator<Principal>("principal"), budget, traceParent);
     },
   });
+  return async function (request, reply) {
+    const text = await answer.call(this, request, reply);
+    reply.raw.setTimeout(STALL_MS);
+    if (typeof text !== "string" || !hasPlaceholders(text)) return text;
+    return Readable.from(withValues(text, endpoint.values), { objectMode: false });
+  };
 }

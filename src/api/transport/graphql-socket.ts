@@ -7,17 +7,16 @@ import {
   locatedError,
 } from "graphql";
 import { CloseCode, makeServer, type SubscribePayload } from "graphql-ws";
+import { checkExactNumbers } from "../../../sdk/contract/exact-json.js";
 import { DagwireError, type ErrorCode } from "../../../sdk/contract/index.js";
 import type { Principal } from "../access/principal.js";
+import { Budget } from "../values/budget.js";
 import { type Endpoint, traceParentOf } from "./endpoint.js";
 import { formatError, maskError } from "./errors.js";
 import { REQUEST_LIMITS } from "./limits.js";
 import { type Peer, TRY_AGAIN_LATER } from "./peer.js";
+import { ReplyQueue } from "./reply-queue.js";
 
-/** Beyond this many unsent bytes, each subscription waits after its current message. */
-const PAUSE_BYTES = 256 * 1024;
-/** Beyond this many, the reader is dropped and resumes from its cursors. */
-const DROP_BYTES = 256 * 1024 * 1024;
 /** The socket is not read while this many of its queries and mutations are executing. */
 const MAX_EXECUTING = 2_000;
 
@@ -31,8 +30,12 @@ export function serveGraphqlSocket(peer: Peer, endpoint: Endpoint): void {
   const { schema, documents, gate, logger } = endpoint;
   const { socket, request } = peer;
   const subscriptions = new Map<string, SubscribePayload>();
+  const budgets = new Map<SubscribePayload, Budget>();
+  const replies = new ReplyQueue(peer, endpoint.values);
   let principal: Principal;
   let executing = 0;
+  /** The text of the message that is being handled, until its first wait. */
+  let received = "";
 
   const refuse = (error: unknown): void => {
     const { code, message } = maskError(error, logger);
@@ -45,6 +48,11 @@ export function serveGraphqlSocket(peer: Peer, endpoint: Endpoint): void {
 
   const prepare = (id: string, payload: SubscribePayload): ExecutionArgs | readonly GraphQLError[] => {
     const { query, operationName, variables, extensions } = payload;
+    try {
+      checkExactNumbers(received, "The request");
+    } catch (error) {
+      return [locatedError(error, undefined)];
+    }
     const operation = documents.prepare(query, operationName, variables);
     if (!("document" in operation)) return operation;
     if (operation.node.operation === "subscription") {
@@ -55,8 +63,16 @@ export function serveGraphqlSocket(peer: Peer, endpoint: Endpoint): void {
       }
       subscriptions.set(id, payload);
     }
-    const contextValue = endpoint.createContext(principal, traceParentOf(extensions?.traceparent));
+    const budget = new Budget(endpoint.underWay, REQUEST_LIMITS.valuesPerMessage);
+    budgets.set(payload, budget);
+    const contextValue = endpoint.createContext(principal, budget, traceParentOf(extensions?.traceparent));
     return { schema, document: operation.document, operationName, variableValues: variables, contextValue };
+  };
+
+  const forget = (id: string, payload: SubscribePayload): void => {
+    budgets.get(payload)?.close();
+    budgets.delete(payload);
+    if (subscriptions.get(id) === payload) subscriptions.delete(id);
   };
 
   const server = makeServer({
@@ -83,30 +99,36 @@ export function serveGraphqlSocket(peer: Peer, endpoint: Endpoint): void {
         if (executing-- === MAX_EXECUTING) socket.resume();
       }
     },
-    onNext: (_, _id, _payload, _args, { data, errors }) => (errors ? { data, errors: format(errors) } : undefined),
-    onError: (_, _id, _payload, errors) => (peer.isOpen ? format(errors) : undefined),
-    onComplete(_, id, payload) {
-      if (subscriptions.get(id) === payload) subscriptions.delete(id);
+    onNext(_, _id, payload, _args, { data, errors }) {
+      budgets.get(payload)?.reset();
+      return errors ? { data, errors: format(errors) } : undefined;
     },
+    onError(_, id, payload, errors) {
+      forget(id, payload);
+      return peer.isOpen ? format(errors) : undefined;
+    },
+    onComplete: (_, id, payload) => forget(id, payload),
   });
 
   const closed = server.opened(
     {
       protocol: socket.protocol,
-      send(text) {
-        peer.send(text);
-        if (!peer.isOpen || socket.bufferedAmount < PAUSE_BYTES) return undefined;
-        return socket.bufferedAmount < DROP_BYTES ? peer.drained() : socket.terminate();
-      },
+      send: (text) => replies.send(text)?.catch(refuse),
       close: (code, reason) => socket.close(code, reason),
       onMessage(handle) {
         socket.on("message", (data) => {
           // The other side may go on sending after we have closed, and its token may be the reason.
-          if (peer.isOpen) handle(String(data)).catch(refuse);
+          if (!peer.isOpen) return;
+          received = String(data);
+          handle(received).catch(refuse);
+          received = "";
         });
       },
     },
     undefined,
   );
-  socket.once("close", (code, reason) => void closed(code, String(reason)));
+  socket.once("close", (code, reason) => {
+    for (const budget of budgets.values()) budget.close();
+    void closed(code, String(reason));
+  });
 }

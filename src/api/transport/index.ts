@@ -6,8 +6,10 @@ import { handleProtocols } from "graphql-ws";
 import { type WebSocket, WebSocketServer } from "ws";
 import { LIMITS, WORKER_PATH } from "../../../sdk/contract/index.js";
 import type { Logger } from "../../scheduler/types.js";
-import type { Services } from "../context.js";
-import { createContext, createSchema } from "../schema.js";
+import { queriesOf } from "../../store/queries/index.js";
+import { Context, type Services } from "../context.js";
+import { createSchema } from "../schema.js";
+import { StoredValues } from "../values/stored-values.js";
 import { WorkerSession } from "../worker-socket/session.js";
 import { Documents } from "./documents.js";
 import { type Endpoint, GRAPHQL_PATH } from "./endpoint.js";
@@ -43,12 +45,15 @@ function isAllowedOrigin({ headers }: IncomingMessage, cors: string[]): boolean 
 export async function createTransport(services: Services, logger: Logger, options: HttpOptions): Promise<Transport> {
   const schema = createSchema();
   const gate = new Gate(services);
+  const values = new StoredValues(queriesOf(services.store).columns, services.pieces);
   const endpoint: Endpoint = {
     schema,
     gate,
     logger,
     documents: new Documents(schema),
-    createContext: (principal, traceParent) => createContext(services, principal, traceParent),
+    values,
+    underWay: { bytes: 0 },
+    createContext: (principal, budget, traceParent) => new Context(services, values, principal, budget, traceParent),
   };
   const app = await createHttpApp(endpoint, options);
   const clients = new WebSocketServer({ noServer: true, maxPayload: REQUEST_LIMITS.bodyBytes, handleProtocols });

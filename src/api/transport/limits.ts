@@ -10,6 +10,11 @@ export const REQUEST_LIMITS = {
   queryRepeats: 10,
   /** An estimate of the fields in the answer. */
   queryCost: 2_000_000,
+  /** Of rows and other data that one reply holds in memory. Large values are streamed, and do not count. */
+  replyBytes: 64 * 1024 * 1024,
+  allRepliesBytes: 96 * 1024 * 1024,
+  /** Of large values in one WebSocket message, which its reader must hold whole. */
+  valuesPerMessage: 256 * 1024 * 1024,
   subscriptionsPerSocket: 20_000,
   /** For each address. */
   failedSignInsPerMinute: 30,

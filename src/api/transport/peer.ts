@@ -42,7 +42,8 @@ export class Peer {
     this.#trusted = true;
   }
 
-  send(text: string): void {
+  /** A message may go in several parts, of which only the last is `final`. No other may come between them. */
+  send(text: string, final = true): void {
     if (!this.isOpen) return;
     if (!this.#corked) {
       this.#corked = true;
@@ -52,7 +53,7 @@ export class Peer {
         this.#stream.uncork();
       });
     }
-    this.socket.send(text);
+    this.socket.send(text, { fin: final });
   }
 
   /** Resolves when everything sent so far has left, or the socket has closed. */

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { apiCommand, found } from "../connect.js";
 import { parseJson } from "../inputs.js";
 import { listCommand } from "../lists.js";
-import { brief, fields, instant, report } from "../output.js";
+import { brief, fields, instant, report, valueText } from "../output.js";
 
 export function register(program: Command): void {
   const assets = program.command("assets").description("list assets, and report their updates");
@@ -36,7 +36,7 @@ export function register(program: Command): void {
       asset: ({ asset }) => asset.name,
       run: ({ run }) => run?.id,
       task: ({ taskId }) => taskId,
-      extra: ({ extra }) => (extra === null ? "" : brief(JSON.stringify(extra))),
+      extra: ({ extra, masked }) => valueText(extra, masked, brief),
     },
   );
 

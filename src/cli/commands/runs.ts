@@ -5,7 +5,7 @@ import { apiCommand, found } from "../connect.js";
 import { failuresOf, followRun } from "../follow-run.js";
 import { names, oneOf, pairs, several } from "../inputs.js";
 import { listCommand } from "../lists.js";
-import { count, duration, fields, instant, report, sections, table } from "../output.js";
+import { count, duration, fields, instant, report, sections, table, valueText } from "../output.js";
 import { reasonsText, whyText } from "../waiting.js";
 import { repairCommands } from "./repair.js";
 import { triggerCommand } from "./trigger.js";
@@ -35,9 +35,10 @@ function describe(run: RunDetails, tasks: TaskSummary[]): string {
       Duration: duration(run.durationMs),
       "Triggered by": run.triggeredBy,
       Labels: Object.entries(run.labels).map((label) => label.join("=")),
-      Params: run.params,
-      Result: run.result === null ? "" : JSON.stringify(run.result),
+      Params: valueText(run.params, run.paramsMasked),
+      Result: valueText(run.result, run.resultMasked),
       Error: run.error,
+      Quarantined: run.quarantine,
       Waiting: reasonsText(run.waitingFor),
     }),
     tasks.length > 0 &&
@@ -72,7 +73,7 @@ export function register(program: Command): void {
     {
       run: (run) => run.id,
       dag: (run) => run.dagId,
-      state: (run) => run.state,
+      state: (run) => (run.quarantine ? `${run.state} (quarantined)` : run.state),
       type: (run) => run.type,
       "logical date": (run) => instant(run.logicalDate),
       duration: (run) => duration(run.durationMs),

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Client, TaskDetails, TaskRef } from "../../../sdk/client/index.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
 import { TASK_STATES, type TaskState } from "../../../sdk/contract/states.js";
 import { apiCommand, found } from "../connect.js";
 import { progressText } from "../follow-run.js";
@@ -130,16 +131,23 @@ export function register(program: Command): void {
     .option("--attempt <number>", "which attempt (default: the latest)", wholeNumber)
     .option("-f, --follow", "keep printing until the attempt ends");
 
-  taskCommand<{ key: string }>(
+  taskCommand<{ key: string; masked?: boolean }>(
     tasks,
     "xcom",
     "print a task's return value, or another XCom",
     async (client, flags, task) => {
       const xcom = await client.xcoms.get(task, { key: flags.key });
-      const { value } = found(xcom, `XCom "${flags.key}" of "${task.taskId}"`, `tasks list ${task.runId}`);
+      const { value, masked } = found(xcom, `XCom "${flags.key}" of "${task.taskId}"`, `tasks list ${task.runId}`);
+      if (masked && !flags.masked) {
+        const message =
+          "The value holds a secret, which only tasks receive. Pass --masked to print it with *** in its place.";
+        throw new DagwireError("FORBIDDEN", message);
+      }
       report({ json: true }, value, "");
     },
-  ).option("--key <key>", "the XCom's key", "return_value");
+  )
+    .option("--key <key>", "the XCom's key", "return_value")
+    .option("--masked", "print a value that holds a secret, with *** in its place");
 
   repairCommands(tasks);
 }

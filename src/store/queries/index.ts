@@ -1,14 +1,14 @@
 // The questions that the API and the server ask of the store, by name.
-import type { Table } from "../batch.js";
-import type { AttemptRow, PoolRow, Rows, TaskInstanceRow, XComRow } from "../generated/rows.js";
+import type { AttemptRow, PoolRow, TaskInstanceRow, XComRow } from "../generated/rows.js";
 import { toRow } from "../rows.js";
 import type { Reader, Store } from "../store.js";
 import { AssetQueries } from "./assets.js";
 import { BackfillQueries } from "./backfills.js";
+import { ColumnQueries } from "./columns.js";
 import { DagQueries } from "./dags.js";
 import { FeedQueries } from "./feed.js";
 import { LogQueries } from "./logs.js";
-import { readWhole } from "./planner/large-values.js";
+import type { Meter } from "./planner/statements.js";
 import { View } from "./planner/view.js";
 import { RecordQueries } from "./records.js";
 import { RetentionQueries } from "./retention.js";
@@ -17,7 +17,6 @@ import { TaskTallyQueries } from "./task-tallies.js";
 import { TaskQueries } from "./tasks.js";
 import { TokenQueries } from "./tokens.js";
 
-export { headOf, sizeLeftBehind } from "./planner/large-values.js";
 export type { Position, RowList } from "./planner/listing.js";
 
 /** The queries of one operation. Lists keep to its scope, and those that are asked for together share a statement. */
@@ -30,7 +29,6 @@ export class ScopedQueries {
   readonly assets: AssetQueries;
   readonly backfills: BackfillQueries;
   readonly records: RecordQueries;
-  readonly #view: View;
 
   constructor(view: View) {
     this.dags = new DagQueries(view);
@@ -41,17 +39,12 @@ export class ScopedQueries {
     this.assets = new AssetQueries(view);
     this.backfills = new BackfillQueries(view);
     this.records = new RecordQueries(view);
-    this.#view = view;
-  }
-
-  /** A column that a list left in the store. Null if the row has gone. */
-  wholeColumn<T extends Table>(table: T, row: Partial<Rows[T]>, name: string): Promise<string | null> {
-    return readWhole(this.#view.statements, table, row, name);
   }
 }
 
 export class Queries {
   readonly tokens: TokenQueries;
+  readonly columns: ColumnQueries;
   readonly feed: FeedQueries;
   readonly retention: RetentionQueries;
   readonly #db: Reader;
@@ -60,6 +53,7 @@ export class Queries {
   /** `db` answers what users ask, which may be slow. `lookups` answers what must never wait behind that. */
   constructor(db: Reader, lookups: Reader) {
     this.tokens = new TokenQueries(db, lookups);
+    this.columns = new ColumnQueries(db);
     this.feed = new FeedQueries(lookups);
     this.retention = new RetentionQueries(db);
     this.#db = db;
@@ -67,12 +61,12 @@ export class Queries {
   }
 
   /** `dagIds` are the DAGs that the caller sees; null for all. */
-  within(dagIds: ReadonlySet<string> | null): ScopedQueries {
-    return new ScopedQueries(new View(this.#db, dagIds));
+  within(dagIds: ReadonlySet<string> | null, meter?: Meter): ScopedQueries {
+    return new ScopedQueries(new View(this.#db, dagIds, meter));
   }
 
   /** For subscriptions, which read by key only. */
-  byKey(): Pick<ScopedQueries, "logs" | "wholeColumn"> & {
+  byKey(): Pick<ScopedQueries, "logs"> & {
     runs: Pick<RunQueries, "find">;
     dags: Pick<DagQueries, "find">;
   } {

@@ -3,7 +3,9 @@ import { Subject } from "./planner/view.js";
 import type { InstanceKey } from "./tasks.js";
 
 /** A page ends with the chunk that fills it. */
-export const LOG_PAGE_BYTES = 1024 * 1024;
+const LOG_PAGE_BYTES = 1024 * 1024;
+/** So many full pages are as much as one statement should give. */
+const PAGES_PER_STATEMENT = 16;
 /** Bounds how far ahead a read measures. */
 const PAGE_CHUNKS = 4_096;
 
@@ -36,13 +38,15 @@ export interface LogPosition {
 }
 
 export class LogQueries extends Subject {
-  /** The pages that are asked for together share one statement. */
+  /** The pages that are asked for together share statements. */
   async page(
     { runId, taskId, mapIndex, attempt }: InstanceKey & { attempt: number },
     from: LogPosition,
   ): Promise<{ text: string; next: LogPosition; hasMore: boolean }> {
     const start = [runId, taskId, mapIndex, attempt, from.part, from.seq];
-    const [row] = await this.view.statements.forKeysOf<{ packed: string }>("log pages", () => PAGES, [start]);
+    const [row] = await this.view.statements.forKeysOf<{ packed: string }>("log pages", () => PAGES, [start], {
+      askers: PAGES_PER_STATEMENT,
+    });
     const [measured, ...chunks] = JSON.parse(row?.packed ?? "[0]") as Packed;
     const last = chunks.at(-1);
     return {
@@ -50,5 +54,15 @@ export class LogQueries extends Subject {
       next: last ? { part: last[0], seq: last[1] + 1 } : from,
       hasMore: measured > chunks.length,
     };
+  }
+
+  /** The text of the chunk before a position, in the same part. */
+  async textBefore(
+    { runId, taskId, mapIndex, attempt }: InstanceKey & { attempt: number },
+    at: LogPosition,
+  ): Promise<string> {
+    if (at.seq === 0) return "";
+    const where = { runId, taskId, mapIndex, attempt, part: at.part, seq: at.seq - 1 };
+    return JSON.parse((await this.view.db.logChunk.findFirst({ where, select: { text: true } }))?.text ?? '""');
   }
 }

@@ -13,6 +13,9 @@ import {
 } from "./planner/sql.js";
 import { Subject } from "./planner/view.js";
 
+/** A run may have 20,000 tasks. */
+const GRID = { askers: 50 };
+
 /** The instances of one task that are in one state. */
 export interface TaskTally {
   taskId: string;
@@ -63,29 +66,27 @@ export class TaskTallyQueries extends Subject {
   // The next two have the database join a run's cells into a few strings: a row for each cell costs ten times as much.
   // A task's id holds no comma and no colon.
 
-  /** The state of each task that is not mapped. */
-  async plainStates(runId: string, taskIds: Maybe<string[]>): Promise<Map<string, TaskState>> {
-    const query = sql`SELECT p.asker, t."state", string_agg(t."taskId", ',') AS ids
+  /** The state of each task that is not mapped. It is unpacked as it is read, so that one run's cells exist at a time. */
+  async plainStates(runId: string, taskIds: Maybe<string[]>): Promise<Iterable<[string, TaskState]>> {
+    const query = sql`SELECT p.asker, t."state", string_agg(t."taskId", ',') AS packed
       ${instancesOfRuns(taskIds, sql`t."mapIndex" < 0`)} GROUP BY p.asker, t."state"`;
-    const states = new Map<string, TaskState>();
-    for (const { state, ids } of await this.view.statements.forKeys<{ state: TaskState; ids: string }>(query, [
-      [runId],
-    ])) {
-      for (const id of ids.split(",")) states.set(id, state);
-    }
-    return states;
+    const rows = await this.view.statements.forKeys<{ state: TaskState; packed: string }>(query, [[runId]], GRID);
+    return (function* () {
+      for (const { state, packed } of rows) for (const id of packed.split(",")) yield [id, state];
+    })();
   }
 
-  /** From first start to last end, for each task whose instances have all ended. */
-  async durationsMs(runId: string, taskIds: Maybe<string[]>): Promise<Map<string, number>> {
+  /** From first start to last end of each of `order`; null until all of a task's instances have ended. */
+  async durationsMs(runId: string, taskIds: Maybe<string[]>, order: string[]): Promise<(number | null)[]> {
     const { start, end } = this.#span();
     const spans = sql`SELECT p.asker, t."taskId" || ':' || CAST(${end} - ${start} AS TEXT) AS span
       ${instancesOfRuns(taskIds, sql`t."state" <> 'REMOVED'`)} GROUP BY p.asker, t."taskId"
       HAVING count(t."endedAt") = count(*)`;
-    const query = sql`SELECT asker, string_agg(span, ',') AS spans FROM (${spans}) s GROUP BY asker`;
-    const [found] = await this.view.statements.forKeys<{ spans: string | null }>(query, [[runId]]);
-    const pairs = found?.spans?.split(",").map((span) => span.split(":") as [string, string]);
-    return new Map(pairs?.map(([taskId, ms]) => [taskId, Number(ms)]));
+    const query = sql`SELECT asker, string_agg(span, ',') AS packed FROM (${spans}) s GROUP BY asker`;
+    const [found] = await this.view.statements.forKeys<{ packed: string | null }>(query, [[runId]], GRID);
+    const pairs = found?.packed?.split(",").map((span) => span.split(":") as [string, string]);
+    const durations = new Map(pairs);
+    return order.map((id) => (durations.has(id) ? Number(durations.get(id)) : null));
   }
 
   #span(): Record<"start" | "end", Sql> {

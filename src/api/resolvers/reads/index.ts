@@ -1,17 +1,18 @@
 import DataLoader from "dataloader";
-import { DagwireError } from "../../../../sdk/contract/index.js";
+import { DagwireError, isReference, isSealed } from "../../../../sdk/contract/index.js";
 import type { TaskKey } from "../../../scheduler/types.js";
 import type { Table } from "../../../store/batch.js";
 import type { Rows, RunRow } from "../../../store/generated/rows.js";
-import { queriesOf, type RowList, type ScopedQueries, sizeLeftBehind } from "../../../store/queries/index.js";
+import { queriesOf, type RowList, type ScopedQueries } from "../../../store/queries/index.js";
 import type { Store } from "../../../store/store.js";
 import { type Principal, seesDag, seesRun } from "../../access/principal.js";
+import type { Budget } from "../../values/budget.js";
+import { placeholderFor } from "../../values/placeholders.js";
+import { type Description, type StoredValues, sourceOf } from "../../values/stored-values.js";
 import type { Backfill, Dag, DagVersion, Run, TaskInstance } from "../models.js";
-import { decode } from "../values.js";
 import { type Page, type PageArgs, pageOfRows } from "./page.js";
 
-const MIB = 1024 * 1024;
-const LARGE_BYTES_PER_OPERATION = 256 * MIB;
+const VERSIONS_PER_READ = 16;
 const BYTES_PER_ITEM = 256;
 
 /** One operation's view of the store. Its look-ups give null for what the token may not see. */
@@ -20,14 +21,24 @@ export class Reads {
   readonly queries: ScopedQueries;
   readonly #principal: Principal;
   readonly #versions: DataLoader<number, DagVersion>;
-  #largeBytes = 0;
+  readonly #values: StoredValues;
+  readonly #budget: Budget;
 
-  constructor(store: Store, principal: Principal) {
-    this.queries = queriesOf(store).within(principal.dagIds);
+  constructor(store: Store, values: StoredValues, principal: Principal, budget: Budget) {
+    this.queries = queriesOf(store).within(principal.dagIds, (bytes) => budget.spend(bytes));
     this.#principal = principal;
+    this.#values = values;
+    this.#budget = budget;
     this.#versions = new DataLoader<number, DagVersion>(async (keys) => {
-      const versions = await store.versions.get(keys);
-      return keys.map((key) => versions.get(key) ?? new DagwireError("DAG_NOT_FOUND", "The DAG has been deleted."));
+      const versions: (DagVersion | Error)[] = [];
+      for (let from = 0; from < keys.length; from += VERSIONS_PER_READ) {
+        const part = keys.slice(from, from + VERSIONS_PER_READ);
+        const found = await store.versions.get(part);
+        for (const { row } of found.values()) budget.spend(row.manifest.length);
+        for (const key of part)
+          versions.push(found.get(key) ?? new DagwireError("DAG_NOT_FOUND", "The DAG has been deleted."));
+      }
+      return versions;
     });
   }
 
@@ -69,21 +80,51 @@ export class Reads {
     return pageOfRows(list, args).map((row) => this.asRun(row));
   }
 
-  /** The value of a JSON column, which is read now if a list left it in the store. */
+  /** What a field gives for a column that holds a user's value: the value if it is small, or else a placeholder. */
   json<T extends Table>(table: T, row: Partial<Rows[T]>, name: keyof Rows[T] & string): unknown {
-    const text = row[name] as string | null;
-    const size = sizeLeftBehind(text);
-    if (size === undefined) return decode(text);
-    this.spend(size);
-    return this.queries.wholeColumn(table, row, name).then(decode);
+    const source = sourceOf(table, row, name);
+    if (source === null) return null;
+    if (typeof source === "string" && !isReference(source)) {
+      this.spend(source.length);
+      return JSON.parse(source);
+    }
+    return this.#values.describe(source).then((value) => {
+      const placeholder = placeholderFor(value);
+      this.spend(placeholder.length);
+      this.#budget.spendOnValue(value.size);
+      return placeholder;
+    });
   }
 
-  /** Counts bytes that are about to be read, so that no one operation can exhaust the server's memory. */
+  /** Null for a column that holds no value. */
+  async describe<T extends Table>(
+    table: T,
+    row: Partial<Rows[T]>,
+    name: keyof Rows[T] & string,
+  ): Promise<Description | null> {
+    const source = sourceOf(table, row, name);
+    return source === null ? null : this.#values.describe(source);
+  }
+
+  /** Whether the value holds a secret. A small one needs no read, so the hottest operations wait for nothing. */
+  masked<T extends Table>(table: T, row: Partial<Rows[T]>, name: keyof Rows[T] & string): boolean | Promise<boolean> {
+    const source = sourceOf(table, row, name);
+    if (source === null || typeof source === "string") return source !== null && isSealed(source);
+    return this.#values.describe(source).then(({ masked }) => masked);
+  }
+
+  async preview<T extends Table>(
+    table: T,
+    row: Partial<Rows[T]>,
+    name: keyof Rows[T] & string,
+  ): Promise<string | null> {
+    const source = sourceOf(table, row, name);
+    return source === null ? null : this.#values.preview(source);
+  }
+
+  /** Counts bytes that the reply will hold, and refuses too many. */
   spend(bytes: number): void {
-    this.#largeBytes += bytes;
-    if (this.#largeBytes <= LARGE_BYTES_PER_OPERATION) return;
-    const limit = `${LARGE_BYTES_PER_OPERATION / MIB} MiB`;
-    throw new DagwireError("LIMIT_EXCEEDED", `The operation asks for over ${limit} of data. Ask for fewer.`);
+    this.#budget.spend(bytes);
   }
 
   /** For a list that has no `first`, whose length the limit on a query's cost cannot foresee. Returns it. */

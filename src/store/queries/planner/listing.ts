@@ -101,7 +101,7 @@ export async function listRows<T extends Table>(
     name,
     () => rowsQuery(statements, listing, limit, after),
     within?.keys ?? [[]],
-    limit,
+    { limit },
   );
   return found.slice(0, limit).map((record) => unpackRow(table, record));
 }

@@ -5,15 +5,32 @@ import { bindable, type Dialect, join, raw, type Sql, sql } from "./sql.js";
 /** Values for the columns `k0`, `k1`, … of the table `p`. */
 export type Key = (string | number)[];
 
+/** Is told of the bytes that were read, and throws once there are too many. */
+export type Meter = (bytes: number) => void;
+
+/** Lists that are asked for together are split over statements that give no more rows than this. */
+const ROWS_PER_STATEMENT = 5_000;
+/** What a row costs in memory, beyond its text. */
+const BYTES_PER_ROW = 400;
+
+export interface Size {
+  /** How many rows the caller will use. */
+  limit?: number;
+  /** How many may share a statement, if each may get much and has no limit. */
+  askers?: number;
+}
+
 type Asked<Row> = Row & { asker: number | bigint };
 
 /** Runs SQL for one operation, so that all who ask the same thing of different parents share one statement. */
 export class Statements {
   readonly dialect: Dialect;
   readonly #reader: Reader;
+  readonly #meter: Meter;
   readonly #loaders = new Map<string, DataLoader<Key[], unknown[]>>();
 
-  constructor(reader: Reader) {
+  constructor(reader: Reader, meter: Meter = () => {}) {
+    this.#meter = meter;
     this.dialect = reader.dialect;
     this.#reader = reader;
   }
@@ -24,21 +41,34 @@ export class Statements {
   }
 
   /** The rows that `query` gives for these keys. It reads them from the table `p`, and must select `p.asker`. */
-  forKeys<Row>(query: Sql, keys: Key[]): Promise<Row[]> {
-    return this.forKeysOf(JSON.stringify(query), () => query, keys);
+  forKeys<Row>(query: Sql, keys: Key[], size?: Size): Promise<Row[]> {
+    return this.forKeysOf(JSON.stringify(query), () => query, keys, size);
   }
 
-  /** The same, for a query that is written only once for each `name`. `limit` is how many rows the caller will use. */
-  async forKeysOf<Row>(name: string, write: () => Sql, keys: Key[], limit?: number): Promise<Row[]> {
+  /** The same, for a query that is written only once for each `name`. */
+  async forKeysOf<Row>(name: string, write: () => Sql, keys: Key[], size: Size = {}): Promise<Row[]> {
     if (keys.length === 0) return [];
     let loader = this.#loaders.get(name);
     if (!loader) {
       const query = write();
       // Nothing is cached, so a field that follows a mutation sees its effect.
-      loader = new DataLoader((asked) => this.#answer(query, asked, limit), { cache: false });
+      loader = new DataLoader((asked) => this.#answerInTurn(query, asked, size), { cache: false });
       this.#loaders.set(name, loader);
     }
     return loader.load(keys) as Promise<Row[]>;
+  }
+
+  async #answerInTurn(query: Sql, asked: readonly Key[][], { limit, askers }: Size): Promise<unknown[][]> {
+    const perStatement = askers ?? Math.ceil(ROWS_PER_STATEMENT / ((limit || 1) * (asked[0]?.length ?? 1)));
+    const answers: unknown[][][] = [];
+    for (let from = 0; from < asked.length; from += perStatement) {
+      this.#meter(0);
+      const part = await this.#answer(query, asked.slice(from, from + perStatement), limit);
+      const rows = [...new Set(part)].flat() as { packed?: string | null }[];
+      this.#meter(rows.reduce((bytes, { packed }) => bytes + (packed?.length ?? 0) + BYTES_PER_ROW, 0));
+      answers.push(part);
+    }
+    return answers.flat();
   }
 
   async #answer(query: Sql, asked: readonly Key[][], limit: number | undefined): Promise<unknown[][]> {

@@ -5,7 +5,7 @@ import type { Reader } from "../../store.js";
 import { checkRange, type Filter, type Maybe } from "../filters.js";
 import { type Listing, listRows, oneEach, type RowList, rowList, within } from "./listing.js";
 import { all, type Condition, column, equals, join, oneOf, raw, type Sql, sql } from "./sql.js";
-import { Statements } from "./statements.js";
+import { type Meter, Statements } from "./statements.js";
 
 /** Up to this many DAGs, each one's rows are read from its own range of an index and merged. */
 const MAX_MERGED_DAGS = 100;
@@ -29,9 +29,9 @@ export class View {
   readonly dagIds: ReadonlySet<string> | null;
   readonly #finding = new Map<string, Promise<unknown>>();
 
-  constructor(db: Reader, dagIds: ReadonlySet<string> | null) {
+  constructor(db: Reader, dagIds: ReadonlySet<string> | null, meter?: Meter) {
     this.db = db;
-    this.statements = new Statements(db);
+    this.statements = new Statements(db, meter);
     this.dagIds = dagIds;
   }
 
