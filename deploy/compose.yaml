@@ -1,4 +1,4 @@
-# PostgreSQL, a server and two workers. docs/kubernetes.md says how to set the three secrets.
+# PostgreSQL, a server and two workers. docs/kubernetes.md says how to set the secrets.
 name: dagwire
 
 x-dagwire: &dagwire
@@ -46,7 +46,7 @@ services:
     scale: 2
     environment:
       DAGWIRE_URL: http://server:4800
-      DAGWIRE_TOKEN: ${DAGWIRE_WORKER_TOKEN:-${DAGWIRE_ADMIN_TOKEN}}
+      DAGWIRE_TOKEN: ${DAGWIRE_WORKER_TOKEN:-}
     volumes:
       - ${DAGS_FOLDER:-../dags}:/app/dags:ro
     depends_on:

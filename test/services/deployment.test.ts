@@ -15,7 +15,7 @@ afterAll(() => programs.stop());
 const namespace = "dagwire";
 const token = "an-admin-token-for-this-test-only";
 
-test("a rollout of the servers and the workers finishes, and the task that runs through it is undisturbed", {
+test("an upgrade of the servers and the workers finishes, and the task that runs through it is undisturbed", {
   timeout: 240_000,
 }, async () => {
   const [cluster, postgres] = await Promise.all([startCluster(programs), startPostgres({ fsync: "off" })]);
@@ -56,7 +56,7 @@ test("a rollout of the servers and the workers finishes, and the task that runs 
       })
       .map(({ metadata }) => metadata.name);
   }
-  const everything = ["dagwire-server", "dagwire-gateway", "dagwire-worker"];
+  const everything = ["dagwire-server", "dagwire-gateway", "dagwire-worker-default"];
   await expect.poll(rolledOut, { interval: 500, timeout: 90_000 }).toEqual(everything);
 
   const readiness = async (prefix: string) => (await fetch(`${node.urlOf(prefix)}/readyz`)).status;
@@ -74,9 +74,7 @@ test("a rollout of the servers and the workers finishes, and the task that runs 
   const ended = client.runs.wait(run);
   await expect.poll(() => existsSync(starts)).toBe(true);
 
-  const body = [{ op: "add", path: "/spec/template/metadata/annotations", value: { release: "2" } }];
-  await apps.patchNamespacedStatefulSet({ namespace, name: "dagwire-server", body });
-  await apps.patchNamespacedDeployment({ namespace, name: "dagwire-worker", body });
+  await cluster.installChart({ image: { tag: "2" } });
   await expect.poll(rolledOut, { interval: 500, timeout: 90_000 }).toEqual(everything);
 
   const draining = async () =>

@@ -1,18 +1,15 @@
+import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import * as k8s from "@kubernetes/client-node";
 import { freePort } from "../../support/ports.js";
 import { installed, makeCertificate, type Programs } from "./programs.js";
 
-const MANIFESTS = join(import.meta.dirname, "../../../deploy/kubernetes");
-const CONTROLLERS = "serviceaccount,statefulset,deployment,replicaset";
+const CHART = join(import.meta.dirname, "../../../deploy/chart");
+const CONTROLLERS = "serviceaccount,statefulset,deployment,replicaset,horizontalpodautoscaling";
 
-function readManifests() {
-  const read = (file: string) => k8s.loadAllYaml(readFileSync(join(MANIFESTS, file), "utf8"));
-  return read("kustomization.yaml")[0].resources.flatMap(read);
-}
-
-/** A control plane on loopback with no nodes, and with everything in deploy/kubernetes applied. */
+/** A control plane on loopback with no nodes, and with the chart installed in the namespace `dagwire`. */
 export async function startCluster(programs: Programs) {
   const folder = programs.folder();
   const [tokens, kubeconfig] = ["tokens.csv", "kubeconfig"].map((name) => join(folder, name));
@@ -63,17 +60,22 @@ export async function startCluster(programs: Programs) {
     programs.start(installed("servers/bin/kube-apiserver"), apiFlags, () => core.readNamespace({ name: "default" }));
   let api = await startApi();
 
-  const objects = k8s.KubernetesObjectApi.makeApiClient(config);
-  const manifests = readManifests();
-  for (const manifest of manifests) {
-    // Applying on the server refuses unknown fields.
-    await objects.patch(manifest, undefined, undefined, "test", true, k8s.PatchStrategy.ServerSideApply);
+  const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
+  await core.createNamespace({ body: { metadata: { name: "dagwire", labels } } });
+  /** Installs or upgrades. Helm applies on the server, which refuses unknown fields. */
+  async function installChart(values: object = {}) {
+    writeFileSync(join(folder, "values.json"), JSON.stringify(values));
+    const args = ["upgrade", "--install", "dagwire", CHART, "--namespace=dagwire", "--values=values.json"];
+    const env = { HOME: folder, KUBECONFIG: kubeconfig };
+    await promisify(execFile)(installed("helm/bin/helm"), args, { cwd: folder, env });
   }
+  await installChart();
   const controllerFlags = [
     `--kubeconfig=${kubeconfig}`,
     "--bind-address=127.0.0.1",
     "--secure-port=0",
     "--leader-elect=false",
+    "--horizontal-pod-autoscaler-sync-period=1s",
     `--controllers=${CONTROLLERS}`,
   ];
   await programs.start(installed("servers/bin/kube-controller-manager"), controllerFlags, () =>
@@ -90,8 +92,8 @@ export async function startCluster(programs: Programs) {
     core,
     tls,
     kubeconfig,
-    manifests,
-    /** With no more rights than the manifests give to workers. */
+    installChart,
+    /** With no more rights than the chart gives to workers. */
     connection: {
       type: "kubernetes",
       host: server,
