@@ -140,6 +140,8 @@ export class Interpreter {
   }
 
   private macro(parameters: Parameter[], body: Statement[]): Callable {
+    // In Jinja, a macro takes further arguments if its body reads one of these names.
+    const rest = /"type":"Identifier","value":"(varargs|kwargs)"/.exec(JSON.stringify(body))?.[1];
     return new Callable(async (args, keywords) => {
       const scope = this.inner();
       const unused = new Map(keywords);
@@ -151,6 +153,7 @@ export class Interpreter {
         scope.variables.set(name, value === undefined ? new Undefined(`the argument ${name} was not given`) : value);
       }
       if (unused.delete("caller")) scope.variables.set("caller", keywords.get("caller") ?? null);
+      if (rest && !scope.variables.has(rest)) unsupported(`a macro's ${rest}`);
       if (unused.size > 0 || args.length > parameters.length) fail("a macro was given more arguments than it declares");
       return this.nested(() => scope.run(body));
     });

@@ -124,6 +124,24 @@ function placeOfError(source: string): string {
   return "";
 }
 
+/** Jinja that the library cannot parse. Each pattern is tried on a tag without its strings. */
+const UNPARSED: [RegExp, string][] = [
+  [/(?<![\w.])(\d[\d.]*e[+-]?\d|\d+_\d|0[box][\da-f])/i, "a number with an exponent, an underscore or a base"],
+  [/(?<![\w)\]]\s*)\(\s*\)/, "an empty tuple"],
+  [/^\{(\{|%-?\s*for\b.*?\bin\b)[^([{]*,/s, "a tuple without parentheses"],
+  [/^\{%-?\s*for\b.*\brecursive\s*-?%\}$/s, "a recursive loop"],
+  [/^\{%-?\s*print\b/, "{% print %}"],
+  [/:\s*-?%\}$/, "a colon at the end of a statement"],
+  [/(?!\w)\p{L}/u, "a name with a letter outside ASCII"],
+];
+
+function refuseUnparsed(source: string): void {
+  for (const [tag, , , raw] of source.matchAll(TAG)) {
+    const code = raw !== undefined || tag.startsWith("{#") ? "" : tag.replace(STRING, "''");
+    for (const [pattern, feature] of UNPARSED) if (pattern.test(code)) unsupported(feature);
+  }
+}
+
 export function parseTemplate(source: string): Statement[] {
   const cached = cache.get(source);
   if (cached) return cached;
@@ -133,9 +151,8 @@ export function parseTemplate(source: string): Statement[] {
     return body;
   } catch (error) {
     if (error instanceof DagwireError) throw error;
+    refuseUnparsed(source);
     const problem = error instanceof TypeError ? "a tag or a block is not closed" : messageOf(error).replace(/\.$/, "");
-    return fail(
-      `the syntax is wrong or not supported${placeOfError(source)} (${problem}). Wrap text that is no template in {% raw %}`,
-    );
+    return fail(`the syntax is wrong${placeOfError(source)} (${problem}). Wrap text that is no template in {% raw %}`);
   }
 }

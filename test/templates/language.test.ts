@@ -4,20 +4,37 @@ import { render } from "./support.js";
 
 const observed = JSON.parse(readFileSync(new URL("jinja-cases.json", import.meta.url), "utf8"));
 
-test.each<{ template: string; expect: string | null }>(observed.cases)(
-  "agrees with Jinja on $template",
-  async (item) => {
-    const rendering = render(item.template, observed.params);
-    if (item.expect === null) await expect(rendering).rejects.toThrow(/^Cannot render it: /);
-    else expect(await rendering).toBe(item.expect);
-  },
-);
+const cases: { template: string; expect?: string; wrong?: string }[] = observed.cases;
+
+test.each(cases.filter(({ wrong }) => !wrong))("agrees with Jinja on $template", async (item) => {
+  expect(await render(item.template, observed.params)).toBe(item.expect);
+});
+
+test.each(cases.filter(({ wrong }) => wrong))("calls $template wrong, as Jinja does, not unsupported", async (item) => {
+  const { message } = await render(item.template, observed.params).catch((error) => error);
+  expect(message).toContain(item.wrong);
+  expect(message).not.toContain("supported");
+});
+
+test("striptags knows every entity that Python does", async () => {
+  expect(await render("{{ '&alpha;&NotEqualTilde;&notit;&#x80;&#1;&nope;' | striptags }}")).toBe("α≂̸¬it;€&nope;");
+});
 
 test.each([
   "{% extends 'a' %}",
   "{% import 'a' as a %}",
   "{{ 'a' | urlize }}",
-  "{{ '&alpha;' | striptags }}",
+  "{{ 1e3 }}",
+  "{{ 1_000 }}",
+  "{{ () }}",
+  "{{ 1, 2 }}",
+  "{% for a in 1, 2 %}{% endfor %}",
+  "{% print 1 %}",
+  "{% if true: %}{% endif %}",
+  "{% set é = 1 %}",
+  "{% for a in [] recursive %}{% endfor %}",
+  "{% macro f() %}{{ varargs | length }}{% endmacro %}{{ f() }}",
+  "{% macro f() %}{{ kwargs | length }}{% endmacro %}{{ f(a=1) }}",
   "{{ params.keys() | pprint }}",
   "{{ range(3) }}",
   "{{ params.keys() }}",
@@ -39,6 +56,11 @@ test.each([
 ])("a syntax error in %j names its line", async (template, place) => {
   await expect(render(template)).rejects.toThrow(place);
 });
+
+test.each(["{% if %}", "{% if true %}a", "{{ a b }}", "{{ 'é, 1e3' | }}", "{{ f() && b }}", "{% nope %}"])(
+  "calls the syntax of %s wrong",
+  (template) => expect(render(template)).rejects.toThrow("the syntax is wrong"),
+);
 
 test("a value is never rendered again", async () => {
   const v = "{{ 7 * 7 }}{% if %}";

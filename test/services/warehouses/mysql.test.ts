@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { sql } from "dagwire/operators";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { testDatabase } from "../suites/database.js";
-import { testMysqlFamily } from "../suites/mysql-family.js";
-import { testMysqlTls } from "../suites/tls.js";
+import { testDatabase } from "../sql/suites/database.js";
+import { testMysqlFamily } from "../sql/suites/mysql-family.js";
+import { testMysqlTls } from "../sql/suites/tls.js";
 import { attempt } from "../support/attempt.js";
 import { startMysql } from "../support/mysql-servers.js";
 import { Programs } from "../support/programs.js";
