@@ -12,8 +12,9 @@ import { TextFilter, useTextFilter } from "../ui/filters.js";
 import { PageHeader, Panel, Split } from "../ui/layout.js";
 import { Empty, Loaded, NoMatch, NotFound } from "../ui/placeholders.js";
 import { type Column, ListTable } from "../ui/table.js";
-import { Clipped, DagLink, Dash } from "../ui/text.js";
+import { DagLink, Dash } from "../ui/text.js";
 import { RelativeTime, Time } from "../ui/time.js";
+import { ValuePreview } from "../ui/value.js";
 
 const EVENT_COLUMNS: Column<AssetEventListQuery["list"]["nodes"][number]>[] = [
   { title: "Updated", width: "var(--time-width)", cell: ({ createdAt }) => <Time at={createdAt} /> },
@@ -26,7 +27,7 @@ const EVENT_COLUMNS: Column<AssetEventListQuery["list"]["nodes"][number]>[] = [
         (taskId ?? "Posted")
       ),
   },
-  { title: "Extra", cell: ({ extra }) => <Clipped code text={extra === null ? null : JSON.stringify(extra)} /> },
+  { title: "Extra", cell: (event) => <ValuePreview {...event} /> },
 ];
 
 function DagLinks({ dags: { nodes, totalCount } }: { dags: DagIdsFragment }): ReactNode {

@@ -11,6 +11,7 @@ import { Empty, NoMatch } from "../ui/placeholders.js";
 import { type Column, ListTable } from "../ui/table.js";
 import { Clipped, DagLink } from "../ui/text.js";
 import { RelativeTime } from "../ui/time.js";
+import { ValuePreview } from "../ui/value.js";
 
 const COLUMNS: Column<XComListQuery["list"]["nodes"][number]>[] = [
   {
@@ -19,7 +20,7 @@ const COLUMNS: Column<XComListQuery["list"]["nodes"][number]>[] = [
   },
   { title: "DAG", from: "medium", cell: ({ taskInstance }) => <DagLink id={taskInstance.run.dagId} /> },
   { title: "Key", cell: ({ key }) => <Clipped text={key} /> },
-  { title: "Value", width: "38%", cell: ({ preview }) => <Clipped code text={preview} /> },
+  { title: "Value", width: "38%", cell: ({ preview, masked }) => <ValuePreview preview={preview} masked={masked} /> },
   { title: "Stored", width: 100, from: "medium", cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
 ];
 

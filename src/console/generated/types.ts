@@ -515,7 +515,7 @@ export type XComListQueryVariables = Exact<{
 }>;
 
 
-export type XComListQuery = { list: { nodes: Array<{ key: string, preview: string, createdAt: string, taskInstance: { runId: string, taskId: string, mapIndex: number, run: { dagId: string } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type XComListQuery = { list: { nodes: Array<{ key: string, preview: string, masked: boolean, createdAt: string, taskInstance: { runId: string, taskId: string, mapIndex: number, run: { dagId: string } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type DagIdsFragment = { totalCount: number, nodes: Array<{ id: string }> };
 
@@ -540,7 +540,7 @@ export type AssetEventListQueryVariables = Exact<{
 }>;
 
 
-export type AssetEventListQuery = { list: { nodes: Array<{ id: string, extra: unknown, taskId: string | null, createdAt: string, run: { id: string, dagId: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type AssetEventListQuery = { list: { nodes: Array<{ id: string, preview: string | null, masked: boolean, taskId: string | null, createdAt: string, run: { id: string, dagId: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type PostAssetEventMutationVariables = Exact<{
   asset: string;
@@ -704,9 +704,9 @@ export type UnpauseDagMutationVariables = Exact<{
 
 export type UnpauseDagMutation = { dagUnpause: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 
-export type RunRowFragment = { id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
+export type RunRowFragment = { id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
 
-export type ListedRunFragment = { id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> };
+export type ListedRunFragment = { id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> };
 
 export type RunListQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -714,18 +714,18 @@ export type RunListQueryVariables = Exact<{
 }>;
 
 
-export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null };
 
-export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
+export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
 
 export type RunPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
+export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
 
 export type RunApprovalsQueryVariables = Exact<{
   id: string;
@@ -746,9 +746,30 @@ export type RunDataQueryVariables = Exact<{
 }>;
 
 
-export type RunDataQuery = { run: { params: unknown, result: unknown, assetEvents: unknown, idempotencyKey: string | null, createdAt: string, deadlineAt: string | null, dag: { id: string, removed: boolean }, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
+export type RunDataQuery = { run: { paramsSize: number, paramsMasked: boolean, resultSize: number | null, resultMasked: boolean, assetEventsMasked: boolean, idempotencyKey: string | null, createdAt: string, deadlineAt: string | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
 
-export type ChildRunFragment = { id: string, dagId: string, state: RunState, parentTaskId: string | null };
+export type RunParamsQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RunParamsQuery = { run: { params: unknown, paramsMasked: boolean, dag: { id: string, removed: boolean } } | null };
+
+export type RunResultQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RunResultQuery = { run: { result: unknown } | null };
+
+export type RunAssetEventsQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RunAssetEventsQuery = { run: { assetEvents: unknown } | null };
+
+export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
 
 export type RunChildrenQueryVariables = Exact<{
   id: string;
@@ -756,7 +777,7 @@ export type RunChildrenQueryVariables = Exact<{
 }>;
 
 
-export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ id: string, dagId: string, state: RunState, parentTaskId: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type TaskSummaryFragment = { taskId: string, state: TaskState, mapped: boolean, total: number, attempt: number, startedAt: string | null, endedAt: string | null, counts: Array<{ state: TaskState, count: number }> };
 
@@ -783,6 +804,13 @@ export type TriggerRunMutationVariables = Exact<{
 
 
 export type TriggerRunMutation = { runTrigger: { run: { id: string } | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type DeleteRunMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type DeleteRunMutation = { runsDelete: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 
 export type CancelRunMutationVariables = Exact<{
   id: string;
@@ -927,7 +955,7 @@ export type TaskXComsQueryVariables = Exact<{
 }>;
 
 
-export type TaskXComsQuery = { taskInstance: { xcoms: { totalCount: number, nodes: Array<{ key: string, size: number, preview: string, createdAt: string }> } } | null };
+export type TaskXComsQuery = { taskInstance: { xcoms: { totalCount: number, nodes: Array<{ key: string, size: number, masked: boolean, preview: string, createdAt: string }> } } | null };
 
 export type XComValueQueryVariables = Exact<{
   task: TaskInstanceKey;

@@ -1,20 +1,19 @@
 import type { ReactNode } from "react";
-import { TriggerAction } from "../actions/trigger.js";
 import { useLive, useLiveList } from "../data/live.js";
 import { RunChildren, RunData } from "../generated/documents.js";
 import type { ChildRunFragment, RunOverviewFragment } from "../generated/types.js";
 import { runPath } from "../lib/address.js";
 import { formatNumber } from "../lib/format.js";
-import { Json } from "../ui/code.js";
+import { RunStatus } from "../runs/run-status.js";
 import { Scroller } from "../ui/layout.js";
 import { Loaded } from "../ui/placeholders.js";
-import { State } from "../ui/state.js";
 import { type Column, ListTable } from "../ui/table.js";
 import { Clipped, Facts } from "../ui/text.js";
 import { Time } from "../ui/time.js";
+import { RunValues } from "./run-values.js";
 
 const CHILD_COLUMNS: Column<ChildRunFragment>[] = [
-  { title: "State", width: "var(--state-width)", cell: (run) => <State state={run.state} /> },
+  { title: "State", width: "var(--state-width)", cell: (run) => <RunStatus run={run} /> },
   { title: "DAG", cell: ({ id, dagId }) => <a href={runPath(id)}>{dagId}</a> },
   { title: "Started by", cell: ({ parentTaskId }) => <Clipped text={parentTaskId} /> },
 ];
@@ -47,25 +46,7 @@ export function DetailsView({ run }: { run: RunOverviewFragment }): ReactNode {
       {({ run: data }) =>
         data && (
           <Scroller label="Params and result" className="prose columns">
-            <div>
-              <h2>Params</h2>
-              <Json value={data.params} />
-              <TriggerAction dag={data.dag} params={data.params} />
-              <h2>Result</h2>
-              {data.result !== null ? (
-                <Json value={data.result} />
-              ) : (
-                <p className="muted">
-                  {run.state === "SUCCESS" ? "This DAG returns nothing." : "A run has a result once it succeeds."}
-                </p>
-              )}
-              {data.assetEvents !== null && (
-                <>
-                  <h2>Asset events</h2>
-                  <Json value={data.assetEvents} />
-                </>
-              )}
-            </div>
+            <RunValues run={run} data={data} />
             <div>
               <h2>Run</h2>
               <Facts

@@ -1,15 +1,15 @@
 import { Ban } from "lucide-react";
 import type { ReactNode } from "react";
 import { isFinalRunState } from "../../../sdk/contract/states.js";
-import { Confirm } from "../actions/confirm.js";
+import { Confirm, DeleteAction } from "../actions/confirm.js";
 import { RepairActions } from "../actions/repair.js";
-import { CancelRun } from "../generated/documents.js";
+import { CancelRun, DeleteRun } from "../generated/documents.js";
 import type { RunOverviewFragment } from "../generated/types.js";
 import { dagPath, runPath, withParams } from "../lib/address.js";
+import { RunStatus } from "../runs/run-status.js";
 import { describeCause } from "../runs/run-table.js";
 import { Action } from "../ui/buttons.js";
 import { PageHeader } from "../ui/layout.js";
-import { State } from "../ui/state.js";
 import { DagLink, Facts } from "../ui/text.js";
 import { Elapsed, Time, useInstants } from "../ui/time.js";
 
@@ -29,10 +29,15 @@ export function RunHeader({ run }: { run: RunOverviewFragment }): ReactNode {
           <DagLink id={dagId} />
         </>
       }
-      status={<State state={state} pill />}
+      status={<RunStatus run={run} pill />}
       actions={
         <>
           {!isFinalRunState(state) && <Action needs="runCancel" icon={Ban} label="Cancel run" dialog={cancel} />}
+          {run.quarantine && (
+            <DeleteAction needs="runsDelete" name="this run" change={(mutate) => mutate(DeleteRun, { id })}>
+              Its task instances, logs and XComs go with it, and cannot be recovered.
+            </DeleteAction>
+          )}
           <RepairActions target={{ runId: id, failed: run.failures.totalCount > 0 }} />
         </>
       }

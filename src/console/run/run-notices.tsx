@@ -8,6 +8,7 @@ import { runPath, taskParams, useHref, useParams, withParams } from "../lib/addr
 import { countOf, formatNumber, instanceName } from "../lib/format.js";
 import { RunWaitReasons } from "../task/wait-reasons.js";
 import { Callout } from "../ui/callout.js";
+import { Code } from "../ui/code.js";
 
 function Approvals({ id }: { id: string }): ReactNode {
   const { nodes = [], totalCount = 0 } = useLive(RunApprovals, { id }, ["TASK_INSTANCE"]).data?.approvals ?? {};
@@ -42,13 +43,19 @@ export function RunNotices({ run }: { run: RunOverviewFragment }): ReactNode {
   const taskIsOpen = useParams().has("task");
   return (
     <div className="notices">
+      {run.quarantine && (
+        <Callout tone="danger">
+          <strong>This run is quarantined:</strong> the scheduler has set it aside, and all else goes on.
+          <Code text={run.quarantine} />
+        </Callout>
+      )}
       {run.error && <Callout tone="danger">{run.error}</Callout>}
       {run.deadlineMissed && <Callout tone="warning">This run missed its deadline.</Callout>}
       {!taskIsOpen && (
         <>
           {run.failures.totalCount > 0 && <Failures run={run} />}
           {run.state === "RUNNING" && <Approvals id={run.id} />}
-          {!isFinalRunState(run.state) && <RunWaitReasons runId={run.id} />}
+          {!isFinalRunState(run.state) && !run.quarantine && <RunWaitReasons runId={run.id} />}
         </>
       )}
     </div>

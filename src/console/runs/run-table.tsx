@@ -13,11 +13,11 @@ import { useSentences } from "../task/wait-reasons.js";
 import { Button } from "../ui/buttons.js";
 import { DateFilter, TextFilter, useDateFilter, useTextFilter } from "../ui/filters.js";
 import { NoMatch } from "../ui/placeholders.js";
-import { State } from "../ui/state.js";
 import { type Column, ListTable } from "../ui/table.js";
 import { Clipped, DagLink } from "../ui/text.js";
 import { Elapsed, RelativeTime, Time } from "../ui/time.js";
 import { RunFilters, useRunFilter } from "./run-filters.js";
+import { RunStatus } from "./run-status.js";
 
 export function describeCause({ type, triggeredBy }: RunRowFragment): string {
   return `${inWords(type)}${triggeredBy ? `, by ${triggeredBy}` : ""}`;
@@ -25,12 +25,13 @@ export function describeCause({ type, triggeredBy }: RunRowFragment): string {
 
 function FirstReason({ run }: { run: ListedRunFragment }): ReactNode {
   const sentenceOf = useSentences();
+  if (run.quarantine) return <Clipped text={run.quarantine} />;
   const reason = run.waitingFor.find(isNotable);
   return <Clipped text={reason && `${reason.taskId ? `${reason.taskId}: ` : ""}${sentenceOf(reason)}`} />;
 }
 
 const COLUMNS: Column<ListedRunFragment>[] = [
-  { title: "State", width: "var(--state-width)", cell: ({ state }) => <State state={state} /> },
+  { title: "State", width: "var(--state-width)", cell: (run) => <RunStatus run={run} /> },
   {
     title: "Logical date",
     width: "min(218px, 52cqw)",
