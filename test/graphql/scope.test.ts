@@ -164,6 +164,22 @@ describe.each(dialects)("a token limited to some DAGs, on %s", (dialect) => {
     await Promise.all([events.return?.(), changes.return?.()]);
   });
 
+  it("hears of the pools and assets that its DAGs name, and of no others", async () => {
+    const changes = api.subscribe("subscription { changes(kinds: [POOL, ASSET, DAG]) }", token);
+    const next = async () => (await changes.next()).value.data.changes;
+    await next();
+    await api.change(`poolSet(name: "unnamed", input: { slots: 1 })`);
+    await api.change(`assetEventPost(asset: "unnamed")`);
+    await api.change(`dagPause(id: "sales")`);
+    expect(await next()).toEqual(["DAG"]);
+    await api.change(`poolSet(name: "shared", input: { slots: 9 })`);
+    expect(await next()).toEqual(["POOL"]);
+    await api.change(`assetEventPost(asset: "orders")`);
+    expect(await next()).toEqual(["ASSET"]);
+    await api.change(`dagUnpause(id: "sales")`);
+    await changes.return?.();
+  });
+
   it("hears of its own DAGs' deleted runs, and of no other's", async () => {
     const [own, foreign] = [await api.run("sales", "SUCCESS"), await api.run(HUSH, "FAILED")];
     const changes = api.subscribe("subscription { changes(kinds: [RUN, AUDIT_ENTRY]) }", token);

@@ -383,6 +383,8 @@ export type RunFilter = {
   labels?: Array<LabelInput> | null | undefined;
   /** It belongs to this backfill. */
   backfillId?: string | null | undefined;
+  /** The scheduler has set it aside, or has not. */
+  quarantined?: boolean | null | undefined;
   /** This is its id or its idempotency key or, if no run has either, its DAG's id contains this in any letter case. */
   text?: string | null | undefined;
 };
@@ -1115,18 +1117,18 @@ export type ResealSecretsMutationVariables = Exact<{ [key: string]: never; }>;
 
 export type ResealSecretsMutation = { secretsReseal: { count: number | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
-export type TaskSummaryFieldsFragment = { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null };
+export type TaskSummaryFieldsFragment = { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null };
 
 export type ApprovalFieldsFragment = { runId: string, taskId: string, mapIndex: number, startedAt: string | null, run: { dagId: string }, approval: { prompt: string | null, answerSchema: Json | null, pending: boolean, expiresAt: string | null } | null };
 
-export type TaskDetailsFieldsFragment = { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, childRun: { id: string, dagId: string } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, renderedArguments: Json | null, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null, stack: string | null } | null }>, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null };
+export type TaskDetailsFieldsFragment = { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, childRun: { id: string, dagId: string } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, renderedArguments: Json | null, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number } | null, error: { message: string, name: string | null, stack: string | null } | null }>, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null };
 
 export type GetTaskQueryVariables = Exact<{
   task: TaskInstanceKey;
 }>;
 
 
-export type GetTaskQuery = { taskInstance: { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, childRun: { id: string, dagId: string } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, renderedArguments: Json | null, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null, stack: string | null } | null }>, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null } | null };
+export type GetTaskQuery = { taskInstance: { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, childRun: { id: string, dagId: string } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, renderedArguments: Json | null, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number } | null, error: { message: string, name: string | null, stack: string | null } | null }>, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null } | null };
 
 export type ListTasksQueryVariables = Exact<{
   filter?: TaskInstanceFilter | null | undefined;
@@ -1135,10 +1137,11 @@ export type ListTasksQueryVariables = Exact<{
 }>;
 
 
-export type ListTasksQuery = { taskInstances: { nodes: Array<{ runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListTasksQuery = { taskInstances: { nodes: Array<{ runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ListApprovalsQueryVariables = Exact<{
   dagId?: string | null | undefined;
+  runId?: string | null | undefined;
   first: number;
   after?: string | null | undefined;
 }>;
@@ -1152,7 +1155,7 @@ export type AnswerApprovalMutationVariables = Exact<{
 }>;
 
 
-export type AnswerApprovalMutation = { approvalAnswer: { taskInstance: { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type AnswerApprovalMutation = { approvalAnswer: { taskInstance: { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type GetXComQueryVariables = Exact<{
   task: TaskInstanceKey;

@@ -78,7 +78,7 @@ export class XComsResource extends Resource {
 
 export class ApprovalsResource extends Resource {
   /** The approvals that wait for an answer. */
-  list(options: PageOptions & { dagId?: string | undefined } = {}): Pages<PendingApproval> {
+  list(options: PageOptions & { dagId?: string | undefined; runId?: string | undefined } = {}): Pages<PendingApproval> {
     return this.api.pages(documents.ListApprovals, filterOf(options), options);
   }
 

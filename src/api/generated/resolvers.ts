@@ -149,6 +149,7 @@ export type Attempt = {
   queuedAt?: Maybe<Scalars['DateTime']['output']>;
   renderedArguments?: Maybe<Scalars['JSON']['output']>;
   startedAt?: Maybe<Scalars['DateTime']['output']>;
+  version?: Maybe<DagVersion>;
   workerId?: Maybe<Scalars['ID']['output']>;
 };
 
@@ -1137,6 +1138,7 @@ export type RunFilter = {
   dagIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   labels?: InputMaybe<Array<LabelInput>>;
   logicalDate?: InputMaybe<DateRange>;
+  quarantined?: InputMaybe<Scalars['Boolean']['input']>;
   states?: InputMaybe<Array<RunState>>;
   tags?: InputMaybe<Array<Scalars['String']['input']>>;
   text?: InputMaybe<Scalars['String']['input']>;
@@ -1363,6 +1365,7 @@ export type TaskInstance = {
   id: Scalars['ID']['output'];
   label?: Maybe<Scalars['String']['output']>;
   mapIndex: Scalars['Int']['output'];
+  markedBy?: Maybe<Scalars['String']['output']>;
   progress?: Maybe<Progress>;
   queuedAt?: Maybe<Scalars['DateTime']['output']>;
   run: Run;
@@ -2105,6 +2108,7 @@ export type AttemptResolvers<ContextType = Context, ParentType extends Resolvers
   queuedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   renderedArguments?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   startedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  version?: Resolver<Maybe<ResolversTypes['DagVersion']>, ParentType, ContextType>;
   workerId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
 };
 
@@ -2706,6 +2710,7 @@ export type TaskInstanceResolvers<ContextType = Context, ParentType extends Reso
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   label?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   mapIndex?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  markedBy?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   progress?: Resolver<Maybe<ResolversTypes['Progress']>, ParentType, ContextType>;
   queuedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   run?: Resolver<ResolversTypes['Run'], ParentType, ContextType>;

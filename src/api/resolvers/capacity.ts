@@ -14,7 +14,7 @@ function withUsage({ services }: Context, pools: PoolRow[]): Pool[] {
   return pools.map((pool) => ({ used: 0, waiting: 0, ...usage.get(pool.name), ...pool }));
 }
 
-async function poolsUsedBy({ reads }: Context, dagIds: Iterable<string>): Promise<Set<string | undefined>> {
+export async function poolsUsedBy({ reads }: Context, dagIds: Iterable<string>): Promise<Set<string | undefined>> {
   const dags = await Promise.all(Array.from(dagIds, (id) => reads.dag(id)));
   const versions = await Promise.all(dags.flatMap((dag) => (dag ? [reads.version(dag.versionKey)] : [])));
   return new Set(versions.flatMap(({ manifest }) => manifest.tasks.map(({ pool }) => pool)));

@@ -1,8 +1,10 @@
 import type { Commit } from "../../scheduler/types.js";
 import type { Table } from "../../store/batch.js";
-import type { Principal } from "../access/principal.js";
+import type { AssetEventRow, PoolRow } from "../../store/generated/rows.js";
 import { refusal, ruleFor } from "../access/rules.js";
+import type { Context } from "../context.js";
 import type { ChangeKind } from "../generated/resolvers.js";
+import { poolsUsedBy } from "./capacity.js";
 
 /** For each kind, its tables and the query whose rule says who may hear of it. */
 const CHANGES: Record<ChangeKind, [query: string, ...tables: (Table | "worker")[]]> = {
@@ -45,16 +47,56 @@ function tablesOfDags({ runs, batch, deletedFrom }: Commit, dagIds: ReadonlySet<
   return tables;
 }
 
-/** Gives the function that picks, from a commit, the kinds of change that this token asked for and may hear of. */
-export function changeSelector(
-  principal: Principal,
-  wanted: ChangeKind[] | null | undefined,
-): (commit: Commit) => ChangeKind[] {
-  const kinds = (Object.keys(CHANGES) as ChangeKind[])
-    .filter((kind) => (wanted?.includes(kind) ?? true) && !refusal(ruleFor("Query", CHANGES[kind][0]), principal))
-    .map((kind) => ({ kind, tables: CHANGES[kind].slice(1) }));
+/** The pools and assets that some DAGs name. */
+interface Named {
+  pools: Set<string | undefined>;
+  assets: Set<string>;
+}
+
+async function namedBy(context: Context, dagIds: ReadonlySet<string>): Promise<Named> {
+  return { pools: await poolsUsedBy(context, dagIds), assets: new Set(await context.reads.queries.assets.names()) };
+}
+
+/** Rows that belong to no DAG, but that these DAGs name: pools, and asset events that were posted from outside. */
+function sharedTables({ batch }: Commit, named: Named): Table[] {
+  const pools = [...(batch.puts.get("pool") ?? []), ...(batch.removals.get("pool") ?? [])] as PoolRow[];
+  const events = [...(batch.inserts.get("assetEvent") ?? [])] as AssetEventRow[];
+  const tables: Table[] = [];
+  if (pools.some(({ name }) => named.pools.has(name))) tables.push("pool");
+  if (events.some(({ dagKey, asset }) => dagKey === null && named.assets.has(JSON.parse(asset))))
+    tables.push("assetEvent");
+  return tables;
+}
+
+async function tablesInScope(context: Context): Promise<(commit: Commit) => ReadonlySet<string>> {
+  const { dagIds } = context.principal;
+  if (!dagIds) return ({ changed }) => changed;
+  let named = await namedBy(context, dagIds);
+  const refresh = async (): Promise<void> => {
+    named = await namedBy(context, dagIds);
+  };
   return (commit) => {
-    const changed: ReadonlySet<string> = principal.dagIds ? tablesOfDags(commit, principal.dagIds) : commit.changed;
+    const tables = tablesOfDags(commit, dagIds);
+    // If the read fails, the names stay as they were until the DAGs next change.
+    if (tables.has("dag")) refresh().catch(() => {});
+    for (const table of sharedTables(commit, named)) tables.add(table);
+    return tables;
+  };
+}
+
+/** Gives the function that picks, from a commit, the kinds of change that this token asked for and may hear of. */
+export async function changeSelector(
+  context: Context,
+  wanted: ChangeKind[] | null | undefined,
+): Promise<(commit: Commit) => ChangeKind[]> {
+  const kinds = (Object.keys(CHANGES) as ChangeKind[])
+    .filter(
+      (kind) => (wanted?.includes(kind) ?? true) && !refusal(ruleFor("Query", CHANGES[kind][0]), context.principal),
+    )
+    .map((kind) => ({ kind, tables: CHANGES[kind].slice(1) }));
+  const changedBy = await tablesInScope(context);
+  return (commit) => {
+    const changed = changedBy(commit);
     return kinds.filter(({ tables }) => tables.some((table) => changed.has(table))).map(({ kind }) => kind);
   };
 }

@@ -1,20 +1,17 @@
 import { GraphQLError, type ValueNode, valueFromASTUntyped } from "graphql";
-import { DagwireError, messageOf } from "../../../sdk/contract/index.js";
+import { DATE_RANGE_RULE, DagwireError, isValidInstant, messageOf } from "../../../sdk/contract/index.js";
 import { toEpochMilliseconds } from "../../../sdk/contract/instant.js";
 import { firstIdAt } from "../../scheduler/ids.js";
 import type { IdRange, Range } from "../../store/queries/filters.js";
 import type { Context } from "../context.js";
 import type { DateRange } from "../generated/resolvers.js";
 
-// Both databases store and order these alike.
-export const EARLIEST = Date.parse("1000-01-01T00:00:00Z");
-export const LATEST = Date.parse("9999-12-31T23:59:59.999Z");
 const HAS_OFFSET = /(Z|[+-]\d\d:?\d\d|\])$/i;
 
 export function instantOf(text: string, timezone?: string): number {
   const instant = toEpochMilliseconds(text, timezone);
-  if (instant >= EARLIEST && instant <= LATEST) return instant;
-  throw new DagwireError("INVALID_INPUT", `The date must lie between the years 1000 and 9999, but is "${text}".`);
+  if (isValidInstant(instant)) return instant;
+  throw new DagwireError("INVALID_INPUT", `The date ${DATE_RANGE_RULE}, but is "${text}".`);
 }
 
 /** Input stays text until a resolver knows the time zone to read it in. */

@@ -79,7 +79,7 @@ export const live: Resolvers = {
       resolve: asSent<LogPage>,
     },
     changes: {
-      subscribe: (_, { kinds }, context) => context.services.feed.changes(changeSelector(context.principal, kinds)),
+      subscribe: async (_, { kinds }, context) => context.services.feed.changes(await changeSelector(context, kinds)),
       resolve: asSent<ChangeKind[]>,
     },
   },

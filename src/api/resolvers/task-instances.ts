@@ -33,6 +33,7 @@ export const taskInstances: Resolvers = {
     id: ({ runId, taskId, mapIndex }) => `${runId}/${taskId}/${mapIndex}`,
     run: ({ runId }, _, context) => requireRun(context, runId),
     task: ({ runId, taskId }, _, context) => specOf(context, runId, taskId),
+    markedBy: ({ markedBy }) => decode(markedBy),
     label: ({ label }) => decode(label),
     attempts: (instance, _, context) => attemptsOf(instance, context),
     error: ({ error }) => decode<TaskError>(error),
@@ -48,6 +49,7 @@ export const taskInstances: Resolvers = {
     stack: ({ stack }, _, { principal }) => (principal.runId === null ? stack : null) ?? null,
   },
   Attempt: {
+    version: ({ versionKey }, _, { reads }) => (versionKey === null ? null : reads.version(versionKey)),
     error: ({ error }) => decode<TaskError>(error),
     renderedArguments: ({ runId, taskId, mapIndex, number, rendered, outcome }, _, { reads }) =>
       reads.json(outcome ? "attempt" : "taskInstance", { runId, taskId, mapIndex, number, rendered }, "rendered"),

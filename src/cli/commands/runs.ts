@@ -17,6 +17,7 @@ interface ListFlags {
   from?: string;
   to?: string;
   backfill?: string;
+  quarantined?: boolean;
 }
 
 async function getRun(client: Client, id: string): Promise<RunDetails> {
@@ -61,13 +62,14 @@ export function register(program: Command): void {
       description: "list runs, newest first",
       empty: "No runs found. Start one with `dagwire runs trigger <dag>`.",
       history: true,
-      fetch: (client, { dag, state, label, from, to, backfill }: ListFlags) =>
+      fetch: (client, { dag, state, label, from, to, backfill, quarantined }: ListFlags) =>
         client.runs.list({
           dagIds: dag,
           states: state,
           labels: label,
           logicalDate: { from, to },
           backfillId: backfill,
+          quarantined,
         }),
     },
     {
@@ -84,7 +86,8 @@ export function register(program: Command): void {
     .option("--label <key=value>", "only those with this label; may be repeated", pairs)
     .option("--from <date>", "the first logical date")
     .option("--to <date>", "the last logical date")
-    .option("--backfill <id>", "only those of this backfill");
+    .option("--backfill <id>", "only those of this backfill")
+    .option("--quarantined", "only those that the scheduler has set aside");
 
   apiCommand(runs, "show <run>", "show a run and its tasks", async (client, flags, id) => {
     const run = await getRun(client, id);

@@ -52,6 +52,7 @@ function describe(task: TaskDetails): string {
       Label: task.label,
       Run: task.runId,
       State: task.state,
+      "Marked by": task.markedBy,
       Progress: task.progress && progressText(task.progress),
       "Child run": task.childRun?.id,
       Error: task.error?.message,
@@ -61,6 +62,7 @@ function describe(task: TaskDetails): string {
       table(task.attempts, {
         attempt: (attempt) => attempt.number,
         outcome: (attempt) => attempt.outcome,
+        version: (attempt) => attempt.version?.number,
         started: (attempt) => instant(attempt.startedAt),
         duration: (attempt) => duration(attempt.durationMs),
         error: (attempt) => brief(attempt.error?.message),

@@ -283,6 +283,8 @@ export type RunFilter = {
   labels?: Array<LabelInput> | null | undefined;
   /** It belongs to this backfill. */
   backfillId?: string | null | undefined;
+  /** The scheduler has set it aside, or has not. */
+  quarantined?: boolean | null | undefined;
   /** This is its id or its idempotency key or, if no run has either, its DAG's id contains this in any letter case. */
   text?: string | null | undefined;
 };

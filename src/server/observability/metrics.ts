@@ -2,6 +2,7 @@ import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from "prom-cl
 import { isFinalTaskState, RUN_STATES, TASK_STATES } from "../../../sdk/contract/index.js";
 import type { Services } from "../../api/context.js";
 import type { Commit, SchedulerStats } from "../../scheduler/types.js";
+import type { LatestEnds, Totals } from "../../store/queries/figures.js";
 import { queriesOf } from "../../store/queries/index.js";
 import { closedAttempts } from "./attempts.js";
 
@@ -9,13 +10,14 @@ type Sources = Pick<Services, "store" | "scheduler" | "feed" | "logs">;
 
 /** From a quarter of a millisecond to over an hour. */
 const SECONDS = exponentialBuckets(0.00025, 4, 13);
+const DAGS_WITH_SERIES = 1_000;
 const IDLE: SchedulerStats = { activeRuns: 0, tasks: {}, pendingAlerts: 0, pools: [], workers: [] };
 
-function raise(tally: Map<string, number>, state: string): void {
-  tally.set(state, (tally.get(state) ?? 0) + 1);
+function raise(tally: Map<string, number>, key: string): void {
+  tally.set(key, (tally.get(key) ?? 0) + 1);
 }
 
-/** No label holds a DAG or a task, so the number of series does not grow with their number. */
+/** No label holds a task or a run, and only so many hold a DAG, so the number of series is bounded. */
 export class Metrics {
   readonly #registry = new Registry();
   readonly #sources: Sources;
@@ -29,18 +31,41 @@ export class Metrics {
   readonly #runTransitions = new Map<string, number>(RUN_STATES.map((state) => [state, 0]));
   readonly #taskTransitions = new Map<string, number>(TASK_STATES.map((state) => [state, 0]));
   #stats = IDLE;
-  #queuedRuns = 0;
+  readonly #failuresByDag = new Map<string, number>();
+  /** Undefined while the database is down. */
+  #totals: Partial<Totals> | undefined;
+  #latestEnds: LatestEnds[] = [];
 
   constructor(sources: Sources) {
     this.#sources = sources;
     const { scheduler, feed, logs } = sources;
     scheduler.onCommit((commit) => this.#observe(commit));
-    this.#counter("run_transitions_total", "Runs that entered a state.", this.#runTransitions);
-    this.#counter("task_transitions_total", "Task instances that entered a state.", this.#taskTransitions);
+    this.#counter("run_transitions_total", "Runs that entered a state.", "state", () => this.#runTransitions);
+    this.#counter(
+      "task_transitions_total",
+      "Task instances that entered a state.",
+      "state",
+      () => this.#taskTransitions,
+    );
 
     this.#gauge("leader", "1 while this server leads.", () => Number(scheduler.leading));
     this.#gauge("active_runs", "Runs under way.", () => this.#stats.activeRuns);
-    this.#gauge("queued_runs", "Runs that wait to start.", () => this.#queuedRuns);
+    this.#total("queued_runs", "Runs that wait to start.", "queuedRuns");
+    this.#total("quarantined_runs", "Runs that the scheduler has set aside.", "quarantinedRuns");
+    this.#total("dags", "DAGs that have not been removed.", "dags");
+    this.#total("quarantined_dags", "DAGs that the scheduler has set aside.", "quarantinedDags");
+    this.#total("import_errors", "DAG files that fail to load.", "importErrors");
+    this.#counter("dag_failures_total", "A DAG's runs that failed.", "dag", () =>
+      this.#latestEnds.map(({ dagId }) => [dagId, this.#failuresByDag.get(dagId) ?? 0]),
+    );
+    for (const outcome of ["success", "failure"] as const) {
+      this.#gauges(
+        `dag_last_${outcome}_timestamp_seconds`,
+        `The end of a DAG's latest ${outcome}; 0 for none.`,
+        "dag",
+        () => this.#latestEnds.map((ends) => [ends.dagId, (ends[outcome] ?? 0) / 1000]),
+      );
+    }
     this.#gauge(
       "queue_depth",
       "Task instances that are ready and wait for a slot.",
@@ -75,20 +100,23 @@ export class Metrics {
 
   async render(): Promise<{ contentType: string; text: string }> {
     const { scheduler, store } = this.#sources;
-    // The other figures matter most while the database is down.
-    this.#queuedRuns = scheduler.leading
-      ? await queriesOf(store)
-          .countQueuedRuns()
-          .catch(() => Number.NaN)
-      : 0;
+    try {
+      const { figures } = queriesOf(store);
+      this.#totals = scheduler.leading ? await figures.totals() : {};
+      this.#latestEnds = scheduler.leading ? await figures.latestEnds(DAGS_WITH_SERIES) : [];
+    } catch {
+      // The other figures matter most while the database is down.
+      this.#totals = undefined;
+    }
     this.#stats = scheduler.leading ? scheduler.stats() : IDLE;
     return { contentType: this.#registry.contentType, text: await this.#registry.metrics() };
   }
 
   #observe(commit: Commit): void {
     if (!commit.batch.isEmpty) this.#commitTime.observe(commit.durationMs / 1000);
-    for (const { events } of commit.runs) {
+    for (const { dagId, events } of commit.runs) {
       for (const event of events) {
+        if (event.type === "RUN_STATE" && event.state === "FAILED") raise(this.#failuresByDag, dagId);
         if (event.type === "RUN_STATE") raise(this.#runTransitions, event.state);
         else if (event.type === "TASK_STATE") raise(this.#taskTransitions, event.state);
       }
@@ -107,15 +135,19 @@ export class Metrics {
     return new Histogram({ ...this.#describe(name, help), buckets: SECONDS });
   }
 
-  #counter(name: string, help: string, tally: Map<string, number>): void {
+  #counter(name: string, help: string, label: string, read: () => Iterable<[string, number]>): void {
     new Counter({
       ...this.#describe(name, help),
-      labelNames: ["state"],
+      labelNames: [label],
       collect(): void {
         this.reset();
-        for (const [state, count] of tally) this.inc({ state }, count);
+        for (const [key, count] of read()) this.inc({ [label]: key }, count);
       },
     });
+  }
+
+  #total(name: string, help: string, total: keyof Totals): void {
+    this.#gauge(name, help, () => (this.#totals ? (this.#totals[total] ?? 0) : Number.NaN));
   }
 
   #gauge(name: string, help: string, read: () => number): void {

@@ -7,6 +7,7 @@ import { BackfillQueries } from "./backfills.js";
 import { ColumnQueries } from "./columns.js";
 import { DagQueries } from "./dags.js";
 import { FeedQueries } from "./feed.js";
+import { FigureQueries } from "./figures.js";
 import { LogQueries } from "./logs.js";
 import type { Meter } from "./planner/statements.js";
 import { View } from "./planner/view.js";
@@ -45,6 +46,7 @@ export class ScopedQueries {
 export class Queries {
   readonly tokens: TokenQueries;
   readonly columns: ColumnQueries;
+  readonly figures: FigureQueries;
   readonly feed: FeedQueries;
   readonly retention: RetentionQueries;
   readonly #db: Reader;
@@ -54,6 +56,7 @@ export class Queries {
   constructor(db: Reader, lookups: Reader) {
     this.tokens = new TokenQueries(db, lookups);
     this.columns = new ColumnQueries(db);
+    this.figures = new FigureQueries(db);
     this.feed = new FeedQueries(lookups);
     this.retention = new RetentionQueries(db);
     this.#db = db;
@@ -90,10 +93,6 @@ export class Queries {
       attempts: attempts.map((row) => toRow("attempt", row)),
       xcoms: xcoms.map((row) => toRow("xCom", row)),
     };
-  }
-
-  countQueuedRuns(): Promise<number> {
-    return this.#db.run.count({ where: { state: "QUEUED" } });
   }
 }
 

@@ -28,6 +28,7 @@ export type RunFilter = Filter<{
   /** A run's id or idempotency key, or else part of a DAG's id. */
   text: string;
   backfillId: string;
+  quarantined: boolean;
   labels: Label[];
   states: RunState[];
   types: RunType[];
@@ -80,6 +81,7 @@ export async function runListing(
     oneOf(view.statements.dialect === "sqlite" ? sql`+t."state"` : column("state"), states),
     oneOf(column("type"), types),
     equals("backfillId", backfillId),
+    filter.quarantined === false && sql`t."quarantine" IS NULL`,
     named.length > 0 && oneOf(column("id"), named),
     ...dates,
     ...idBetween(filter.ids),
@@ -95,6 +97,18 @@ export async function runListing(
     order: byDate ? ["logicalDate", "id"] : ["id"],
     descending: order.endsWith("DESC"),
   };
+  if (filter.quarantined) {
+    const few = await view.db.run.findMany({ where: { quarantine: { not: null } }, select: { id: true } });
+    const ofParent = [...(listing.where ?? []), equals("dagKey", parent?.key)];
+    return {
+      ...listing,
+      where: ofParent,
+      within: oneEach(
+        "id",
+        few.map(({ id }) => id),
+      ),
+    };
+  }
   if (!parent && named.length > 0) return { ...listing, within: oneEach("id", named) };
   if (!parent && backfillId != null) return { ...listing, within: within({ backfillId }) };
   const keys = parent ? [parent.key] : dags && (await view.fewKeys(dags));

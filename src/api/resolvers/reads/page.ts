@@ -1,8 +1,7 @@
 import * as v from "valibot";
-import { DagwireError } from "../../../../sdk/contract/index.js";
+import { DagwireError, FIRST_INSTANT, LAST_INSTANT } from "../../../../sdk/contract/index.js";
 import type { Position, RowList } from "../../../store/queries/index.js";
 import type { PageInfo } from "../../generated/resolvers.js";
-import { EARLIEST, LATEST } from "../dates.js";
 import { checkRange } from "../values.js";
 
 export const MAX_PAGE_SIZE = 1_000;
@@ -75,7 +74,7 @@ const whole = (min: number, max: number) => v.pipe(v.number(), v.integer(), v.mi
 const CURSOR_PARTS: Record<string, v.GenericSchema<string | number, Position[number]>> = {
   Int: whole(-1, 2 ** 31 - 1),
   DateTime: v.pipe(
-    whole(EARLIEST, LATEST),
+    whole(FIRST_INSTANT, LAST_INSTANT),
     v.transform((instant) => new Date(instant)),
   ),
 };
