@@ -25,8 +25,10 @@ describe("SQL", () => {
   test("in any dialect and place, a value is refused or leaves every quotation and comment where it was", async () => {
     const dialects = fc.constantFrom("postgresql", "mysql", "sqlite", "mssql", "trino", "hive", "jdbc");
     const closed = ["'@'", '"@"', "`@`", "[@]", "E'@'", "$$@$$", "AS $$ '@' $$", "$a$ @ $a$", "/* @ */", "-- @\n"];
-    const pieces = fc.array(fc.constantFrom(...closed, ..."@@ ;'\"$#\\\r\n-", "/*", "*/", "--"), { maxLength: 5 });
-    const values = fc.oneof(hostile, fc.constantFrom("$$; --", "*/;", "$a$", "-1", "1", "a", ""));
+    const loose = fc.constantFrom(..."@@ ;'\"$#\\\r\n-", "/*", "*/", "--");
+    const pieces = fc.array(fc.oneof(fc.constantFrom(...closed), loose), { minLength: 1, maxLength: 3 });
+    const closers = fc.constantFrom("$$; --", "*/;", "$a$;", "';", "];", "-1", "a", "");
+    const values = fc.oneof(hostile, { arbitrary: closers, weight: 3 });
     let accepted = 0;
     await fc.assert(
       fc.asyncProperty(dialects, pieces, values, async (sql, parts, v) => {
@@ -43,7 +45,7 @@ describe("SQL", () => {
         accepted++;
         expect(outline(rendered)).toEqual(outline(await render(template.replaceAll("@", "x"))));
       }),
-      { seed: 5, numRuns: 3_000 },
+      { seed: 5, numRuns: 6_000 },
     );
     expect(accepted).toBeGreaterThan(1_000);
   });

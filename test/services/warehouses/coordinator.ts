@@ -37,6 +37,8 @@ export async function startCoordinator(programs: Programs, type: keyof typeof EN
       `discovery.uri=http://127.0.0.1:${port}`,
       ...config,
     ],
+    // By default, no user may act as another.
+    "access-control": ["access-control.name=allow-all"],
     "catalog/tpch": ["connector.name=tpch"],
     "catalog/hive": [
       `connector.name=${hive}`,

@@ -62,6 +62,12 @@ describe.each([
     expect(await run(`SELECT ${cases.map(([cell]) => cell).join(", ")}`)).toEqual([cases.map(([, value]) => value)]);
   });
 
+  test.runIf(type === "trino")("acts as another user, and as its own again", async () => {
+    const change = "SET SESSION AUTHORIZATION ann";
+    expect(await run(`${change}; SELECT current_user`)).toEqual([["ann"]]);
+    expect(await run(`${change}; RESET SESSION AUTHORIZATION; SELECT current_user`)).toEqual([["etl"]]);
+  });
+
   test("reads every page, an empty result, and an error", async () => {
     expect(await run("SELECT orderkey, comment FROM tpch.tiny.lineitem")).toHaveLength(60_175);
     expect(await run("SELECT 1 WHERE false")).toEqual([]);

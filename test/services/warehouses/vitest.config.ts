@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     ...services.test,
     include: ["test/services/warehouses/*.test.ts"],
+    exclude: [],
     fileParallelism: false,
     testTimeout: 300_000,
     hookTimeout: 600_000,
