@@ -4,7 +4,7 @@ import type { ErrorCode } from "./errors.js";
 import { isJsonObject, type Json, type JsonObject, type JsonText } from "./json.js";
 import { type AlertSpec, Id, Name, type OperatorSpec, wholeNumber } from "./manifest.js";
 import type { Shape } from "./shape.js";
-import type { RunType } from "./states.js";
+import { RUN_STATES, type RunType } from "./states.js";
 import { PIECE_SIZE, type StoredValue } from "./stored-value.js";
 
 export const PROTOCOL_VERSION = 2;
@@ -89,6 +89,20 @@ const ProgressSchema = v.object({
 });
 export type Progress = v.InferOutput<typeof ProgressSchema>;
 
+const RunsQuerySchema = v.object({
+  dagId: v.string(),
+  /** Run ids or idempotency keys. */
+  ids: v.optional(v.array(v.string())),
+  logicalDates: v.optional(v.array(v.number())),
+  /** Their logical date is earlier. */
+  before: v.optional(v.number()),
+  state: v.optional(v.picklist(RUN_STATES)),
+  limit: v.optional(wholeNumber(1)),
+  /** The tasks or groups whose instances are wanted. An empty list means all. */
+  tasks: v.optional(v.array(v.string())),
+});
+export type RunsQuery = v.InferOutput<typeof RunsQuerySchema>;
+
 /** What a live attempt can ask of the server. Its values are JSON text, which the worker turns to and from `StoredValue`s. */
 const RequestSchema = v.variant("op", [
   /** Stores a piece, sealed if it comes with secrets, and replies with its hash. It needs no attempt. */
@@ -101,7 +115,26 @@ const RequestSchema = v.variant("op", [
   v.object({ op: v.literal("pieceGet"), hash: Name }),
   v.object({ op: v.literal("xcomPush"), key: Name, value: v.string() }),
   /** Replies with JSON text or null. Without `mapIndex`, a mapped task gives the array of its values. */
-  v.object({ op: v.literal("xcomPull"), taskId: Id, key: Name, mapIndex: v.optional(wholeNumber(-1)) }),
+  v.object({
+    op: v.literal("xcomPull"),
+    taskId: Id,
+    key: Name,
+    mapIndex: v.optional(wholeNumber(-1)),
+    runId: v.optional(Name),
+  }),
+  /** Replies with `FoundRun`s, the latest logical date first. */
+  v.object({ op: v.literal("runs"), ...RunsQuerySchema.entries }),
+  /** Starts a run that outlives the task, unless one has the key; `reset` then clears that. Replies with `{ existed }`. */
+  v.object({
+    op: v.literal("runTrigger"),
+    dagId: Id,
+    key: Name,
+    params: v.string(),
+    logicalDate: v.optional(v.number()),
+    reset: v.boolean(),
+  }),
+  /** Replies with the asset's latest updates as `TriggeringEvent`s, oldest first. */
+  v.object({ op: v.literal("assetEvents"), asset: Name }),
   /** Replies with JSON text or null. */
   v.object({ op: v.literal("checkpointGet") }),
   v.object({ op: v.literal("checkpointSet"), value: v.string() }),
@@ -129,6 +162,13 @@ export type RunTimes = Span & { runAfter: number };
 export type EarlierRun = RunDates & Span & { runId: string };
 
 export type SourceRun = RunDates & RunTimes & { type: string; state: string };
+
+export type FoundRun = SourceRun & {
+  runId: string;
+  key: string | null;
+  params: StoredValue;
+  tasks?: { taskId: string; mapIndex: number; state: string }[];
+};
 
 export type TriggeringEvent = {
   asset: string;

@@ -1,5 +1,6 @@
 export type { Quoting } from "../contract/quoting.js";
 export type { Operator } from "../task/operator.js";
+export * from "./airflow.js";
 export * from "./external-task.js";
 export * from "./http.js";
 export * from "./local.js";

@@ -1,5 +1,5 @@
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname, relative, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { DagwireError } from "../../sdk/contract/index.js";
 import type { TaskContext } from "../../sdk/task/context.js";
@@ -7,19 +7,24 @@ import { FailTask, SkipTask } from "../../sdk/task/signals.js";
 import { airflowConnection } from "../templates/connection.js";
 import type { TemplateContext } from "../templates/index.js";
 import { pullXComs, type XComQuery } from "../templates/xcom.js";
-import { executor } from "./executor.js";
-import { describeExit, processArgs, processSettings, runProcess } from "./process.js";
-import { servePython } from "./python-channel.js";
+import { executor, type OperatorTask } from "./executor.js";
+import { describeExit, processArgs, processSettings } from "./process.js";
+import { stopTree } from "./process-tree.js";
+import { type AirflowRequest, answerWith } from "./python/airflow-messages.js";
+import { secretsHandlers } from "./python/airflow-secrets.js";
+import { forkForTask } from "./python/parents.js";
+import { defaultInterpreter } from "./python/process.js";
 import { besideDag, templateContext } from "./render.js";
 
-const PROGRAM = fileURLToPath(new URL("call_function.py", import.meta.url));
+/** How long a stopped function has for its `finally` blocks. */
+const GRACE_MS = 2_000;
 
 const Args = v.strictObject({
   file: v.string(),
   callable: v.string(),
   args: v.optional(v.array(v.unknown())),
   kwargs: v.optional(v.record(v.string(), v.unknown())),
-  interpreter: v.optional(v.string(), "python3"),
+  interpreter: v.optional(v.string(), defaultInterpreter),
   ...processArgs,
 });
 
@@ -60,17 +65,17 @@ function errorOf(kinds: string[], message: string): Error {
   return new DagwireError("INVALID_VALUE", `${kinds[0]}: ${message}`);
 }
 
-export const python = executor(Args, async (args, task) => {
-  const { context, inputs, alert, run } = task;
-  const facts = templateContext(task);
+/** Where the run's version keeps the dags folder and the script's own, which may lie outside it. */
+function copiesOf({ copy, dagsFolder }: OperatorTask, scriptFolder: string): Record<string, string> {
+  if (!copy || !dagsFolder) return {};
+  return { [dagsFolder]: copy.folder, [scriptFolder]: resolve(copy.folder, relative(dagsFolder, scriptFolder)) };
+}
+
+/** Asked for only by a function that takes some of it. */
+async function describeContext({ context, inputs, alert, run, file }: OperatorTask, facts: TemplateContext) {
   const [previousDates, times] = await Promise.all([facts.previousDates(), facts.times()]);
-  const call = {
-    file: besideDag(task, args.file),
-    importRoots: [task.dagsFolder ?? resolve("dags"), besideDag(task, ".")],
-    dag: { file: task.file, timezone: run.timezone },
-    callable: args.callable,
-    args: (await task.render("args", args.args, "data")) ?? [],
-    kwargs: (await task.render("kwargs", args.kwargs, "data")) ?? {},
+  return {
+    dag: { file, timezone: run.timezone },
     context: { params: context.params ?? {}, inputs, alert },
     ids: {
       dag_id: context.dagId,
@@ -91,24 +96,54 @@ export const python = executor(Args, async (args, task) => {
     previousDates,
     times,
   };
+}
 
+export const python = executor(Args, async (args, task) => {
+  const { context } = task;
+  const facts = templateContext(task);
+  const file = besideDag(task, args.file);
+  const call = {
+    file,
+    copies: copiesOf(task, dirname(file)),
+    importRoots: [task.dagsFolder ?? resolve("dags"), besideDag(task, ".")],
+    callable: args.callable,
+    args: (await task.render("args", args.args, "data")) ?? [],
+    kwargs: (await task.render("kwargs", args.kwargs, "data")) ?? {},
+  };
+  const { env, cwd } = await processSettings(args, task);
+  const interpreter = args.interpreter.includes("/") ? besideDag(task, args.interpreter) : args.interpreter;
+  const fork = await forkForTask(interpreter, env, args.cwd === undefined ? undefined : cwd);
+
+  const channel = { request: task.request, write: task.write, mask: context.mask };
+  const answerAirflow = answerWith(secretsHandlers(channel), channel);
   let ending: Ending | undefined;
-  const socket = await servePython(task, async (message: Ending | Request | { op: "call" }) => {
-    if (message.op === "call") return call;
+  fork.write = (text) => task.write(text);
+  fork.answer = (message: Ending | Request | { op: "context" } | AirflowRequest) => {
+    if (message.op === "airflow") return answerAirflow(message);
+    if (message.op === "context") return describeContext(task, facts);
     if (message.op !== "returned" && message.op !== "raised") return answer(message, context, facts);
     ending = message;
     return null;
+  };
+  let stopping: Promise<void> | undefined;
+  const stop = (): void => {
+    const grace = () => Promise.race([fork.exited, sleep(GRACE_MS, undefined, { ref: false })]);
+    stopping = stopTree(fork.pid as number, grace);
+  };
+  if (context.signal.aborted) stop();
+  context.signal.addEventListener("abort", stop);
+  context.onEnd(() => stopping);
+  // The call never returns, since the process ends as a script would.
+  await fork.call("dagwire_function", "main", { call, env, cwd }).catch((error) => {
+    if (fork.exit !== undefined) return;
+    fork.signal("SIGKILL");
+    throw error;
   });
-
-  const settings = await processSettings(args, task);
-  const exit = await runProcess(task, {
-    cwd: settings.cwd,
-    env: { PYTHONIOENCODING: "utf-8", ...settings.env, DAGWIRE_PYTHON_SOCKET: socket },
-    program: args.interpreter.includes("/") ? besideDag(task, args.interpreter) : args.interpreter,
-    // Unbuffered, so that output reaches the log at once, and with no bytecode written into the dags folder.
-    args: ["-u", "-B", PROGRAM],
-  });
+  context.signal.removeEventListener("abort", stop);
+  await stopping;
+  context.signal.throwIfAborted();
   if (ending?.op === "raised") throw errorOf(ending.kinds, ending.message);
-  if (exit !== 0) throw new DagwireError("INVALID_VALUE", `Python ${describeExit(exit)}. Its output is in the log.`);
+  if (fork.exit)
+    throw new DagwireError("INVALID_VALUE", `Python ${describeExit(fork.exit)}. Its output is in the log.`);
   return ending?.value;
 });

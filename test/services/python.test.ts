@@ -171,7 +171,7 @@ def main(**context):
   const failing = dag("failing", { onFailure }, (d) => {
     d.task("it", { onFailure, run: bash("sleep 0.1; false") });
   });
-  await runDag(failing, { file });
+  await runDag(failing, { file, sendAlerts: true });
   expect(["it", "run"].map((name) => readFileSync(`${folder}/${name}`, "utf8"))).toEqual([
     "True",
     "ti.duration in an alert of the whole DAG is not supported, True",

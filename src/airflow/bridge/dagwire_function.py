@@ -2,8 +2,9 @@
 
 import importlib.machinery, importlib.util, inspect, logging, os, signal, sys, traceback, types
 
-from dagwire_airflow import Airflow
-from dagwire_channel import ask, described_call
+from dagwire_stand_ins import Airflow
+from dagwire_channel import VARIABLE, ask
+from dagwire_version import in_copy, use_copies
 
 
 def stop(*_):
@@ -42,12 +43,14 @@ def module_name(path, roots):
 
 
 def run(call):
-    path = call["file"]
-    sys.path.insert(0, os.path.dirname(path))
+    use_copies(call["copies"])
+    path = in_copy(call["file"])
+    roots = list(dict.fromkeys([*map(in_copy, call["importRoots"]), *call["importRoots"]]))
+    sys.path[:0] = dict.fromkeys(map(os.path.dirname, (path, call["file"])))
     prepare()
     # Last, as in Airflow, so that they hide no installed package.
-    sys.path.extend(call["importRoots"])
-    name = module_name(path, call["importRoots"])
+    sys.path.extend(roots)
+    name = module_name(path, roots)
     spec = importlib.util.spec_from_file_location(name, path, loader=importlib.machinery.SourceFileLoader(name, path))
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -66,29 +69,38 @@ def run(call):
     return value
 
 
-def main():
+def main(call, env, cwd):
+    """Does not return: the process ends as a script would, with its threads joined and its exit handlers run."""
+    own_socket = {VARIABLE: os.environ[VARIABLE]}
+    os.environ.clear()
+    os.environ.update(env, **own_socket)
+    os.chdir(cwd)
+    sys.modules["__main__"].__file__ = __file__
     # An exception lets `finally` and `with` clean up. The workers of a pool must still die at once.
     signal.signal(signal.SIGTERM, stop)
     os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
     # After `os.fork` the function returns twice, and only this process speaks for the task.
     pid = os.getpid()
     try:
-        value = run(described_call())
+        value = run(call)
         if os.getpid() == pid:
             ask("returned", value=value)
     except Exception as error:
-        if os.getpid() != pid:
-            raise
         kinds = [kind.__name__ for kind in type(error).__mro__]
-        if not {"SkipTask", "AirflowSkipException"} & set(kinds):
+        if os.getpid() != pid or not {"SkipTask", "AirflowSkipException"} & set(kinds):
             traceback.print_exc()
+        if os.getpid() != pid:
+            sys.exit(1)
         ask("raised", kinds=kinds, message=str(error))
+    sys.exit(0)
 
 
-if __name__ == "__main__":
-    main()
-else:
-    # A child that `multiprocessing` spawns runs this file again under another name, and needs the same imports.
+def warm():
+    """Importing this module is all that the parent of `python` tasks has to do."""
+
+
+if __name__ == "__mp_main__":
+    # A child that `multiprocessing` spawns runs this file again under that name, and needs the same imports.
     prepare()
     # It does not inherit -u, and a pool kills its workers with their output unwritten.
     sys.stdout.reconfigure(line_buffering=True)

@@ -41,6 +41,29 @@ class RefuseTheRest:
             raise ImportError("Dagwire has no stand-in for %s. %s" % (name, advice))
 
 
+class ConnectOnImport:
+    """Lets a real Airflow 3 reach the task's variables, connections and context, if the callable imports it."""
+
+    def __init__(self, spec, context):
+        self._spec, self._context = spec, context
+
+    def find_spec(self, name, path=None, target=None):
+        if name != "airflow":
+            return None
+        execute = self._spec.loader.exec_module
+        self._spec.loader.exec_module = lambda module: (execute(module), self._connect(module))
+        return self._spec
+
+    def _connect(self, airflow):
+        if airflow.__version__.startswith("3.1."):
+            from airflow.sdk.definitions._internal.contextmanager import _CURRENT_CONTEXT
+            from airflow.sdk.execution_time import task_runner
+            from dagwire_supervisor import Supervisor
+
+            task_runner.SUPERVISOR_COMMS = Supervisor()
+            _CURRENT_CONTEXT.append(self._context())
+
+
 def ds_add(ds, days):
     return (datetime.datetime.strptime(str(ds), "%Y-%m-%d") + datetime.timedelta(days)).strftime("%Y-%m-%d")
 
@@ -123,8 +146,8 @@ class Airflow:
 
     def stand_in(self):
         """Makes `airflow` importable, unless the real one is installed."""
-        if importlib.util.find_spec("airflow"):
-            return
+        if real := importlib.util.find_spec("airflow"):
+            return sys.meta_path.insert(0, ConnectOnImport(real, self.context))
         variable = {"Variable": Space(get=self.variable, set=self.set_variable)}
         hook = {"BaseHook": type("BaseHook", (), {"get_connection": staticmethod(self.connection)})}
         current = {"get_current_context": self.context}

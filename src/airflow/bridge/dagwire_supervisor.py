@@ -1,0 +1,32 @@
+"""Passes what Airflow would ask of its supervisor on to the worker."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from typing import Any
+
+from airflow.sdk.api.datamodels._generated import HITLDetailResponse
+from airflow.sdk.execution_time import comms
+from pydantic import TypeAdapter
+
+from dagwire_channel import ask
+
+# Users' values travel as JSON text, so that 1.0 and 2**64 come back as they went.
+VALUE_FIELDS = ("value", "conf", "trigger_kwargs", "next_kwargs")
+
+
+class Supervisor:
+    requests: TypeAdapter[Any] = TypeAdapter(comms.ToSupervisor)
+    replies: TypeAdapter[Any] = TypeAdapter(comms.ToTask | HITLDetailResponse)
+
+    def send(self, msg: Any) -> Any:
+        fields = msg.model_dump()
+        fields.update({name: json.dumps(fields[name], allow_nan=False) for name in VALUE_FIELDS if name in fields})
+        if fields.get("trigger_timeout") is not None:
+            fields["trigger_timeout"] = fields["trigger_timeout"].total_seconds() * 1000
+        reply = ask("airflow", message=fields).get("value")
+        return reply and self.replies.validate_python(json.loads(reply))
+
+    async def asend(self, msg: Any) -> Any:
+        return await asyncio.to_thread(self.send, msg)

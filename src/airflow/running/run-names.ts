@@ -1,0 +1,34 @@
+// Airflow's run ids say what kind of run it is and when it was due, and DAGs rely on that.
+import type { FoundRun, RunsQuery } from "../../../sdk/contract/index.js";
+import { type Channel, isoformat } from "../../operators/python/airflow-messages.js";
+
+const TYPES: Record<string, string> = { SCHEDULED: "scheduled", BACKFILL: "backfill", ASSET: "asset_triggered" };
+
+export const airflowRunType = (type: string): string => TYPES[type] ?? "manual";
+
+/** Airflow has no cancelled state. */
+export const airflowState = (state: string): string => (state === "CANCELLED" ? "failed" : state.toLowerCase());
+
+/** A key that Airflow would take as a run id, and that the SDK did not make up. */
+const CHOSEN_KEY = /^(?!auto-)[\w.~:+-]+$/;
+
+/** A run's idempotency key plays the part of a run id that was chosen. */
+export function runName(run: { runId: string; type: string; key?: string | null; runAfter: number }): string {
+  const name = `${airflowRunType(run.type)}__${isoformat(run.runAfter)}`;
+  if (run.key && (run.type === "CHILD" || CHOSEN_KEY.test(run.key))) return run.key;
+  return run.type === "SCHEDULED" || run.type === "BACKFILL" ? name : `${name}_${run.runId}`;
+}
+
+export async function findRuns(channel: Channel, query: RunsQuery): Promise<FoundRun[]> {
+  return (await channel.request({ op: "runs", ...query })) as FoundRun[];
+}
+
+/** The run that Airflow would know by this name. Dagwire's own id will do as well. */
+export async function findRun(channel: Channel, query: RunsQuery, name: string): Promise<FoundRun | undefined> {
+  const [run] = await findRuns(channel, { ...query, ids: [name, name.split("_").at(-1) || name] });
+  if (run && (run.runId === name || runName(run) === name)) return run;
+  const due = Date.parse(/^(?:scheduled|backfill)__(.+)/.exec(name)?.[1] ?? "");
+  if (Number.isNaN(due)) return undefined;
+  const earlier = await findRuns(channel, { ...query, before: due + 1, limit: 50 });
+  return earlier.find((other) => runName(other) === name);
+}

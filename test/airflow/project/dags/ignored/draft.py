@@ -1,0 +1,1 @@
+raise RuntimeError("This Airflow DAG file is never loaded.")

@@ -1,0 +1,1 @@
+select '{{ ds }}', {{ params.limit }}
