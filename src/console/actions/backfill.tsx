@@ -104,8 +104,8 @@ function BackfillDialog({ dagId, dag: { paused, timezone, version } }: { dagId: 
         </SelectField>
         <TextField label="Runs at once" name="maxActiveRuns" type="number" min={1} defaultValue={10} required />
       </div>
-      {fields}
       <Previewed from={preview}>{(found) => found && <Intervals preview={found} zone={timezone} />}</Previewed>
+      {fields}
     </Dialog>
   );
 }

@@ -130,7 +130,7 @@ export function useSchemaForm(title: string, schema: unknown, initial?: unknown)
         <TextArea
           label={title}
           hint="As JSON. It may be left empty."
-          rows={5}
+          rows={3}
           value={json}
           onChange={({ target }) => setJson(target.value)}
         />

@@ -91,10 +91,10 @@ export function BackfillsView({ dag }: { dag: DagDetailsFragment }): ReactNode {
   const list = useLiveList(BackfillList, { dagId: dag.id }, ["BACKFILL", "RUN"], theList);
   const columns: Column<BackfillRowFragment>[] = [
     {
-      title: "Logical dates",
-      width: "min(var(--time-width), 46cqw)",
+      title: `Dates in ${dag.timezone}`,
+      width: "min(264px, 47cqw)",
       cell: ({ id, from, to }) => (
-        <span className="stacked">
+        <span className="stacked date-range">
           <a href={withParams(dagPath(dag.id, "runs"), { backfill: id })}>
             <Time at={from} zone={dag.timezone} />
           </a>

@@ -18,6 +18,10 @@ export function dagPath(id: string, view = ""): string {
   return `/dags/${encodeURIComponent(id)}${view && `/${view}`}`;
 }
 
+export function versionPath(dagId: string, version: number): string {
+  return withParams(dagPath(dagId, "graph"), { version });
+}
+
 export function runPath(id: string, view = ""): string {
   return `/runs/${encodeURIComponent(id)}${view && `/${view}`}`;
 }

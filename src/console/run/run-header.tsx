@@ -5,7 +5,7 @@ import { Confirm, DeleteAction } from "../actions/confirm.js";
 import { RepairActions } from "../actions/repair.js";
 import { CancelRun, DeleteRun } from "../generated/documents.js";
 import type { RunOverviewFragment } from "../generated/types.js";
-import { dagPath, runPath, withParams } from "../lib/address.js";
+import { runPath, versionPath } from "../lib/address.js";
 import { RunStatus } from "../runs/run-status.js";
 import { describeCause } from "../runs/run-table.js";
 import { Action } from "../ui/buttons.js";
@@ -50,7 +50,7 @@ export function RunHeader({ run }: { run: RunOverviewFragment }): ReactNode {
           ["Duration", run.startedAt && <Elapsed of={run} />],
           [
             "Version",
-            <a key="version" href={withParams(dagPath(dagId, "graph"), { version: version.number })}>
+            <a key="version" href={versionPath(dagId, version.number)}>
               {version.number}
             </a>,
           ],

@@ -5,14 +5,16 @@ import { inWords } from "../lib/format.js";
 import { RUN_STATES } from "../lib/states.js";
 import { ChoiceFilter } from "../ui/filters.js";
 
+const STATUSES = [...RUN_STATES, "QUARANTINED"] as const;
 const RUN_TYPES: RunType[] = ["MANUAL", "SCHEDULED", "BACKFILL", "ASSET", "CHILD"];
 /** A page of the old list would hide the newest runs of the new one. */
 const FIRST_PAGE = { after: undefined };
 
 export function useRunFilter(): { filter: RunFilter; filtered: boolean } {
-  const state = useChoice("state", RUN_STATES);
+  const state = useChoice("state", STATUSES);
   const type = useChoice("type", RUN_TYPES);
-  return { filter: { states: state && [state], types: type && [type] }, filtered: !!(state ?? type) };
+  const byState = state === "QUARANTINED" ? { quarantined: true } : { states: state && [state] };
+  return { filter: { ...byState, types: type && [type] }, filtered: !!(state ?? type) };
 }
 
 export function RunFilters(): ReactNode {
@@ -22,7 +24,7 @@ export function RunFilters(): ReactNode {
         name="state"
         label="State of the run"
         all="Any state"
-        choices={RUN_STATES}
+        choices={STATUSES}
         nameOf={inWords}
         resets={FIRST_PAGE}
       />

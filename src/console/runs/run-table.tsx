@@ -34,7 +34,7 @@ const COLUMNS: Column<ListedRunFragment>[] = [
   { title: "State", width: "var(--state-width)", cell: (run) => <RunStatus run={run} /> },
   {
     title: "Logical date",
-    width: "min(218px, 52cqw)",
+    width: "var(--time-width)",
     cell: ({ id, logicalDate }) => (
       <a href={runPath(id)}>
         <Time at={logicalDate} />
@@ -42,10 +42,10 @@ const COLUMNS: Column<ListedRunFragment>[] = [
     ),
   },
   { title: "DAG", cell: ({ dagId }) => <DagLink id={dagId} /> },
-  { title: "Type", from: "large", cell: describeCause },
+  { title: "Type", width: 140, from: "large", cell: describeCause },
   { title: "Waiting", from: "medium", cell: (run) => <FirstReason run={run} /> },
-  { title: "Started", width: 110, from: "medium", cell: ({ startedAt }) => <RelativeTime at={startedAt} /> },
-  { title: "Duration", width: 110, from: "medium", end: true, cell: (run) => <Elapsed of={run} /> },
+  { title: "Started", width: 84, from: "medium", cell: ({ startedAt }) => <RelativeTime at={startedAt} /> },
+  { title: "Duration", width: 96, from: "medium", end: true, cell: (run) => <Elapsed of={run} /> },
 ];
 
 /** The runs of one DAG, or of all. */

@@ -4,7 +4,7 @@ import { isFinalTaskState } from "../../../sdk/contract/states.js";
 import { useLive } from "../data/live.js";
 import { TaskArguments } from "../generated/documents.js";
 import type { AttemptRowFragment, TaskInstanceKey, TaskState } from "../generated/types.js";
-import { setParams, useHref } from "../lib/address.js";
+import { setParams, useHref, versionPath } from "../lib/address.js";
 import { inWords } from "../lib/format.js";
 import { lookOf } from "../lib/states.js";
 import { Code, Json } from "../ui/code.js";
@@ -49,7 +49,7 @@ export function AttemptPicker({ attempts, chosen }: { attempts: AttemptRowFragme
   );
 }
 
-export function AttemptsTab({ attempts }: { attempts: AttemptRowFragment[] }): ReactNode {
+export function AttemptsTab({ dagId, attempts }: { dagId: string; attempts: AttemptRowFragment[] }): ReactNode {
   const href = useHref();
   return (
     <Scroller label="Attempts" className="entries">
@@ -66,6 +66,10 @@ export function AttemptsTab({ attempts }: { attempts: AttemptRowFragment[] }): R
             facts={[
               ["Started", attempt.startedAt && <Time at={attempt.startedAt} />],
               ["Duration", attempt.startedAt && <Elapsed of={attempt} />],
+              [
+                "Version",
+                attempt.version && <a href={versionPath(dagId, attempt.version.number)}>{attempt.version.number}</a>,
+              ],
               ["Worker", attempt.workerId],
             ]}
           />

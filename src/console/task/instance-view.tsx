@@ -22,7 +22,7 @@ const TAB_KEYS = Object.keys(TABS) as (keyof typeof TABS)[];
 type InstanceProps = { instance: InstanceDetailsFragment };
 
 function Notices({ instance }: InstanceProps): ReactNode {
-  const { state, error, progress, childRun, waitingFor } = instance;
+  const { state, error, progress, childRun, waitingFor, markedBy, endedAt } = instance;
   return (
     <Scroller label="Status" className="notices">
       {error && state !== "SUCCESS" && (
@@ -36,6 +36,11 @@ function Notices({ instance }: InstanceProps): ReactNode {
               <Code text={error.stack} />
             </details>
           )}
+        </Callout>
+      )}
+      {markedBy && (
+        <Callout tone="info">
+          Marked by {markedBy} on <Time at={endedAt} />.
         </Callout>
       )}
       <ApprovalNotice task={instance} />
@@ -79,7 +84,7 @@ function DetailsTab({ instance: { task, queuedAt, startedAt, endedAt } }: Instan
   );
 }
 
-export function InstanceView({ instance }: InstanceProps): ReactNode {
+export function InstanceView({ dagId, instance }: InstanceProps & { dagId: string }): ReactNode {
   const { runId, taskId, mapIndex, attempts } = instance;
   const task = { runId, taskId, mapIndex };
   const href = useHref();
@@ -91,7 +96,7 @@ export function InstanceView({ instance }: InstanceProps): ReactNode {
     if (tab === "details") return <DetailsTab instance={instance} />;
     if (tab === "xcoms") return <XComsTab task={task} />;
     if (attempts.length === 0) return <NoAttempt state={instance.state} />;
-    if (tab === "attempts") return <AttemptsTab attempts={attempts} />;
+    if (tab === "attempts") return <AttemptsTab dagId={dagId} attempts={attempts} />;
     if (tab === "arguments") return <ArgumentsTab task={task} attempt={attempt} picker={picker} />;
     const nextIsDue = instance.state === "NONE" || instance.state === "SCHEDULED";
     return (

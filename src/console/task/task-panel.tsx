@@ -76,7 +76,7 @@ export function TaskPanel({ dagId, runId, taskId, linkToRun }: TaskPanelProps): 
           </div>
         </div>
         {instance ? (
-          <InstanceView key={`${runId} ${instanceName(instance)}`} instance={instance} />
+          <InstanceView key={`${runId} ${instanceName(instance)}`} dagId={dagId} instance={instance} />
         ) : (
           <MappedView key={`${runId} ${taskId}`} dagId={dagId} runId={runId} taskId={taskId} />
         )}

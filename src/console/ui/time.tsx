@@ -18,7 +18,7 @@ export function Time({ at, zone }: { at: string | null | undefined; zone?: strin
   const [date, time, offset] = formatInstant(at, zone ?? chosen).split(" ");
   return (
     <time dateTime={at} title={`${date} ${time} in ${zone ?? chosen}`}>
-      {date} {time} <span className="offset">{offset}</span>
+      <span className="day">{date}</span> {time} <span className="offset">{offset}</span>
     </time>
   );
 }
