@@ -43,6 +43,11 @@ export class Context {
     this.traceParent = traceParent;
   }
 
+  /** The same operation, with other rights. */
+  as(principal: Principal): Context {
+    return new Context(this.services, this.values, principal, this.budget, this.traceParent);
+  }
+
   /** Made on first use, since the hottest operations read nothing. */
   get reads(): Reads {
     this.opened ??= new Reads(this.services.store, this.values, this.principal, this.budget);

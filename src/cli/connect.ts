@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { type Client, createClient } from "../../sdk/client/index.js";
 import { DagwireError } from "../../sdk/contract/errors.js";
 import { ADMIN_TOKEN_FILE, DEFAULT_DATA, DEFAULT_PORT, URL_FILE } from "../server/data-folder.js";
+import { savedSignIn } from "./credentials.js";
 import { type OutputFlags, warn } from "./output.js";
 
 const CONNECT_TIMEOUT_MS = 1_000;
@@ -32,6 +33,10 @@ function originOf(url: string): string {
   return URL.canParse(url) ? new URL(url).origin.replace("//localhost:", "//127.0.0.1:") : url;
 }
 
+export function originsOf(urls: string[]): string[] {
+  return urls.map(originOf);
+}
+
 function noLocalServer({ data = DEFAULT_DATA }: ServerFlags): string {
   const advice = "Run `dagwire start` here, or name a server with --url and --token (DAGWIRE_URL and DAGWIRE_TOKEN).";
   return `No server is running on the data folder ${data}. ${advice}`;
@@ -41,27 +46,43 @@ function namedUrl(flags: ServerFlags): string | undefined {
   return flags.url || process.env.DAGWIRE_URL;
 }
 
-/** The data folder's token goes only to the server that runs on that folder. */
+export function serverUrls(flags: ServerFlags): string[] {
+  const urls =
+    namedUrl(flags) || (readSetting(flags.data ?? DEFAULT_DATA, URL_FILE) ?? `http://127.0.0.1:${DEFAULT_PORT}`);
+  return urls.split(",").map((each) => each.trim());
+}
+
+/** A sign-in's token goes only to its own server, and the data folder's to the server that runs on that folder. */
 export function resolveServer(flags: ServerFlags): { url: string[]; token: string } {
   const { DAGWIRE_TOKEN, DAGWIRE_ADMIN_TOKEN } = process.env;
   const folder = flags.data ?? DEFAULT_DATA;
   const url = namedUrl(flags);
-  const token = flags.token || DAGWIRE_TOKEN;
-  if (token) {
-    const urls = url || (readSetting(folder, URL_FILE) ?? `http://127.0.0.1:${DEFAULT_PORT}`);
-    return { url: urls.split(",").map((each) => each.trim()), token };
-  }
+  const urls = serverUrls(flags);
+  const token = flags.token || DAGWIRE_TOKEN || savedSignIn(originsOf(urls));
+  if (token) return { url: urls, token };
   const localUrl = readSetting(folder, URL_FILE);
   if (!url && !localUrl) throw new DagwireError("UNAVAILABLE", noLocalServer(flags));
   const isLocal = localUrl && (!url || originOf(url) === originOf(localUrl));
   const adminToken = isLocal && (DAGWIRE_ADMIN_TOKEN || readSetting(folder, ADMIN_TOKEN_FILE));
   if (adminToken) return { url: [localUrl], token: adminToken };
-  throw new DagwireError("UNAUTHENTICATED", `${url || localUrl} needs a token. Pass --token, or set DAGWIRE_TOKEN.`);
+  throw new DagwireError(
+    "UNAUTHENTICATED",
+    `${url || localUrl} needs a token. Pass --token, set DAGWIRE_TOKEN, or run \`dagwire login\`.`,
+  );
 }
 
 /** The client knows which address failed, but not where that address came from. */
 function withAdvice(error: unknown, flags: ServerFlags): unknown {
-  if (!(error instanceof DagwireError) || error.code !== "UNAVAILABLE") return error;
+  if (!(error instanceof DagwireError)) return error;
+  if (
+    error.code === "UNAUTHENTICATED" &&
+    !flags.token &&
+    !process.env.DAGWIRE_TOKEN &&
+    savedSignIn(originsOf(serverUrls(flags)))
+  ) {
+    return new DagwireError(error.code, "Your sign-in has ended. Run `dagwire login`.", { cause: error });
+  }
+  if (error.code !== "UNAVAILABLE") return error;
   // Only a refusal shows that nothing listens. A server that was killed leaves its URL in the folder.
   const advice = namedUrl(flags)
     ? "Start the server, or correct --url or DAGWIRE_URL."

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { type Command, InvalidArgumentError } from "commander";
 import { DagwireError, messageOf } from "../../sdk/contract/errors.js";
+import { checkExactNumbers } from "../../sdk/contract/exact-json.js";
 import { isJsonObject, type Json, type JsonObject } from "../../sdk/contract/json.js";
 
 const LARGEST_INT = 2 ** 31 - 1;
@@ -52,17 +53,10 @@ export async function readValue(file: string): Promise<string> {
   return (await readText(file)).replace(/(?<![\r\n])[\r\n]+$/, "");
 }
 
-/** A long id would silently lose its last digits. Beyond 1e21 a number is plainly no id. */
-function refuseRounding(key: string, value: unknown): unknown {
-  const size = typeof value === "number" ? Math.abs(value) : 0;
-  if (size > Number.MAX_SAFE_INTEGER && size < 1e21)
-    throw new Error(`"${key}" has too many digits, so put it in quotes`);
-  return value;
-}
-
 export function parseJson(text: string, what: string): Json {
+  checkExactNumbers(text, what);
   try {
-    return JSON.parse(text, refuseRounding);
+    return JSON.parse(text);
   } catch (cause) {
     throw new DagwireError("INVALID_INPUT", `${what} cannot be read as JSON: ${messageOf(cause)}.`, { cause });
   }

@@ -19,6 +19,7 @@ const SECTIONS: Record<string, Record<string, Load>> = {
     generate: () => import("./commands/generate.js"),
   },
   "Use a server:": {
+    "login logout": () => import("./commands/login.js"),
     dags: () => import("./commands/dags.js"),
     runs: () => import("./commands/runs.js"),
     tasks: () => import("./commands/tasks.js"),

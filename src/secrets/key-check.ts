@@ -39,6 +39,8 @@ export async function requireLeadersKey(store: Store, keys: KeyRing, leads: () =
     const announced = await readSetting(store, LEADER_KEY);
     if (announced !== undefined && keys.prefixes.includes(JSON.parse(announced))) return;
     if (performance.now() > deadline) {
+      // A leader of an older version announces nothing.
+      if (announced === undefined) return;
       throw new DagwireError(
         "STARTUP_FAILED",
         `The leading server encrypts with a key that is not in ${keys.source}. ` +

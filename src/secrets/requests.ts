@@ -17,6 +17,6 @@ export async function answerRequest(secrets: Secrets, request: SecretsRequest, c
     const { key, value, secret } = request;
     return { secret: (await secrets.setVariable({ key, value, secret }, commit)).secret };
   }
-  await secrets.deleteVariable((request as { key: string }).key, commit);
+  await secrets.deleteVariable(request.key, commit);
   return null;
 }

@@ -7,6 +7,7 @@ import { DATABASE_FILE, loadAdminToken, publishUrl } from "./data-folder.js";
 import { type Hosting, startHosting } from "./hosting.js";
 import { resolveSettings, type ServerOptions, type Settings } from "./options.js";
 
+export type { OidcOptions } from "./oidc-options.js";
 export type { LogLevel, ServerOptions } from "./options.js";
 
 export interface Server {

@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { type Duration, toMilliseconds } from "../../sdk/contract/duration.js";
+import { type Duration, HOUR, toMilliseconds } from "../../sdk/contract/duration.js";
 import { DagwireError, parseWith } from "../../sdk/contract/index.js";
 import type { Dag } from "../../sdk/task/dag.js";
+import type { OidcSettings } from "../api/sign-in/provider.js";
 import { checkAdminToken, DEFAULT_DATA, DEFAULT_PORT } from "./data-folder.js";
+import { checkOidc, type OidcOptions, oidcFromEnv } from "./oidc-options.js";
 
 const LOG_LEVELS = ["silent", "error", "warn", "info", "debug"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -29,6 +31,10 @@ export interface ServerOptions {
   workerLease?: Duration;
   /** How long ended runs are kept, such as `"90d"`. Default: `DAGWIRE_RETENTION`, or for ever. */
   retention?: Duration;
+  /** Single sign-on through OpenID Connect. Default: the `DAGWIRE_OIDC_` variables, or none. */
+  oidc?: OidcOptions;
+  /** Where browsers reach the server, for single sign-on. Default: `DAGWIRE_PUBLIC_URL`, or what each request says. */
+  publicUrl?: string;
   /** Default: `DAGWIRE_LOG_LEVEL`, or `"warn"`. */
   logLevel?: LogLevel;
 }
@@ -52,12 +58,22 @@ const SettingsSchema = v.object({
     v.transform((path) => resolve(path)),
   ),
   cors: v.array(Origin, "must be a list of origins"),
+  publicUrl: v.optional(
+    v.pipe(
+      v.string(),
+      v.url("must be a URL like https://dagwire.example.com"),
+      v.transform((url) => new URL(url).origin),
+    ),
+  ),
   logLevel: v.picklist(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(", ")}`),
 });
 
 export type Settings = v.InferOutput<typeof SettingsSchema> &
   Pick<ServerOptions, "databaseUrl" | "adminToken" | "dags" | "concurrency"> &
-  Record<"workerLeaseMs" | "retentionMs", number | undefined>;
+  Record<"workerLeaseMs" | "retentionMs", number | undefined> & {
+    oidc: OidcSettings | undefined;
+    signInLifetimeMs: number;
+  };
 
 /** An empty variable counts as unset. */
 function fromEnv(name: string): string | undefined {
@@ -72,7 +88,9 @@ function lengthOf(duration: Duration | undefined, what: string): number | undefi
 
 export function resolveSettings(options: ServerOptions): Settings {
   const adminToken = options.adminToken ?? fromEnv("DAGWIRE_ADMIN_TOKEN");
+  const oidc = options.oidc ?? oidcFromEnv(fromEnv);
   const given = {
+    publicUrl: oidc && (options.publicUrl ?? fromEnv("DAGWIRE_PUBLIC_URL")),
     port: options.port ?? DEFAULT_PORT,
     host: options.host ?? "127.0.0.1",
     data: options.data ?? DEFAULT_DATA,
@@ -85,6 +103,8 @@ export function resolveSettings(options: ServerOptions): Settings {
     adminToken: adminToken === undefined ? undefined : checkAdminToken(adminToken, "The admin token setting"),
     workerLeaseMs: lengthOf(options.workerLease ?? fromEnv("DAGWIRE_WORKER_LEASE"), "The worker lease"),
     retentionMs: lengthOf(options.retention ?? fromEnv("DAGWIRE_RETENTION"), "The retention"),
+    oidc: oidc && checkOidc(oidc),
+    signInLifetimeMs: lengthOf(oidc?.lifetime, "The lifetime of a sign-in") ?? 12 * HOUR,
     dags: options.dags,
     concurrency: options.concurrency,
   };

@@ -2,6 +2,7 @@ import { Tokens } from "../api/access/tokens.js";
 import type { Services } from "../api/context.js";
 import { Feed } from "../api/feed/index.js";
 import { Logs } from "../api/logs/index.js";
+import { serveSignIn } from "../api/sign-in/routes.js";
 import { createTransport, type Transport } from "../api/transport/index.js";
 import { createScheduler } from "../scheduler/index.js";
 import type { Logger, Scheduler } from "../scheduler/types.js";
@@ -25,7 +26,7 @@ export interface Parts {
 export async function createParts(
   store: Store,
   { adminToken, keys }: { adminToken: string; keys: KeyRing },
-  { cors, logLevel, workerLeaseMs, retentionMs }: Settings,
+  { cors, logLevel, workerLeaseMs, retentionMs, oidc, publicUrl, signInLifetimeMs }: Settings,
   isReady: () => boolean,
   closers: (() => unknown)[],
 ): Promise<Parts> {
@@ -58,7 +59,15 @@ export async function createParts(
     prune: (request, caller) => pruneHistory({ store, scheduler }, request, caller),
   };
   const metrics = new Metrics(services);
-  const transport = await createTransport(services, logger, { cors, isReady, metrics: () => metrics.render() });
+  if (oidc && Object.keys(oidc.groups).length === 0)
+    logger.warn({}, "Nobody can sign in until DAGWIRE_OIDC_GROUPS is set");
+  const signIn = { oidc, lifetimeMs: signInLifetimeMs, publicUrl, tokens, keys, logger };
+  const transport = await createTransport(services, logger, {
+    cors,
+    isReady,
+    metrics: () => metrics.render(),
+    routes: (app, gate) => serveSignIn(app, gate, signIn),
+  });
   closers.push(() => transport.close());
   return { scheduler, transport, logger };
 }

@@ -14,8 +14,18 @@ const holds = dag("holds", {}, (d) =>
   }),
 );
 
+const tidies = dag("tidies", {}, (d) =>
+  d.task("delete", {
+    run: async (_, { deleteVariable, variable }) => {
+      await deleteVariable("word");
+      await deleteVariable("never-there");
+      return variable("word", { default: "gone" });
+    },
+  }),
+);
+
 async function setUp(dialect) {
-  const { server, client } = await serve({ dialect, dags: [holds] });
+  const { server, client } = await serve({ dialect, dags: [holds, tidies] });
   const tasksGet = async (field, expected) => {
     const params = { field, backwards: [...JSON.stringify(expected)].reverse().join("") };
     const { result } = await client.runs.wait(await client.runs.trigger(holds, { params }));
@@ -107,6 +117,15 @@ describe.each(dialects)("on %s", (dialect) => {
     expect(await client.variables.get("word")).toMatchObject({ value: null, description: "Why" });
     await tasksGet(undefined, "open\r\nsesame");
     await expect(client.variables.update("new", { description: "Why" })).rejects.toThrow("needs a value");
+  });
+
+  test("a task deletes a variable", async () => {
+    const { client } = await setUp(dialect);
+    await client.variables.set("word", "sesame");
+    expect((await client.runs.wait(await client.runs.trigger(tidies))).result).toBe("gone");
+    expect(await client.audit.list({ action: "variableDelete" }).toArray()).toMatchObject([
+      { dagId: "tidies", detail: { key: "word" } },
+    ]);
   });
 
   test("the audit log says which fields changed, and holds no value", async () => {

@@ -28,12 +28,16 @@ export type TokenInput = {
   dagIds?: Array<string> | null | undefined;
   /** When it expires. Absent: when the caller's does. */
   expiresAt?: InstantLike | null | undefined;
+  /** For a caller who signed in: let the token go on after the sign-in, until `expiresAt` or for ever. */
+  outlivesSignIn?: boolean;
 };
 
 /** Which audit entries to list. An entry must meet every condition given. */
 export type AuditFilter = {
-  /** It was made by this token name. */
+  /** It was made by this name. */
   actor?: string | null | undefined;
+  /** It was made by the person with this stable id. */
+  subject?: string | null | undefined;
   /** It has this action. */
   action?: string | null | undefined;
   /** It concerns this DAG. */
@@ -598,12 +602,12 @@ export type XComFilter = {
   key?: string | null | undefined;
 };
 
-export type TokenFieldsFragment = { id: string, name: string, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string };
+export type TokenFieldsFragment = { id: string, name: string, signIn: boolean, subject: string | null, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string, grants: Array<{ role: Role, dagIds: Array<string> | null }> };
 
 export type GetViewerQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type GetViewerQuery = { viewer: { name: string, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, operations: Array<string> } };
+export type GetViewerQuery = { viewer: { name: string, subject: string | null, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, operations: Array<string>, grants: Array<{ role: Role, dagIds: Array<string> | null }> } };
 
 export type ListTokensQueryVariables = Exact<{
   includeRevoked?: boolean;
@@ -612,14 +616,14 @@ export type ListTokensQueryVariables = Exact<{
 }>;
 
 
-export type ListTokensQuery = { tokens: { nodes: Array<{ id: string, name: string, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListTokensQuery = { tokens: { nodes: Array<{ id: string, name: string, signIn: boolean, subject: string | null, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string, grants: Array<{ role: Role, dagIds: Array<string> | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type CreateTokenMutationVariables = Exact<{
   input: TokenInput;
 }>;
 
 
-export type CreateTokenMutation = { tokenCreate: { secret: string | null, token: { id: string, name: string, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type CreateTokenMutation = { tokenCreate: { secret: string | null, token: { id: string, name: string, signIn: boolean, subject: string | null, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string, grants: Array<{ role: Role, dagIds: Array<string> | null }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type CreateRunTokenMutationVariables = Exact<{
   runId: string;
@@ -627,14 +631,14 @@ export type CreateRunTokenMutationVariables = Exact<{
 }>;
 
 
-export type CreateRunTokenMutation = { runTokenCreate: { secret: string | null, token: { id: string, name: string, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type CreateRunTokenMutation = { runTokenCreate: { secret: string | null, token: { id: string, name: string, signIn: boolean, subject: string | null, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string, grants: Array<{ role: Role, dagIds: Array<string> | null }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type RevokeTokenMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type RevokeTokenMutation = { tokenRevoke: { token: { id: string, name: string, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type RevokeTokenMutation = { tokenRevoke: { token: { id: string, name: string, signIn: boolean, subject: string | null, role: Role, dagIds: Array<string> | null, runId: string | null, expiresAt: string | null, revokedAt: string | null, createdAt: string, grants: Array<{ role: Role, dagIds: Array<string> | null }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type ListAuditEntriesQueryVariables = Exact<{
   filter?: AuditFilter | null | undefined;
@@ -643,7 +647,7 @@ export type ListAuditEntriesQueryVariables = Exact<{
 }>;
 
 
-export type ListAuditEntriesQuery = { auditEntries: { nodes: Array<{ id: string, actor: string, action: string, dagId: string | null, detail: Json | null, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListAuditEntriesQuery = { auditEntries: { nodes: Array<{ id: string, actor: string, subject: string | null, action: string, dagId: string | null, detail: Json | null, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type AssetEventFieldsFragment = { id: string, extra: Json | null, masked: boolean, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null };
 

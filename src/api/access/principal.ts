@@ -1,5 +1,13 @@
 export type Role = "VIEWER" | "OPERATOR" | "AUTHOR" | "WORKER" | "ADMIN";
 
+export const HOST_ROLES: readonly Role[] = ["WORKER", "AUTHOR", "ADMIN"];
+
+export interface Grant {
+  role: Role;
+  /** Null for all. */
+  dagIds: string[] | null;
+}
+
 /** Whoever holds a valid token. */
 export interface Principal {
   /** The token's id. */
@@ -12,10 +20,16 @@ export interface Principal {
   /** The one run that a run token may watch. `dagIds` then holds that run's DAG. */
   runId: string | null;
   expiresAt: number | null;
+  /** The provider's stable id of the person, for a sign-in and the tokens that end with it. */
+  subject?: string | null;
+  /** The id of that sign-in. */
+  signInId?: string | null;
+  /** For a sign-in itself. `role` and `dagIds` then hold only what they have in common: `actingAs` gives the rest. */
+  grants?: Grant[] | null;
 }
 
 export function mayHostWork({ role }: Principal): boolean {
-  return role === "WORKER" || role === "AUTHOR" || role === "ADMIN";
+  return HOST_ROLES.includes(role);
 }
 
 export function seesDag({ dagIds }: Principal, dagId: string): boolean {

@@ -1,5 +1,6 @@
 // Who may use each field. A field that is not here is refused to everyone.
 // Which DAGs and runs a token sees is decided where rows are read, in `resolvers/reads`.
+import { actingAs } from "./grants.js";
 import type { Principal, Role } from "./principal.js";
 
 export interface Rule {
@@ -23,7 +24,7 @@ const types = (names: string): string[] => names.split(" ");
 const listed = (names: string): string[] => types(names).flatMap((name) => [name, `${name}Connection`, `${name}Edge`]);
 
 const GRANTS: [Rule, ...string[][]][] = [
-  [anyone, ["Query.viewer"], types("Viewer PageInfo UserError")],
+  [anyone, ["Query.viewer"], types("Viewer Grant PageInfo UserError")],
   [
     watcher,
     fields("Query", "run taskInstance events"),
@@ -81,8 +82,9 @@ export function ruleFor(type: string, field: string): Rule | undefined {
 }
 
 /** Why the rule refuses this token; undefined if it does not. */
-export function refusal(rule: Rule | undefined, { role, dagIds, runId }: Principal): string | undefined {
+export function refusal(rule: Rule | undefined, principal: Principal): string | undefined {
   if (!rule) return "is open to no role";
+  const { role, dagIds, runId } = actingAs(principal, rule.roles);
   if (runId !== null) return rule.runTokens ? undefined : "is not open to a token that watches one run";
   if (!rule.roles.includes(role)) return `needs the role ${rule.roles.join(" or ")}, and this token has ${role}`;
   return rule.unlimitedOnly && dagIds ? "is not open to a token that is limited to some DAGs" : undefined;

@@ -1,27 +1,42 @@
 import { createHash, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { DagwireError, type Json } from "../../../sdk/contract/index.js";
+import { DagwireError, type JsonObject } from "../../../sdk/contract/index.js";
 import { newId } from "../../scheduler/ids.js";
-import type { Scheduler } from "../../scheduler/types.js";
+import type { Caller, Scheduler } from "../../scheduler/types.js";
 import type { TokenRow } from "../../store/generated/rows.js";
 import { queriesOf } from "../../store/queries/index.js";
 import type { TokenQueries } from "../../store/queries/tokens.js";
 import type { Store } from "../../store/store.js";
-import { type Principal, type Role, seesAll } from "./principal.js";
+import { commonGrant } from "./grants.js";
+import { type Grant, type Principal, type Role, seesAll } from "./principal.js";
 
 const ADMIN: Principal = { id: "admin", actor: "admin", role: "ADMIN", dagIds: null, runId: null, expiresAt: null };
 const CACHED_TOKENS = 10_000;
 const SWEEP_INTERVAL_MS = 60_000;
 const SWEEP_SIZE = 5_000;
 
-export interface Grant {
+export interface TokenRequest {
   name: string;
   role: Role;
   /** Null: the creator's. */
   dagIds: string[] | null;
   /** Null: when the creator's token expires. */
   expiresAt: number | null;
+  /** It does not end with its creator's sign-in. */
+  outlivesSignIn?: boolean;
 }
+
+/** Somebody whom the identity provider has confirmed. */
+export interface Person {
+  subject: string;
+  name: string;
+  /** At least one, and simplified. */
+  grants: Grant[];
+}
+
+/** What a new token has besides its secret. */
+type Terms = Pick<TokenRequest, "name" | "role" | "dagIds" | "expiresAt"> &
+  Pick<Principal, "subject" | "grants"> & { runId?: string; parentId?: string | null };
 
 export interface NewToken {
   token: TokenRow;
@@ -35,6 +50,10 @@ function hashOf(secret: string): string {
 
 export function dagIdsOf(token: TokenRow): string[] | null {
   return JSON.parse(token.dagIds ?? "null");
+}
+
+export function grantsOf(token: TokenRow): Grant[] {
+  return JSON.parse(token.grants ?? "null") ?? [{ role: token.role, dagIds: dagIdsOf(token) }];
 }
 
 /** Issues, checks and revokes tokens. Only their hashes are stored. */
@@ -70,49 +89,75 @@ export class Tokens {
     return () => this.#listeners.delete(listener);
   }
 
-  async create(grant: Grant, creator: Principal): Promise<NewToken> {
-    const dagIds = grant.dagIds ?? (creator.dagIds && [...creator.dagIds]);
-    const expiresAt = grant.expiresAt ?? creator.expiresAt;
+  async create({ name, role, outlivesSignIn, ...request }: TokenRequest, creator: Principal): Promise<NewToken> {
+    if (outlivesSignIn && creator.signInId && !creator.grants) {
+      throw new DagwireError("FORBIDDEN", "Only the person who signed in can make a token that outlives the sign-in.");
+    }
+    const detached = Boolean(outlivesSignIn && creator.grants);
+    const latest = detached ? null : creator.expiresAt;
+    const dagIds = request.dagIds ?? (creator.dagIds && [...creator.dagIds]);
+    const expiresAt = request.expiresAt ?? latest;
     if (!seesAll(creator, dagIds)) {
       throw new DagwireError("FORBIDDEN", "A new token may reach only DAGs that the token which creates it reaches.");
     }
-    if ((expiresAt ?? Infinity) > (creator.expiresAt ?? Infinity)) {
-      throw new DagwireError("FORBIDDEN", "A new token may not expire later than the token which creates it.");
+    if ((expiresAt ?? Infinity) > (latest ?? Infinity)) {
+      const limit = creator.grants ? "your sign-in, unless you say that it outlives it" : "the token which creates it";
+      throw new DagwireError("FORBIDDEN", `A new token may not expire later than ${limit}.`);
     }
-    return this.#issue({ ...grant, dagIds, expiresAt }, creator, null, []);
+    const tie = !detached && { parentId: creator.signInId, subject: creator.subject };
+    const detail = { name, role, dagIds, expiresAt: expiresAt && new Date(expiresAt).toISOString() };
+    return this.#issue({ name, role, dagIds, expiresAt, ...tie }, { ...creator, action: "tokenCreate", detail });
   }
 
   /** The caller has checked that `creator` sees the run. */
-  async createForRun(dagId: string, runId: string, lifetimeMs: number, creator: Principal): Promise<NewToken> {
+  createForRun(dagId: string, runId: string, lifetimeMs: number, creator: Principal): Promise<NewToken> {
+    const { id: parentId, actor: name, subject } = creator;
     const expiresAt = Math.min(Date.now() + lifetimeMs, creator.expiresAt ?? Infinity);
-    const grant: Grant = { name: creator.actor, role: "VIEWER", dagIds: [dagId], expiresAt };
-    return this.#issue(grant, creator, runId, await this.#expiredRunTokens());
+    const terms: Terms = { name, role: "VIEWER", dagIds: [dagId], expiresAt, runId, parentId, subject };
+    return this.#issue(terms, { ...creator, action: "runTokenCreate", dagId, detail: { runId } });
   }
 
-  async revoke(id: string, caller: Principal): Promise<TokenRow> {
+  signIn({ subject, name, grants }: Person, lifetimeMs: number): Promise<NewToken> {
+    const terms = { ...(commonGrant(grants) as Grant), name, subject, grants, expiresAt: Date.now() + lifetimeMs };
+    const detail = { grants: grants.map((grant) => ({ ...grant })) };
+    return this.#issue(terms, { actor: name, subject, action: "signIn", detail });
+  }
+
+  /** Leaves a plain token as it is, since others may use it too. */
+  async signOut(principal: Principal): Promise<void> {
+    if (principal.grants) await this.revoke(principal.id, principal, "signOut");
+  }
+
+  /** Takes along the tokens that end with it. */
+  async revoke(id: string, caller: Principal, action = "tokenRevoke"): Promise<TokenRow> {
     const found = await this.#stored.find({ id });
     if (!found || !seesAll(caller, dagIdsOf(found))) {
       throw new DagwireError("NOT_FOUND", "There is no such token. Pass the `id` of one that `tokens` lists.");
     }
-    const token = { ...found, revokedAt: found.revokedAt ?? Date.now() };
+    const revoked = (token: TokenRow): TokenRow => ({ ...token, revokedAt: token.revokedAt ?? Date.now() });
+    // Run tokens can be many, and are not listed, so they only look at their parent.
+    const [token, ...others] = [revoked(found), ...(await this.#stored.listedChildren(id)).map(revoked)] as const;
     try {
-      await this.#scheduler.write((batch) => batch.put("token", token), {
-        actor: caller.actor,
-        action: "tokenRevoke",
-        detail: { id, name: JSON.parse(token.name) },
-      });
+      await this.#scheduler.write(
+        (rows) => {
+          for (const row of [token, ...others]) rows.put("token", row);
+        },
+        { ...caller, action, detail: { id, name: JSON.parse(token.name) } },
+      );
     } finally {
       // A write that fails may have been stored all the same.
       this.#forget();
     }
-    this.#announce([id]);
-    const children = await this.#stored.childIds(id);
-    if (children.length > 0) this.#announce(children);
+    for (let ids = [id]; ids.length > 0; ids = await this.#stored.childIds(ids)) this.#announce(ids);
     return token;
   }
 
-  async #issue(grant: Grant, creator: Principal, runId: string | null, expired: { id: string }[]): Promise<NewToken> {
-    const { name, role, dagIds, expiresAt } = grant;
+  async #issue(
+    terms: Terms,
+    audit: Caller & { action: string; dagId?: string; detail: JsonObject },
+  ): Promise<NewToken> {
+    const { name, role, dagIds, expiresAt, runId = null, parentId = null, subject, grants } = terms;
+    const expired = runId || grants ? await this.#expiredTokens() : [];
     const secret = `dw_${randomBytes(32).toString("base64url")}`;
     const createdAt = Date.now();
     const token: TokenRow = {
@@ -121,33 +166,30 @@ export class Tokens {
       hash: hashOf(secret),
       role,
       dagIds: dagIds && JSON.stringify(dagIds),
+      grants: grants ? JSON.stringify(grants) : null,
+      subject: subject ? JSON.stringify(subject) : null,
       runId,
-      parentId: runId && creator.id,
+      parentId,
       expiresAt,
-      grants: null,
-      subject: null,
       revokedAt: null,
       createdAt,
     };
-    const audit: { action: string; dagId?: string; detail: Json } = runId
-      ? { action: "runTokenCreate", dagId: dagIds?.[0], detail: { id: token.id, runId } }
-      : { action: "tokenCreate", detail: { id: token.id, name, role, dagIds } };
     await this.#scheduler.write(
-      (batch) => {
-        for (const match of expired) batch.remove("token", match);
-        batch.insert("token", token);
+      (rows) => {
+        for (const match of expired) rows.remove("token", match);
+        rows.insert("token", token);
       },
-      { actor: creator.actor, ...audit },
+      { ...audit, detail: { id: token.id, ...audit.detail } },
     );
     return { token, secret };
   }
 
-  /** A service can make a run token for each page view, so making one also clears away some that have expired. */
-  async #expiredRunTokens(): Promise<{ id: string }[]> {
+  /** Run tokens and sign-ins come and go all day, so making one also clears away some that have expired. */
+  async #expiredTokens(): Promise<{ id: string }[]> {
     const now = Date.now();
     if (now < this.#sweptAt + SWEEP_INTERVAL_MS) return [];
     this.#sweptAt = now;
-    const expired = await this.#stored.expiredRunTokens(now, SWEEP_SIZE);
+    const expired = await this.#stored.expiredShortLived(now, SWEEP_SIZE);
     if (expired.length === SWEEP_SIZE) this.#sweptAt = 0;
     return expired;
   }
@@ -168,6 +210,9 @@ export class Tokens {
       dagIds: dagIds && new Set(dagIds),
       runId: token.runId,
       expiresAt: token.expiresAt,
+      subject: JSON.parse(token.subject ?? "null"),
+      signInId: token.grants ? token.id : token.runId ? null : token.parentId,
+      grants: token.grants ? grantsOf(token) : null,
     };
     this.#known.set(hash, principal);
     return principal;

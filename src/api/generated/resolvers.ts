@@ -173,6 +173,7 @@ export type AuditEntry = {
   dagId?: Maybe<Scalars['ID']['output']>;
   detail?: Maybe<Scalars['JSON']['output']>;
   id: Scalars['ID']['output'];
+  subject?: Maybe<Scalars['String']['output']>;
 };
 
 export type AuditEntryConnection = {
@@ -192,6 +193,7 @@ export type AuditFilter = {
   actor?: InputMaybe<Scalars['String']['input']>;
   createdAt?: InputMaybe<DateRange>;
   dagId?: InputMaybe<Scalars['ID']['input']>;
+  subject?: InputMaybe<Scalars['String']['input']>;
 };
 
 export type Backfill = {
@@ -574,6 +576,12 @@ export type EventType =
   | 'RUN_STATE'
   | 'TASK_PROGRESS'
   | 'TASK_STATE';
+
+export type Grant = {
+  dagIds?: Maybe<Array<Scalars['ID']['output']>>;
+  operations: Array<Scalars['String']['output']>;
+  role: Role;
+};
 
 export type Grid = {
   columns: Array<GridColumn>;
@@ -1465,11 +1473,14 @@ export type Token = {
   createdAt: Scalars['DateTime']['output'];
   dagIds?: Maybe<Array<Scalars['ID']['output']>>;
   expiresAt?: Maybe<Scalars['DateTime']['output']>;
+  grants: Array<Grant>;
   id: Scalars['ID']['output'];
   name: Scalars['String']['output'];
   revokedAt?: Maybe<Scalars['DateTime']['output']>;
   role: Role;
   runId?: Maybe<Scalars['ID']['output']>;
+  signIn: Scalars['Boolean']['output'];
+  subject?: Maybe<Scalars['String']['output']>;
 };
 
 export type TokenConnection = {
@@ -1494,6 +1505,7 @@ export type TokenInput = {
   dagIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   expiresAt?: InputMaybe<Scalars['DateTime']['input']>;
   name: Scalars['String']['input'];
+  outlivesSignIn: Scalars['Boolean']['input'];
   role: Role;
 };
 
@@ -1560,10 +1572,12 @@ export type VariablesImportPayload = {
 export type Viewer = {
   dagIds?: Maybe<Array<Scalars['ID']['output']>>;
   expiresAt?: Maybe<Scalars['DateTime']['output']>;
+  grants: Array<Grant>;
   name: Scalars['String']['output'];
   operations: Array<Scalars['String']['output']>;
   role: Role;
   runId?: Maybe<Scalars['ID']['output']>;
+  subject?: Maybe<Scalars['String']['output']>;
 };
 
 export type WaitKind =
@@ -1784,6 +1798,7 @@ export type ResolversTypes = {
   EventPage: ResolverTypeWrapper<Omit<EventPage, 'events'> & { events: Array<ResolversTypes['Event']> }>;
   EventType: EventType;
   Float: ResolverTypeWrapper<Scalars['Float']['output']>;
+  Grant: ResolverTypeWrapper<models.Grant>;
   Grid: ResolverTypeWrapper<models.Grid>;
   GridColumn: ResolverTypeWrapper<models.GridColumn>;
   HistoryPrunePayload: ResolverTypeWrapper<HistoryPrunePayload>;
@@ -1863,7 +1878,7 @@ export type ResolversTypes = {
   VariableInput: VariableInput;
   VariableSetPayload: ResolverTypeWrapper<VariableSetPayload>;
   VariablesImportPayload: ResolverTypeWrapper<VariablesImportPayload>;
-  Viewer: ResolverTypeWrapper<Viewer>;
+  Viewer: ResolverTypeWrapper<Omit<Viewer, 'grants'> & { grants: Array<ResolversTypes['Grant']> }>;
   WaitKind: WaitKind;
   WaitReason: ResolverTypeWrapper<models.WaitReason>;
   Worker: ResolverTypeWrapper<Worker>;
@@ -1935,6 +1950,7 @@ export type ResolversParentTypes = {
   EventFilter: EventFilter;
   EventPage: Omit<EventPage, 'events'> & { events: Array<ResolversParentTypes['Event']> };
   Float: Scalars['Float']['output'];
+  Grant: models.Grant;
   Grid: models.Grid;
   GridColumn: models.GridColumn;
   HistoryPrunePayload: HistoryPrunePayload;
@@ -2003,7 +2019,7 @@ export type ResolversParentTypes = {
   VariableInput: VariableInput;
   VariableSetPayload: VariableSetPayload;
   VariablesImportPayload: VariablesImportPayload;
-  Viewer: Viewer;
+  Viewer: Omit<Viewer, 'grants'> & { grants: Array<ResolversParentTypes['Grant']> };
   WaitReason: models.WaitReason;
   Worker: Worker;
   XCom: models.XCom;
@@ -2119,6 +2135,7 @@ export type AuditEntryResolvers<ContextType = Context, ParentType extends Resolv
   dagId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   detail?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  subject?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
 };
 
 export type AuditEntryConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['AuditEntryConnection'] = ResolversParentTypes['AuditEntryConnection']> = {
@@ -2372,6 +2389,12 @@ export type EventPageResolvers<ContextType = Context, ParentType extends Resolve
   cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   events?: Resolver<Array<ResolversTypes['Event']>, ParentType, ContextType>;
   hasMore?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
+export type GrantResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Grant'] = ResolversParentTypes['Grant']> = {
+  dagIds?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType>;
+  operations?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  role?: Resolver<ResolversTypes['Role'], ParentType, ContextType>;
 };
 
 export type GridResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Grid'] = ResolversParentTypes['Grid']> = {
@@ -2755,11 +2778,14 @@ export type TokenResolvers<ContextType = Context, ParentType extends ResolversPa
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   dagIds?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType>;
   expiresAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  grants?: Resolver<Array<ResolversTypes['Grant']>, ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   revokedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   role?: Resolver<ResolversTypes['Role'], ParentType, ContextType>;
   runId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  signIn?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  subject?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
 };
 
 export type TokenConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['TokenConnection'] = ResolversParentTypes['TokenConnection']> = {
@@ -2837,10 +2863,12 @@ export type VariablesImportPayloadResolvers<ContextType = Context, ParentType ex
 export type ViewerResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Viewer'] = ResolversParentTypes['Viewer']> = {
   dagIds?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType>;
   expiresAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  grants?: Resolver<Array<ResolversTypes['Grant']>, ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   operations?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
   role?: Resolver<ResolversTypes['Role'], ParentType, ContextType>;
   runId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  subject?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
 };
 
 export type WaitReasonResolvers<ContextType = Context, ParentType extends ResolversParentTypes['WaitReason'] = ResolversParentTypes['WaitReason']> = {
@@ -2941,6 +2969,7 @@ export type Resolvers<ContextType = Context> = {
   Event?: EventResolvers<ContextType>;
   EventBatch?: EventBatchResolvers<ContextType>;
   EventPage?: EventPageResolvers<ContextType>;
+  Grant?: GrantResolvers<ContextType>;
   Grid?: GridResolvers<ContextType>;
   GridColumn?: GridColumnResolvers<ContextType>;
   HistoryPrunePayload?: HistoryPrunePayloadResolvers<ContextType>;

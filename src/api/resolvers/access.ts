@@ -6,7 +6,7 @@ import { MAX_LIST_LENGTH } from "../../store/queries/filters.js";
 import { queriesOf } from "../../store/queries/index.js";
 import { seesAll } from "../access/principal.js";
 import { operationsOpenTo } from "../access/rules.js";
-import { dagIdsOf } from "../access/tokens.js";
+import { dagIdsOf, grantsOf } from "../access/tokens.js";
 import type { Resolvers } from "../generated/resolvers.js";
 import { idsOf, optionalInstant, rangeOf } from "./dates.js";
 import { mutations } from "./mutations.js";
@@ -31,12 +31,17 @@ const TokenSchema = v.object({
 
 export const access: Resolvers = {
   Query: {
-    viewer: (_, __, { principal }) => ({
-      ...principal,
-      name: principal.actor,
-      dagIds: principal.dagIds && [...principal.dagIds],
-      operations: operationsOpenTo(principal),
-    }),
+    viewer: (_, __, { principal }) => {
+      const { actor, role, grants } = principal;
+      const dagIds = principal.dagIds && [...principal.dagIds];
+      return {
+        ...principal,
+        name: actor,
+        dagIds,
+        grants: grants ?? [{ role, dagIds }],
+        operations: operationsOpenTo(principal),
+      };
+    },
     tokens: async (_, { includeRevoked, ...page }, { services, principal }) => {
       const tokens = await queriesOf(services.store).tokens.list(includeRevoked, MAX_TOKENS_LISTED);
       const visible = tokens.filter((token) => seesAll(principal, dagIdsOf(token)));
@@ -55,8 +60,9 @@ export const access: Resolvers = {
         const path = ["input", "expiresAt"];
         throw new DagwireError("INVALID_INPUT", "The token's expiresAt must lie in the future.", { path });
       }
-      const grant = { name, role: args.input.role, dagIds: dagIds ? [...new Set(dagIds)] : null, expiresAt };
-      return services.tokens.create(grant, principal);
+      const { role, outlivesSignIn } = args.input;
+      const request = { name, role, dagIds: dagIds ? [...new Set(dagIds)] : null, expiresAt, outlivesSignIn };
+      return services.tokens.create(request, principal);
     },
     tokenRevoke: async ({ id }, { services, principal }) => ({
       token: await services.tokens.revoke(id, principal),
@@ -69,8 +75,16 @@ export const access: Resolvers = {
   Token: {
     name: ({ name }) => decode(name),
     dagIds: dagIdsOf,
+    grants: grantsOf,
+    subject: ({ subject }) => decode(subject),
+    signIn: ({ grants }) => grants !== null,
+  },
+  Grant: {
+    operations: ({ role, dagIds }, _, { principal }) =>
+      operationsOpenTo({ ...principal, role, dagIds: dagIds ? new Set(dagIds) : null, grants: null }),
   },
   AuditEntry: {
+    subject: ({ subject }) => decode(subject),
     actor: ({ actor }) => decode(actor),
     detail: ({ detail }) => decode(detail),
   },

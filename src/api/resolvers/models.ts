@@ -17,6 +17,7 @@ export type {
   XComRow as XCom,
 } from "../../store/generated/rows.js";
 export type { Version as DagVersion } from "../../store/versions.js";
+export type { Grant } from "../access/principal.js";
 export type { FeedEvent as Event } from "../feed/index.js";
 export type { Grid, GridColumn } from "./grid.js";
 export type { Page } from "./reads/page.js";

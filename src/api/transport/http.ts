@@ -1,7 +1,9 @@
 import Fastify, { type FastifyError, type FastifyInstance, type RouteHandlerMethod } from "fastify";
+import { checkExactNumbers } from "../../../sdk/contract/exact-json.js";
 import { DagwireError, type ErrorCode } from "../../../sdk/contract/index.js";
 import { type Endpoint, GRAPHQL_PATH } from "./endpoint.js";
 import { maskError } from "./errors.js";
+import type { Gate } from "./gate.js";
 import { REQUEST_LIMITS } from "./limits.js";
 import { servePages } from "./pages.js";
 
@@ -9,6 +11,7 @@ export interface HttpOptions {
   /** The origins whose pages may call the API. */
   cors: string[];
   isReady(): boolean;
+  routes?(app: FastifyInstance, gate: Gate): void;
   metrics(): Promise<{ contentType: string; text: string }>;
 }
 
@@ -29,6 +32,11 @@ function explain(error: FastifyError): unknown {
   return status < 500 ? new DagwireError("INVALID_INPUT", error.message) : error;
 }
 
+/** Fastify's own status, such as 415, says more than ours for bad input. */
+function statusOf(code: ErrorCode, { statusCode }: FastifyError): number {
+  return STATUSES[code] ?? statusCode ?? (code === "INVALID_INPUT" ? 400 : 500);
+}
+
 function noRouteSchemas(): never {
   throw new Error("No route has a JSON schema: GraphQL checks the requests.");
 }
@@ -41,16 +49,23 @@ export async function createHttpApp(endpoint: Endpoint, options: HttpOptions): P
     return503OnClosing: false,
     // Fastify's own schema compilers take long to load.
     schemaController: { compilersFactory: { buildValidator: noRouteSchemas, buildSerializer: noRouteSchemas } },
-    // Params may have any keys, as over a socket. Nothing here merges them into another object.
-    onProtoPoisoning: "ignore",
-    onConstructorPoisoning: "ignore",
+  });
+  // Params may have any keys, as over a socket. Nothing here merges them into another object.
+  const parseJson = app.getDefaultJsonParser("ignore", "ignore");
+  app.addContentTypeParser<string>("application/json", { parseAs: "string" }, (request, body, done) => {
+    try {
+      checkExactNumbers(body, "The request");
+    } catch (error) {
+      return done(error as Error);
+    }
+    parseJson(request, body, done);
   });
   app.decorateRequest("principal", null);
   app.setErrorHandler((error: FastifyError, _, reply) => {
     const { code, message } = maskError(explain(error), logger);
     if (code === "UNAUTHENTICATED") reply.header("www-authenticate", "Bearer");
     if (code === "RATE_LIMITED") reply.header("retry-after", 60);
-    reply.code(STATUSES[code] ?? error.statusCode ?? 500).send({ errors: [{ message, extensions: { code } }] });
+    reply.code(statusOf(code, error)).send({ errors: [{ message, extensions: { code } }] });
   });
   if (options.cors.length > 0) {
     const origin = options.cors.includes("*") ? "*" : options.cors;
@@ -81,10 +96,12 @@ export async function createHttpApp(endpoint: Endpoint, options: HttpOptions): P
       request.setDecorator("principal", await gate.admit(request.headers.authorization, request.ip));
     },
     async handler(request, reply) {
+      checkExactNumbers(String((request.query as { variables?: unknown }).variables ?? ""), "The request");
       graphql ??= import("./graphql-http.js").then((module) => module.createGraphqlHandler(endpoint));
       return (await graphql).call(app, request, reply);
     },
   });
+  options.routes?.(app, gate);
   await servePages(app);
   return app;
 }

@@ -1,7 +1,9 @@
-import { DagwireError, type Json, type ServerMessage, type WorkerMessageOf } from "../../../sdk/contract/index.js";
+import { DagwireError, type ServerMessage, type WorkerMessageOf } from "../../../sdk/contract/index.js";
 import { toWire } from "../../../sdk/contract/wire.js";
 import { notLeading } from "../../scheduler/loop.js";
 import type { Logger, WorkerPort } from "../../scheduler/types.js";
+import { answerRequest, isSecretsRequest, type Write } from "../../secrets/index.js";
+import { asHost } from "../access/grants.js";
 import { mayHostWork, type Principal } from "../access/principal.js";
 import type { Services } from "../context.js";
 import { maskError } from "../transport/errors.js";
@@ -36,7 +38,7 @@ export class WorkerSession {
     const { socket, request } = this.#peer;
     socket.pause();
     try {
-      const principal = await gate.admit(request.headers.authorization, request.socket.remoteAddress);
+      const principal = asHost(await gate.admit(request.headers.authorization, request.socket.remoteAddress));
       if (!mayHostWork(principal)) {
         throw new DagwireError("FORBIDDEN", "A worker needs a token with the role WORKER, AUTHOR or ADMIN.");
       }
@@ -92,7 +94,7 @@ export class WorkerSession {
   }
 
   async #answer({ principal, port }: Attached, { id, ticket, request }: WorkerMessageOf<"request">): Promise<void> {
-    if (request.op !== "connection" && request.op !== "variableGet" && request.op !== "variableSet") return;
+    if (!isSecretsRequest(request)) return;
     const { scheduler, secrets } = this.#services;
     try {
       if (!scheduler.leading) throw notLeading();
@@ -100,18 +102,9 @@ export class WorkerSession {
       if (dagId === undefined) {
         throw new DagwireError("ATTEMPT_CLOSED", "The attempt has closed, so it cannot use connections or variables.");
       }
-      let value: unknown;
-      if (request.op === "connection") {
-        value = await secrets.getConnection(request.id);
-      } else if (request.op === "variableGet") {
-        value = await secrets.getVariable(request.key);
-      } else {
-        const { key, secret } = request;
-        const audit = { actor: principal.actor, action: "variableSet", dagId, detail: { key, ticket } };
-        const input = { key, value: request.value, secret };
-        value = { secret: (await secrets.setVariable(input, (change) => scheduler.write(change, audit))).secret };
-      }
-      this.#send([{ type: "reply", id, value: (value ?? null) as Json }]);
+      const audit = { ...principal, action: request.op, dagId };
+      const write: Write = (change, detail) => scheduler.write(change, { ...audit, detail: { ...detail, ticket } });
+      this.#send([{ type: "reply", id, value: await answerRequest(secrets, request, write) }]);
     } catch (error) {
       const { code, message } = maskError(error, this.#logger);
       this.#send([{ type: "reply", id, error: { code, message } }]);

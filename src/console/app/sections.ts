@@ -4,6 +4,7 @@ import {
   Database,
   Gauge,
   History,
+  KeyRound,
   type LucideIcon,
   ScrollText,
   Server,
@@ -17,6 +18,7 @@ import { AssetsPage } from "../browse/assets-page.js";
 import { AuditPage } from "../browse/audit-page.js";
 import { ConnectionsPage } from "../browse/connections-page.js";
 import { PoolsPage } from "../browse/pools-page.js";
+import { TokensPage } from "../browse/tokens-page.js";
 import { VariablesPage } from "../browse/variables-page.js";
 import { WorkersPage } from "../browse/workers-page.js";
 import { XComsPage } from "../browse/xcoms-page.js";
@@ -48,6 +50,7 @@ export const SECTIONS: Record<string, Section[]> = {
   Admin: [
     { name: "Connections", path: "/admin/connections", icon: Cable, query: "connections", page: ConnectionsPage },
     { name: "Variables", path: "/admin/variables", icon: Variable, query: "variables", page: VariablesPage },
+    { name: "Tokens", path: "/admin/tokens", icon: KeyRound, query: "tokens", page: TokensPage },
     { name: "Audit log", path: "/admin/audit", icon: ScrollText, query: "auditEntries", page: AuditPage },
   ],
 };

@@ -50,7 +50,7 @@ function Settings(): ReactNode {
       <div className="viewer">
         <span className="stacked">
           <strong>{viewer.name}</strong>
-          <small>{inWords(viewer.role)} role</small>
+          <small>{viewer.grants.map(({ role }) => inWords(role)).join(" and ")} role</small>
         </span>
         <IconButton icon={LogOut} label="Sign out" onClick={() => signOut()} />
       </div>

@@ -13,6 +13,7 @@ const signOuts = new BroadcastChannel("dagwire.signOut");
 
 /** All that belongs to one token. Nothing read with it outlives it. */
 export interface Session {
+  token: string;
   client: Client;
   queries: QueryClient;
   topics: Topics;
@@ -37,6 +38,11 @@ function replace(next: Access): void {
 }
 
 export function signOut(): void {
+  const token = access.get().session?.token;
+  // Ends a sign-in on the server too. If that fails, it is at least gone from here.
+  fetch("/auth/logout", { method: "POST", headers: { authorization: `Bearer ${token}` }, keepalive: true }).catch(
+    () => {},
+  );
   localStorage.removeItem(TOKEN_KEY);
   signOuts.postMessage(null);
   replace({});
@@ -51,13 +57,16 @@ function open(client: Client, token: string, viewer: Session["viewer"]): Session
   client.onStatus((_, error) => {
     if (error?.code !== "UNAUTHENTICATED") return;
     forget(token);
-    replace({ problem: "Your token has expired or been revoked. Sign in with another." });
+    const ended = viewer.subject
+      ? "Your sign-in has ended. Sign in again."
+      : "Your token has expired or been revoked. Sign in with another.";
+    replace({ problem: ended });
   });
   // The client retries by itself, and the topics say when to read again.
   const queries = new QueryClient({
     defaultOptions: { queries: { retry: false, networkMode: "always", refetchOnWindowFocus: false, gcTime: 60_000 } },
   });
-  return { client, queries, topics: new Topics(client), viewer };
+  return { token, client, queries, topics: new Topics(client), viewer };
 }
 
 export async function signIn(token: string): Promise<void> {
@@ -84,20 +93,34 @@ export async function signIn(token: string): Promise<void> {
   }
 }
 
+/** Single sign-on comes back with a code that works once. */
+async function redeem(code: string): Promise<void> {
+  replace({ checking: true });
+  try {
+    const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify({ code }) };
+    const { token, errors } = await (await fetch("/auth/token", request)).json();
+    if (token) await signIn(token);
+    else replace({ problem: errors[0].message });
+  } catch (error) {
+    replace({ problem: messageOf(error) });
+  }
+}
+
 export function tokenInLink(link: string): string | null {
   return new URLSearchParams(link.split("#")[1]).get("token");
 }
 
-/** Signs in with the link's token, which leaves the address bar and the history first, or with the saved one. */
+/** Signs in with the link's token or code, which leaves the address bar and the history first, or with the saved one. */
 export function restoreSession(): void {
-  const takeFromAddress = (): string | null => {
-    const token = tokenInLink(location.hash);
-    if (token !== null) history.replaceState(null, "", location.pathname + location.search);
-    return token;
+  const start = (saved: string | null): void => {
+    const [token, code] = [tokenInLink(location.hash), new URLSearchParams(location.hash.slice(1)).get("code")];
+    if ((token ?? code) !== null) history.replaceState(null, "", location.pathname + location.search);
+    const chosen = token ?? saved;
+    if (code) void redeem(code);
+    else if (chosen) void signIn(chosen);
   };
-  const start = (token: string | null): void => void (token && signIn(token));
-  start(takeFromAddress() ?? localStorage.getItem(TOKEN_KEY));
-  addEventListener("hashchange", () => start(takeFromAddress()));
+  start(localStorage.getItem(TOKEN_KEY));
+  addEventListener("hashchange", () => start(null));
   signOuts.onmessage = () => replace({});
 }
 
@@ -105,7 +128,14 @@ export function useSession(): Session {
   return use(SessionContext) as Session;
 }
 
-/** Whether the token may use a mutation, such as `runTrigger`. */
+/** The DAG that a page or a row is about. A person can have a higher role on some DAGs than on others. */
+export const DagScope = createContext<string | undefined>(undefined);
+
+/** Whether the token may use a mutation, such as `runTrigger`, on the DAG in scope or, without one, on any. */
 export function useCan(mutation: string): boolean {
-  return useSession().viewer.operations.includes(`Mutation.${mutation}`);
+  const dagId = use(DagScope);
+  return useSession().viewer.grants.some(
+    ({ dagIds, operations }) =>
+      operations.includes(`Mutation.${mutation}`) && (!dagId || !dagIds || dagIds.includes(dagId)),
+  );
 }

@@ -16,10 +16,26 @@ export type Role =
   /** Does everything, including tokens, the audit log and pruning. */
   | 'ADMIN';
 
+/** What a new token may do. */
+export type TokenInput = {
+  /** Who or what uses it. The audit log shows this name. */
+  name: string;
+  /** What it may do. */
+  role: Role;
+  /** The DAGs to limit it to, which need not exist yet. Absent: the caller's. */
+  dagIds?: Array<string> | null | undefined;
+  /** When it expires. Absent: when the caller's does. */
+  expiresAt?: string | null | undefined;
+  /** For a caller who signed in: let the token go on after the sign-in, until `expiresAt` or for ever. */
+  outlivesSignIn?: boolean;
+};
+
 /** Which audit entries to list. An entry must meet every condition given. */
 export type AuditFilter = {
-  /** It was made by this token name. */
+  /** It was made by this name. */
   actor?: string | null | undefined;
+  /** It was made by the person with this stable id. */
+  subject?: string | null | undefined;
   /** It has this action. */
   action?: string | null | undefined;
   /** It concerns this DAG. */
@@ -907,7 +923,7 @@ export type DeleteVariableMutation = { variableDelete: { userErrors: Array<{ cod
 export type ViewerQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type ViewerQuery = { viewer: { name: string, role: Role, operations: Array<string> } };
+export type ViewerQuery = { viewer: { name: string, subject: string | null, operations: Array<string>, grants: Array<{ role: Role, dagIds: Array<string> | null, operations: Array<string> }> } };
 
 export type ChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
 
@@ -1003,4 +1019,27 @@ export type AnswerApprovalMutationVariables = Exact<{
 
 
 export type AnswerApprovalMutation = { approvalAnswer: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type TokenRowFragment = { id: string, name: string, signIn: boolean, subject: string | null, expiresAt: string | null, createdAt: string, grants: Array<{ role: Role, dagIds: Array<string> | null }> };
+
+export type TokenListQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type TokenListQuery = { list: { totalCount: number, nodes: Array<{ id: string, name: string, signIn: boolean, subject: string | null, expiresAt: string | null, createdAt: string, grants: Array<{ role: Role, dagIds: Array<string> | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type CreateTokenMutationVariables = Exact<{
+  input: TokenInput;
+}>;
+
+
+export type CreateTokenMutation = { tokenCreate: { secret: string | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type RevokeTokenMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RevokeTokenMutation = { tokenRevoke: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 

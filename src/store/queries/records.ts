@@ -5,7 +5,7 @@ import { column, equals, equalsEncoded, idBetween, oneOf } from "./planner/sql.j
 import { Subject } from "./planner/view.js";
 
 export type AlertFilter = Filter<{ dagId: string; runId: string; states: string[] }>;
-export type AuditFilter = Filter<{ actor: string; action: string; dagId: string; ids: IdRange }>;
+export type AuditFilter = Filter<{ actor: string; subject: string; action: string; dagId: string; ids: IdRange }>;
 
 /** The alerts' outbox and the audit log, newest first. */
 export class RecordQueries extends Subject {
@@ -13,13 +13,18 @@ export class RecordQueries extends Subject {
     return this.view.listOfDags("alert", dagId, [equals("runId", runId), oneOf(column("state"), states)]);
   }
 
-  auditEntries({ actor, action, dagId, ids }: AuditFilter): RowList<AuditEntryRow> {
+  auditEntries({ actor, subject, action, dagId, ids }: AuditFilter): RowList<AuditEntryRow> {
     const scope = this.view.dagIds;
     const dagIds = dagId == null ? scope && [...scope] : [dagId].filter((id) => scope?.has(id) ?? true);
     return this.view.list({
       table: "auditEntry",
       within: dagIds ? oneEach("dagId", dagIds) : undefined,
-      where: [equalsEncoded("actor", actor), equals("action", action), ...idBetween(ids)],
+      where: [
+        equalsEncoded("actor", actor),
+        equalsEncoded("subject", subject),
+        equals("action", action),
+        ...idBetween(ids),
+      ],
       order: ["id"],
       descending: true,
     });

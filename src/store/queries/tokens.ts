@@ -1,4 +1,5 @@
 import type { TokenRow } from "../generated/rows.js";
+import { inChunks } from "../in-chunks.js";
 import { toRow } from "../rows.js";
 import type { Reader } from "../store.js";
 import { bindable } from "./planner/sql.js";
@@ -23,12 +24,19 @@ export class TokenQueries {
     return (await this.#db.token.findMany({ where, orderBy: { id: "asc" }, take })).map((row) => toRow("token", row));
   }
 
-  async childIds(parentId: string): Promise<string[]> {
-    return (await this.#db.token.findMany({ where: { parentId }, select: { id: true } })).map(({ id }) => id);
+  /** Run tokens are left out. */
+  async listedChildren(parentId: string): Promise<TokenRow[]> {
+    return (await this.#db.token.findMany({ where: { parentId, runId: null } })).map((row) => toRow("token", row));
   }
 
-  expiredRunTokens(now: number, take: number): Promise<{ id: string }[]> {
-    const where = { runId: { not: null }, expiresAt: { lt: new Date(now) } };
+  async childIds(parentIds: string[]): Promise<string[]> {
+    const read = (ids: string[]) => this.#db.token.findMany({ where: { parentId: { in: ids } }, select: { id: true } });
+    return (await inChunks(parentIds, read)).map(({ id }) => id);
+  }
+
+  /** Run tokens and sign-ins. */
+  expiredShortLived(now: number, take: number): Promise<{ id: string }[]> {
+    const where = { OR: [{ runId: { not: null } }, { grants: { not: null } }], expiresAt: { lt: new Date(now) } };
     return this.#db.token.findMany({ where, select: { id: true }, take });
   }
 }
