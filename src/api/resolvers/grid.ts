@@ -27,8 +27,8 @@ const LETTERS = new Map<TaskState | undefined, string>(
 );
 
 async function mappedTasks({ run, only }: GridColumn, { reads }: Context): Promise<TaskSummary[]> {
-  const summaries = summariesOf(await reads.queries.taskTallies.byTask(run.run.id, { taskIds: only, mapped: true }));
-  return summaries.filter(({ mapped }) => mapped);
+  const summaries = summariesOf(await reads.queries.taskTallies.byTask(run.run.id, "mapped"));
+  return summaries.filter(({ taskId, mapped }) => mapped && (only?.includes(taskId) ?? true));
 }
 
 export const grid: Resolvers = {

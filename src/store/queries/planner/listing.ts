@@ -1,3 +1,12 @@
+// Paged lists are SQL because Prisma cannot read a few rows from each of several ranges of an index. Among 200,000 runs:
+//
+//                                                      SQLite: Prisma, SQL    PostgreSQL: Prisma, SQL
+//   The latest 5 of each of 100 DAGs, with `include`           650 ms, 5 ms               300 ms, 9 ms
+//   The same, with a query for each DAG                         45 ms, 5 ms                75 ms, 9 ms
+//   The latest 50 of 20 quiet DAGs                              27 ms, 2 ms                22 ms, 4 ms
+//   A page of 1,000                                             15 ms, 5 ms               25 ms, 12 ms
+//
+// Prisma's first and third grow with the history. Nor can it leave a long column in the store and read a short one.
 import type { Table } from "../../batch.js";
 import { type Rows, TABLES } from "../../generated/rows.js";
 import { unpackRow } from "../../packed-rows.js";

@@ -75,7 +75,3 @@ export function epochMs(dialect: Dialect, instant: Sql): Sql {
 
 /** Aggregates come back as numbers or bigints, depending on the database. */
 export type Numeric = number | bigint;
-
-export function optionalNumber(value: Numeric | null): number | null {
-  return value === null ? null : Number(value);
-}

@@ -11,7 +11,7 @@ export type Meter = (bytes: number) => void;
 /** Lists that are asked for together are split over statements that give no more rows than this. */
 const ROWS_PER_STATEMENT = 5_000;
 /** What a row costs in memory, beyond its text. */
-const BYTES_PER_ROW = 400;
+export const BYTES_PER_ROW = 400;
 
 export interface Size {
   /** How many rows the caller will use. */

@@ -1,3 +1,4 @@
+import DataLoader from "dataloader";
 import type { Table } from "../../batch.js";
 import { type Rows, TABLES } from "../../generated/rows.js";
 import { inChunks } from "../../in-chunks.js";
@@ -5,7 +6,7 @@ import type { Reader } from "../../store.js";
 import { checkRange, type Filter, type Maybe } from "../filters.js";
 import { type Listing, listRows, oneEach, type RowList, rowList, within } from "./listing.js";
 import { all, type Condition, column, equals, join, oneOf, raw, type Sql, sql } from "./sql.js";
-import { type Meter, Statements } from "./statements.js";
+import { BYTES_PER_ROW, type Meter, Statements } from "./statements.js";
 
 /** Up to this many DAGs, each one's rows are read from its own range of an index and merged. */
 const MAX_MERGED_DAGS = 100;
@@ -27,12 +28,14 @@ export class View {
   readonly statements: Statements;
   /** Null for all. */
   readonly dagIds: ReadonlySet<string> | null;
+  readonly #meter: Meter | undefined;
   readonly #finding = new Map<string, Promise<unknown>>();
 
   constructor(db: Reader, dagIds: ReadonlySet<string> | null, meter?: Meter) {
     this.db = db;
     this.statements = new Statements(db, meter);
     this.dagIds = dagIds;
+    this.#meter = meter;
   }
 
   /** The listing must keep to the scope: by its parent, or by a condition from this class. */
@@ -52,6 +55,25 @@ export class View {
       this.#finding.set(name, found);
     }
     return found as Promise<Rows[T] | null>;
+  }
+
+  /** Has the runs that are asked about together share a Prisma query, so many at a time. */
+  perRun<Row extends { runId: string }>(
+    atOnce: number,
+    read: (runIds: string[]) => Promise<Row[]>,
+  ): DataLoader<string, Row[]> {
+    const readAll = async (runIds: readonly string[]): Promise<Row[][]> => {
+      const byRun = new Map(runIds.map((id): [string, Row[]] => [id, []]));
+      const distinct = [...byRun.keys()];
+      for (let from = 0; from < distinct.length; from += atOnce) {
+        this.#meter?.(0);
+        const rows = await read(distinct.slice(from, from + atOnce));
+        this.#meter?.(rows.length * BYTES_PER_ROW);
+        for (const row of rows) byRun.get(row.runId)?.push(row);
+      }
+      return runIds.map((id) => byRun.get(id) ?? []);
+    };
+    return new DataLoader(readAll, { cache: false });
   }
 
   /** Runs a Prisma query over the DAGs in scope, in as many parts as their number needs. */
