@@ -296,7 +296,7 @@ describe.each(dialects)("queries on %s", (dialect) => {
     expect(few).toBeLessThanOrEqual(18);
   });
 
-  it("reads the logs of many attempts in a statement for every 16, each from its own cursor", async () => {
+  it("reads the logs of many attempts in a statement for every 8, each from its own cursor", async () => {
     const query = (fields: string) => `{ runs(first: 5, filter: { states: [SUCCESS] }) { nodes {
       taskInstances(first: 5) { nodes { taskId attempts { ${fields} } } } } } }`;
     const logs = query(`log { text cursor hasMore } rest: log(after: "l1-1") { text cursor }`);
@@ -307,7 +307,7 @@ describe.each(dialects)("queries on %s", (dialect) => {
       const [text, cursor] = taskId === "list" ? [expect.stringMatching(/^.*listing\n$/), "l1-1"] : ["", "l0-0"];
       expect(attempts).toEqual([{ log: { text, cursor, hasMore: false }, rest: { text: "", cursor: "l1-1" } }]);
     }
-    expect(await statementsOf(logs)).toBe((await statementsOf(query("number"))) + Math.ceil(50 / 16));
+    expect(await statementsOf(logs)).toBe((await statementsOf(query("number"))) + Math.ceil(50 / 8));
   });
 
   it.each(["a\0b", "\ud800", "x".repeat(100_000), "' OR 1=1 --"].map((text, index) => [index, text]))(

@@ -5,7 +5,7 @@ import type { InstanceKey } from "./tasks.js";
 /** A page ends with the chunk that fills it. */
 const LOG_PAGE_BYTES = 1024 * 1024;
 /** So many full pages are as much as one statement should give. */
-const PAGES_PER_STATEMENT = 16;
+const PAGES_PER_STATEMENT = 8;
 /** Bounds how far ahead a read measures. */
 const PAGE_CHUNKS = 4_096;
 

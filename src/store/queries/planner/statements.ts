@@ -9,7 +9,7 @@ export type Key = (string | number)[];
 export type Meter = (bytes: number) => void;
 
 /** Lists that are asked for together are split over statements that give no more rows than this. */
-const ROWS_PER_STATEMENT = 5_000;
+const ROWS_PER_STATEMENT = 2_500;
 /** What a row costs in memory, beyond its text. */
 export const BYTES_PER_ROW = 400;
 
