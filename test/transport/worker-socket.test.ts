@@ -1,9 +1,9 @@
 import { dag } from "dagwire";
 import { describe, expect, test } from "vitest";
 import { LIMITS, PROTOCOL_VERSION, WORKER_PATH } from "#sdk/contract/index.js";
+import { createToken, type Message, quick, rawSocket, serve } from "../server/support.js";
 import { dialects } from "../support/databases.js";
 import type { TestServer } from "../support/server.js";
-import { createToken, type Message, quick, rawSocket, serve } from "./support.js";
 
 const other = dag("other", {}, (d) => {
   d.task("only", { run: () => 1 });

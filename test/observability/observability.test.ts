@@ -8,7 +8,7 @@ import { dag } from "dagwire";
 import { bash } from "dagwire/operators";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createLogger } from "#src/server/observability/logger.js";
-import { createToken, type Message, metric, PATIENT, quick, serve } from "./support.js";
+import { createToken, type Message, metric, PATIENT, quick, serve } from "../server/support.js";
 
 const flaky = dag("flaky", {}, (d) => {
   d.task("twice", {

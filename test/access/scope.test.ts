@@ -1,8 +1,8 @@
 import { dag, FailTask, startWorker } from "dagwire";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { type Api, startApi } from "../graphql/support.js";
+import { fieldsOf, schema, selectEverything } from "../graphql/walk.js";
 import { dialects } from "../support/databases.js";
-import { type Api, startApi } from "./support.js";
-import { fieldsOf, schema, selectEverything } from "./walk.js";
 
 // Everything about the DAGs that the token must not see is named after this word.
 const HUSH = "hush";

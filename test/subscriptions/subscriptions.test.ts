@@ -1,6 +1,5 @@
 import { dag } from "dagwire";
 import { describe, expect, test } from "vitest";
-import { dialects } from "../support/databases.js";
 import {
   collect,
   connect,
@@ -14,7 +13,8 @@ import {
   serve,
   startProxy,
   wide,
-} from "./support.js";
+} from "../server/support.js";
+import { dialects } from "../support/databases.js";
 
 const LIVE = "dagwire_subscriptions";
 const RUN_EVENTS =

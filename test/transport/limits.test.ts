@@ -2,8 +2,17 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { REQUEST_LIMITS } from "#src/api/transport/limits.js";
+import {
+  createToken,
+  dialGraphql,
+  graphqlSocket,
+  metric,
+  PATIENT,
+  quick,
+  rawSocket,
+  serve,
+} from "../server/support.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { createToken, dialGraphql, graphqlSocket, metric, PATIENT, quick, rawSocket, serve } from "./support.js";
 
 const times = (count: number, text: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => text(index)).join(" ");

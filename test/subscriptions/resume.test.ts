@@ -4,8 +4,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DATABASE_FILE } from "#src/server/data-folder.js";
 import { openStore, unpackEvents } from "#src/store/index.js";
+import { connect, type Message, PATIENT, serve, startProxy, wide } from "../server/support.js";
 import { dialects } from "../support/databases.js";
-import { connect, type Message, PATIENT, serve, startProxy, wide } from "./support.js";
 
 const SEED = Number(process.env.DAGWIRE_TEST_SEED ?? 1);
 const TRANSITIONS = 100_000;

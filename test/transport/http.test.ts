@@ -6,9 +6,9 @@ import { createClient } from "graphql-ws";
 import { firstValueFrom } from "rxjs";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
+import { collect, dialGraphql, quick, rawSocket, serve } from "../server/support.js";
 import { dialects } from "../support/databases.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { collect, dialGraphql, quick, rawSocket, serve } from "./support.js";
 
 const TRIGGER = 'mutation { runTrigger(dagId: "quick") { run { id } } }';
 

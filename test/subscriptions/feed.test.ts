@@ -4,9 +4,9 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { Feed } from "#src/api/feed/index.js";
 import { packEvents } from "#src/store/events.js";
 import { Batch } from "#src/store/index.js";
+import { collect, type Message } from "../server/support.js";
 import { openLeader, rowOf } from "../store/support.js";
 import { type Dialect, dialects } from "../support/databases.js";
-import { collect, type Message } from "./support.js";
 
 const DAG_IDS = ["even", "odd"];
 
