@@ -9,16 +9,17 @@ import type { GroupOptions, PatienceOptions, SensorOptions, WaitOptions } from "
 import { sensorRole, waitRole, withFullIds } from "./roles.js";
 import { checkSchema, describeSchema } from "./schemas/describe.js";
 import { jsonParser, type Schema } from "./schemas/schema.js";
+import { toAxes } from "./shapes.js";
 
-type Fill = (builder: DagBuilder) => unknown;
+type Fill = (builder: DagBuilder, items: Record<string, Handle>) => unknown;
 
 const WITH_BODY = ["run", "inputs", "expand", "label"];
 const WITH_VALUE = [...WITH_BODY, "output"];
 
 /** Calls the function of a DAG or a group. */
-export function runFill(fill: unknown, builder: DagBuilder, what: string): unknown {
+export function runFill(fill: unknown, builder: DagBuilder, what: string, items: Record<string, Handle> = {}): unknown {
   if (typeof fill !== "function") throw invalid(`${what} needs a function that declares its tasks: (d) => { … }.`);
-  const output: unknown = fill(builder);
+  const output: unknown = fill(builder, items);
   if (!(output instanceof Promise)) return output;
   // Whatever it declares after its first await is refused too, and this error already says why.
   output.catch(() => {});
@@ -102,13 +103,17 @@ export function createBuilder(draft: Draft): DagBuilder {
       return compileTask(draft, id, what, options, { kind: "subDag", dagId: isDag(dag) ? dag.id : dag, wait });
     }),
 
-    group(localId, second: GroupOptions | Fill, third?: Fill) {
+    group(localId, second: (GroupOptions & { expand?: object }) | Fill, third?: Fill) {
       const [options, fill] = typeof second === "function" ? [{}, second] : [second, third];
       const id = draft.fullId(localId);
       const what = `${draft.name}: group "${id}"`;
-      checkOptionNames(options, ["description", "after", "defaultArgs"], what);
+      checkOptionNames(options, ["description", "after", "defaultArgs", "expand"], what);
       const defaults = mergeDefaultArgs(draft.scope.defaults, options.defaultArgs, what);
-      const handle = draft.addGroup(id, options.description, defaults, () => runFill(fill, builder, what));
+      const lists: Handle[] = [];
+      const expand = options.expand && toAxes(options.expand, `${what}: expand`, lists);
+      const group = { id, description: options.description, expand };
+      const handle = draft.addGroup(group, defaults, (items) => runFill(fill, builder, what, items));
+      connect(lists, handle, `${what}: expand`);
       if (options.after !== undefined) connect(options.after, handle, `${what}: after`);
       return handle;
     },

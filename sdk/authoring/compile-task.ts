@@ -44,13 +44,13 @@ function compileRateLimit({ rateLimit }: DefaultArgs, what: string): TaskSpec["r
   return { limit: rateLimit.limit, periodMs, key: rateLimit.key };
 }
 
-function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string): void {
+function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string, inMappedGroup: boolean): void {
   if (run !== undefined && typeof run !== "function" && !isOperator(run)) {
     throw invalid(
       `${what}: run must be a function or an operator such as bash("…"). Pass the function; do not call it.`,
     );
   }
-  if (label !== undefined && (typeof label !== "function" || !expand || !run)) {
+  if (label !== undefined && (typeof label !== "function" || !(expand || inMappedGroup) || !run)) {
     throw invalid(`${what}: label must be a function of the inputs, on a task that has expand and run.`);
   }
   if (output !== undefined) checkSchema(output, `${what}: output`, { dates: true });
@@ -58,7 +58,7 @@ function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string)
 
 /** Adds a task to the draft. `what` names it in errors. */
 export function compileTask(draft: Draft, id: string, what: string, own: AnyTaskOptions, role?: TaskRole): Handle {
-  checkCode(own, what);
+  checkCode(own, what, draft.scope.items !== undefined);
   const options = withDefaults(draft.scope.defaults, own);
   const { run, label, output } = options;
   const upstream = options.after === undefined ? [] : handlesIn(options.after, `${what}: after`);

@@ -5,7 +5,16 @@ import type { Operator } from "../task/operator.js";
 import type { GroupHandle, TaskHandle } from "./handles.js";
 import type { DataOptions, GroupOptions, PatienceOptions, SensorOptions, TaskOptions, WaitOptions } from "./options.js";
 import type { InputOf, ParamsOf, Schema } from "./schemas/schema.js";
-import type { AbsentUnder, Arguments, Gathered, Jsonified, Refused, Returnable, Widened } from "./values.js";
+import type {
+  AbsentUnder,
+  Arguments,
+  Expandable,
+  Gathered,
+  Jsonified,
+  Refused,
+  Returnable,
+  Widened,
+} from "./values.js";
 
 type None = Record<never, never>;
 
@@ -66,6 +75,19 @@ type Fits<Given, Params> = unknown extends Params
     : None extends Given & Params
       ? unknown
       : Refused<"The inputs must fit the params of the DAG", Params>;
+
+/** What a mapped group's function is given: a handle for one item of each list. */
+type ItemHandles<Expand> = { [K in keyof Expand]: TaskHandle<Arguments<None, Expand, never>[K]> };
+
+/** Outside a mapped group, each of its tasks stands for the values of all the items. */
+type GatheredHandles<T> =
+  T extends TaskHandle<infer Value>
+    ? TaskHandle<Exclude<Value, undefined>[]>
+    : T extends GroupHandle<infer Output>
+      ? GroupHandle<GatheredHandles<Output>>
+      : T extends Json | { toJSON(): unknown }
+        ? T
+        : { [K in keyof T]: GatheredHandles<T[K]> };
 
 /** Declares a DAG's tasks. `Params` is what they receive, and `Default` the trigger rule that they inherit. */
 export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "all_success"> {
@@ -150,6 +172,12 @@ export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "
 
   /** Prefixes the ids of the tasks that `fill` declares, and lets them be linked as one. */
   group<Output>(id: string, fill: (d: DagBuilder<Params, Default>) => Output): GroupHandle<Output>;
+  /** Runs the group once for each item. `items` holds their handles, and each item advances at its own pace. */
+  group<Output, Expand extends object, Rule extends TriggerRule = Default>(
+    id: string,
+    options: GroupOptions<Params, Rule> & { expand: Expand & Expandable<Expand> },
+    fill: (d: DagBuilder<Params, NoInfer<Rule>>, items: ItemHandles<NoInfer<Expand>>) => Output,
+  ): GroupHandle<GatheredHandles<Output>>;
   group<Output, Rule extends TriggerRule = Default>(
     id: string,
     options: GroupOptions<Params, Rule>,

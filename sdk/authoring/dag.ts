@@ -87,6 +87,7 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     maxActiveRuns: options.maxActiveRuns,
     maxActiveTasks: options.maxActiveTasks,
     concurrency: options.concurrency,
+    failFast: options.failFast,
     dagrunTimeoutMs: optionalMs(options.dagrunTimeout, name, "dagrunTimeout"),
     deadlineMs: optionalMs(options.deadline, name, "deadline"),
     onDeploy: options.onDeploy,

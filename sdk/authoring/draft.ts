@@ -1,4 +1,4 @@
-import { DagwireError, LIMITS, type Manifest, type TaskSpec } from "../contract/index.js";
+import { DagwireError, type GroupSpec, ITEM_PREFIX, LIMITS, type TaskSpec } from "../contract/index.js";
 import type { Dag } from "../task/dag.js";
 import { CodeCollector } from "./code.js";
 import { Handle } from "./handles.js";
@@ -13,6 +13,8 @@ export interface DraftTask {
 interface Scope {
   group: string | undefined;
   defaults: DefaultArgs;
+  /** In a mapped group, the handles of its items. */
+  items?: Handle[];
 }
 
 export function invalid(message: string): DagwireError {
@@ -25,7 +27,7 @@ export class Draft {
   readonly timezone: string;
   readonly code: CodeCollector;
   readonly tasks: DraftTask[] = [];
-  readonly groups: NonNullable<Manifest["groups"]> = [];
+  readonly groups: GroupSpec[] = [];
   readonly children = new Set<Dag>();
   readonly handles = new Map<string, Handle>();
   scope: Scope;
@@ -55,13 +57,20 @@ export class Draft {
     return handle;
   }
 
-  addGroup(id: string, description: string | undefined, defaults: DefaultArgs, fill: () => unknown): Handle {
+  addGroup(
+    { id, ...group }: GroupSpec,
+    defaults: DefaultArgs,
+    fill: (items: Record<string, Handle>) => unknown,
+  ): Handle {
     const outer = this.scope;
     const firstMember = this.tasks.length;
-    this.groups.push({ id, parent: outer.group, description });
-    this.scope = { group: id, defaults };
+    this.groups.push({ id, parent: outer.group, ...group });
+    const items = group.expand?.map(
+      ({ name }) => [name, new Handle("task", ITEM_PREFIX + name, this, { first: [], last: [] })] as const,
+    );
+    this.scope = { group: id, defaults, items: items?.map(([, item]) => item) ?? outer.items };
     try {
-      const output = fill();
+      const output = fill(Object.fromEntries(items ?? []));
       const members = this.tasks.slice(firstMember);
       return this.#register(new Handle("group", id, this, { first: roots(members), last: leaves(members) }, output));
     } finally {
@@ -70,6 +79,8 @@ export class Draft {
   }
 
   link(parent: Handle, child: Handle): void {
+    // A task in a mapped group has its item without following anything.
+    if (this.scope.items?.includes(parent)) return;
     this.checkOwn(parent);
     this.#checkOpen();
     const empty = [parent, child].find(({ ends }) => ends.first.length === 0);
@@ -94,6 +105,10 @@ export class Draft {
   }
 
   checkOwn(handle: Handle): void {
+    if (handle.id.startsWith(ITEM_PREFIX)) {
+      const name = handle.id.slice(ITEM_PREFIX.length);
+      throw invalid(`${this.name}: the item "${name}" can only be an input of a task in its own mapped group.`);
+    }
     if (handle.draft === this) return;
     throw invalid(
       `${this.name} uses "${handle.id}", which belongs to ${handle.draft.name}. Reach another DAG with d.subDag or the externalTask sensor.`,

@@ -117,8 +117,12 @@ export interface GroupOptions<Params = unknown, Rule extends TriggerRule = Trigg
 /** An array means all of its items. */
 export type Assets = string | readonly Assets[] | { all: readonly Assets[] } | { any: readonly Assets[] };
 
-/** A cron expression, a preset such as `@daily` or `@once`, a fixed interval, or updates to assets. */
-export type ScheduleOption = string | { every: Duration } | { assets: Assets };
+/** One or more cron expressions, a preset such as `@daily` or `@once`, a fixed interval, updates to assets, or times and assets. */
+export type ScheduleOption =
+  | OneOrMore<string>
+  | { cron: OneOrMore<string>; assets?: Assets }
+  | { every: Duration; assets?: Assets }
+  | { assets: Assets };
 
 export interface DagOptions<
   ParamsSchema extends Schema | undefined = Schema | undefined,
@@ -147,6 +151,8 @@ export interface DagOptions<
   maxActiveTasks?: number;
   /** Limits the active runs for each value of one param. */
   concurrency?: { key: keyof InputOf<NoInfer<ParamsSchema>> & string; limit: number };
+  /** Ends the run as soon as one task has failed for good. Teardowns still run. */
+  failFast?: boolean;
   /** Fails a run that takes longer. */
   dagrunTimeout?: Duration;
   /** Raises an event, and `onDeadline`, if a run has not ended this long after it fell due. */

@@ -1,4 +1,4 @@
-import { toIsoDuration } from "../contract/duration.js";
+import { type Duration, toIsoDuration } from "../contract/duration.js";
 import { type AssetCondition, isJsonObject, type Schedule } from "../contract/index.js";
 import { invalid } from "./draft.js";
 import type { ScheduleOption } from "./options.js";
@@ -17,16 +17,29 @@ function toCondition(assets: unknown, what: string): AssetCondition {
   throw invalid(`${what}.assets takes names of assets, in an array, in { all: […] } or in { any: […] }.`);
 }
 
-export function compileSchedule(schedule: ScheduleOption | null | undefined, what: string): Schedule | undefined {
-  if (schedule === undefined || schedule === null) return undefined;
-  if (typeof schedule === "string") {
-    return schedule.trim().toLowerCase() === "@once" ? { kind: "once" } : { kind: "cron", expression: schedule };
+/** A list of anything else is Airflow's way to name assets. */
+const looksLikeCron = (item: unknown): item is string => typeof item === "string" && /^@|\s/.test(item);
+
+function compileTimes(times: unknown, what: string): Exclude<Schedule, { kind: "assets" }> {
+  if (typeof times === "string") {
+    return times.trim().toLowerCase() === "@once" ? { kind: "once" } : { kind: "cron", expression: times };
   }
-  if (!Array.isArray(schedule) && Object.keys(schedule).length === 1) {
-    if ("assets" in schedule) return { kind: "assets", condition: toCondition(schedule.assets, what) };
-    if ("every" in schedule) {
-      return { kind: "every", duration: toIsoDuration(schedule.every, `${what}.every`, "INVALID_DAG") };
+  if (Array.isArray(times) && times.every(looksLikeCron)) return { kind: "cron", expression: times };
+  if (isJsonObject(times) && Object.keys(times).length === 1) {
+    if ("cron" in times) return compileTimes(times.cron, what);
+    if ("every" in times) {
+      return { kind: "every", duration: toIsoDuration(times.every as Duration, `${what}.every`, "INVALID_DAG") };
     }
   }
-  throw invalid(`${what} must be a cron expression, a preset such as "@daily", { every: "5d" } or { assets: […] }.`);
+  throw invalid(
+    `${what} must be a cron expression or several, a preset such as "@daily", { every: "5d" }, { assets: […] } or { cron, assets }.`,
+  );
+}
+
+export function compileSchedule(schedule: ScheduleOption | null | undefined, what: string): Schedule | undefined {
+  if (schedule === undefined || schedule === null) return undefined;
+  if (typeof schedule !== "object" || !("assets" in schedule)) return compileTimes(schedule, what);
+  const { assets, ...times } = schedule;
+  if (Object.keys(times).length === 0) return { kind: "assets", condition: toCondition(assets, what) };
+  return { ...compileTimes(times, what), assets: assets === undefined ? undefined : toCondition(assets, what) };
 }

@@ -1,4 +1,12 @@
-import { encodeJson, isJsonObject, type Json, LIMITS, type Shape, type TaskSpec } from "../contract/index.js";
+import {
+  encodeJson,
+  ITEM_PREFIX,
+  isJsonObject,
+  type Json,
+  LIMITS,
+  type Shape,
+  type TaskSpec,
+} from "../contract/index.js";
 import { invalid } from "./draft.js";
 import { type Handle, isHandle } from "./handles.js";
 
@@ -49,6 +57,11 @@ export function toAxes(expand: object, what: string, used: Handle[]): Axes {
   checkNamed(expand, what);
   return Object.entries(expand).map(([name, source]) => {
     const shape = toShape(source, `${what}.${name}`, used);
+    if ("task" in shape && shape.task.startsWith(ITEM_PREFIX)) {
+      throw invalid(
+        `${what}.${name} is an item of a mapped group, and nothing can be mapped inside one. Use a sub-DAG.`,
+      );
+    }
     if ("task" in shape) return { name, task: shape.task };
     if (!("value" in shape)) {
       throw invalid(`${what}.${name} holds handles inside a literal. Gather them in a task, and map over that task.`);
