@@ -1,7 +1,7 @@
 // Gives a store a long history by copying the rows of real runs back through time, with the server stopped.
 import { join } from "node:path";
 import Database from "libsql";
-import { firstIdAt } from "#src/scheduler/ids.js";
+import { firstIdAt } from "#src/scheduler/pass/ids.js";
 import { TABLES } from "#src/store/generated/rows.js";
 import { runSql } from "../../test/support/postgres.js";
 import { range } from "../support/sizes.js";

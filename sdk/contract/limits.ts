@@ -21,6 +21,8 @@ export const LIMITS = {
   runsPerRepair: 1_000,
   runsPerBackfill: 1_000_000,
   childRunDepth: 16,
+  /** Below one run, the child runs of a DAG that is also above them. */
+  recursiveRuns: 1_000,
   errorSize: 16 * 1024,
   logSize: 32 * MIB,
   frameSize: 192 * MIB,

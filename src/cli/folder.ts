@@ -16,7 +16,7 @@ export async function checkFolder(folder: string): Promise<CheckedFolder> {
     throw new DagwireError("INVALID_INPUT", `${folder} is a file. Name the dags folder, such as ${dirname(folder)}.`);
   const [{ definitions, importErrors }, { checkManifest }] = await Promise.all([
     import("../runner/index.js").then(({ loadFolder }) => loadFolder(folder)),
-    import("../scheduler/version.js"),
+    import("../scheduler/catalog/manifest-check.js"),
   ]);
   const checked: CheckedFolder = { dags: [], errors: [...importErrors] };
   for (const { manifest, file = "" } of definitions) {

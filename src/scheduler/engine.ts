@@ -1,143 +1,114 @@
-import type { CounterRow } from "../store/generated/rows.js";
-import { SchedulerReads } from "../store/scheduler-reads.js";
-import { Admission } from "./admission.js";
-import { Alarms } from "./alarms.js";
-import { Alerts } from "./alerts.js";
-import { Backfills } from "./backfills.js";
-import { Catalog } from "./catalog.js";
-import { Changes } from "./changes.js";
-import { Dispatcher } from "./dispatcher.js";
-import { Facts } from "./facts.js";
-import { createIds } from "./ids.js";
-import { Limits } from "./limits.js";
-import { Runs } from "./runs.js";
-import { Schedules } from "./schedules.js";
-import { Tasks } from "./tasks.js";
-import { Timers } from "./timers.js";
-import type { SchedulerOptions } from "./types.js";
-import { Values } from "./values.js";
-import { Waits } from "./waits.js";
-import { Workers } from "./workers.js";
+import type { Batch } from "../store/batch.js";
+import { schedulerReads } from "../store/reads/index.js";
+import { blame, onBehalfOf, type Suspect } from "./pass/faults.js";
+import type { Memory } from "./pass/loop.js";
+import { Pass, type PassHost } from "./pass/pass.js";
+import { topics } from "./pass/watches.js";
+import { createParts, type Parts } from "./parts.js";
+import type { Commit, Settings } from "./types.js";
 
-/**
- * A unit of work in two phases. Calling it may read, at the start of a pass, when the store and memory agree.
- * The function that it gives then makes the change, without waiting for anything.
- */
-export type Step<Result = void> = (engine: Engine) => (() => Result) | Promise<() => Result>;
+/** The scheduler's memory: its parts, and the order in which a pass takes them. */
+export type Engine = Parts & Memory;
 
-/** Keeps a pass short when much is waiting to be read. */
-const READS_PER_PASS = 200;
-
-/** The scheduler's memory. It is thrown away whenever it may disagree with the store. */
-export class Engine {
-  readonly options: Required<SchedulerOptions>;
-  readonly reads: SchedulerReads;
-  /** Runs a step in a later pass, from outside any pass. */
-  readonly post: (step: Step) => void;
-  /** The lease's epoch when this memory was loaded. Its batches land under no other. */
-  readonly epoch: number;
-  /** Stands still during a pass. */
-  now: number;
-  lastSeq = 0;
-  changes = new Changes(this);
-
-  readonly timers = new Timers();
-  readonly catalog = new Catalog(this);
-  readonly schedules = new Schedules(this);
-  readonly backfills = new Backfills(this);
-  readonly admission = new Admission(this);
-  readonly alarms = new Alarms(this);
-  readonly runs = new Runs(this);
-  readonly tasks = new Tasks(this);
-  readonly waits = new Waits(this);
-  readonly facts = new Facts(this);
-  readonly values = new Values(this);
-  readonly limits = new Limits(this);
-  readonly dispatcher = new Dispatcher(this);
-  readonly workers = new Workers(this);
-  readonly alerts = new Alerts(this);
-
-  readonly #newId = createIds();
-  readonly #prunedThrough: CounterRow = { name: "eventsPrunedThrough", value: 0 };
-  readonly #deferred: Step[] = [];
-  readonly #highWater: CounterRow[] = ["eventHighWater", "dagKey", "versionKey"].map((name) => ({ name, value: 0 }));
-
-  constructor(options: Required<SchedulerOptions>, post: (step: Step) => void) {
-    this.options = options;
-    this.post = post;
-    this.epoch = options.store.epoch;
-    this.reads = new SchedulerReads(options.store.reads);
-    this.now = options.clock.now();
+/** The one way into memory, for a first start, a takeover and a failed pass alike. */
+export async function loadEngine(settings: Settings, host: PassHost, suspects: Suspect[]): Promise<Engine> {
+  const { epoch } = settings.store;
+  const reads = schedulerReads(settings.store);
+  const [counters, dags, importErrors, pools, rateStarts, backfills, resident, queues, wakeAt, unparsed, abandoned] = await Promise.all([
+    reads.catalog.counters(),
+    reads.catalog.dags(),
+    reads.catalog.importErrors(),
+    reads.catalog.pools(),
+    reads.catalog.rateStarts(),
+    reads.backfills.unfinished(),
+    reads.runs.resident(),
+    reads.runs.queues(),
+    reads.runs.nextWakeAt(),
+    reads.runs.dagsWithUnparsed(),
+    reads.runs.abandonedIds(),
+  ]);
+  const pass = new Pass(host, settings.clock.now(), counters);
+  const parts = createParts(settings, pass, reads, importErrors);
+  await parts.catalog.load(dags);
+  parts.limits.load(pools, rateStarts);
+  parts.backfills.load(backfills);
+  const snapshots = await parts.quarantine.impose(suspects, await parts.loader.snapshots(resident, true));
+  pass.now = Math.max(pass.now, settings.clock.now());
+  for (const snapshot of snapshots) {
+    onBehalfOf({ runId: snapshot.row.id }, () => parts.lifecycle.restore(parts.loader.adopt(snapshot)));
   }
+  parts.queues.load(queues);
+  parts.deadlines.wakeBy(wakeAt);
+  for (const dagKey of unparsed) parts.parsing.note(parts.catalog.byKey(dagKey));
+  parts.abandoned.load(abandoned);
 
-  /** The one way into memory, for a first start, a takeover and a failed commit alike. */
-  async load(): Promise<void> {
-    const stored = await this.reads.everythingActive();
-    this.lastSeq = stored.lastSeq;
-    this.#prunedThrough.value = stored.prunedThrough;
-    await this.catalog.load(stored);
-    this.now = this.options.clock.now();
-    this.limits.load(stored.pools, stored.rateStarts);
-    this.backfills.load(stored.backfills);
-    const runs = await this.runs.snapshots(stored.runs, true);
-    const alerts = await this.alerts.prepare(stored.alerts);
-    for (const snapshot of runs) this.runs.restore(snapshot);
-    this.admission.load(stored.lanes);
-    this.alarms.ringBy(stored.nextWakeAt);
-    alerts();
+  return {
+    ...parts,
+    epoch,
+    get hasWork() {
+      return pass.hasDeferred || parts.queues.loosened.size > 0;
+    },
+    advance: () => advance(parts),
+    committed: (batch, durationMs) => committed(parts, batch, durationMs),
+  };
+}
+
+/** Each part leaves what it cannot do itself in a list, which a later phase empties. */
+function advance(parts: Parts): void {
+  const { pass, catalog, dispatcher, workers, runs, events, outbox, childWaits, lifecycle, abandoned, admission, children } = parts;
+  admission.newPass();
+  do {
+    if (catalog.hasChanges) followDags(parts);
+    pass.timers.fireDue(pass.now);
+    lifecycle.settle();
+    for (const runId of childWaits.abandoned.splice(0)) abandoned.add(runId);
+    followRuns(parts);
+  } while (admission.admit() || catalog.hasChanges || runs.touched.size > 0 || childWaits.abandoned.length > 0 || (pass.timers.nextAt ?? Number.POSITIVE_INFINITY) <= pass.now);
+  children.advance();
+  if (workers.changed) {
+    outbox.workersChanged();
+    dispatcher.reroute();
   }
+  outbox.advance();
+  dispatcher.dispatch();
+  events.seal();
+}
 
-  newId(): string {
-    return this.#newId(this.now);
+function followDags({ catalog, watches, workers, limits, queues, schedules }: Parts): void {
+  for (const { dag, newVersion, deleted } of catalog.takeChanges()) {
+    onBehalfOf(dag.owner, () => {
+      if (deleted) schedules.stop(dag);
+      else schedules.plan(dag);
+      limits.dagChanged(dag);
+      queues.loosenAll(dag, newVersion);
+      if (!newVersion) return;
+      watches.announce(topics.dag(dag.id));
+      workers.routesChanged();
+    });
   }
+}
 
-  /** Runs a step at the start of the next pass, before its commands. */
-  defer(step: Step): void {
-    this.#deferred.push(step);
-  }
-
-  takeDeferred(): Step[] {
-    return this.#deferred.splice(0, READS_PER_PASS);
-  }
-
-  /** Whether another pass has work to do even if nothing new arrives. */
-  get hasWork(): boolean {
-    return this.#deferred.length > 0 || this.admission.hasWork;
-  }
-
-  /** Records the numbers given out so far, so that deleting the rows that bear them frees none. */
-  keepHighWater(): void {
-    const values = [this.lastSeq, this.catalog.lastDagKey, this.catalog.lastVersionKey];
-    for (const [index, counter] of this.#highWater.entries()) {
-      counter.value = values[index] ?? 0;
-      this.changes.batch.put("counter", counter);
+function followRuns({ lifecycle, deadlines, parsing }: Parts): void {
+  for (const run of lifecycle.entered) {
+    try {
+      deadlines.review(run);
+    } catch (error) {
+      throw blame(run.owner, error);
     }
+    if (run.row.unparsed) parsing.note(run.dag);
   }
+  lifecycle.entered.clear();
+}
 
-  expireCursorsBefore(seq: number): void {
-    this.#prunedThrough.value = Math.max(this.#prunedThrough.value, seq);
-    this.changes.batch.put("counter", this.#prunedThrough);
-  }
-
-  /** Draws every consequence of the pass's commands, and gives what is to be committed. */
-  advance(): Changes {
-    this.admission.newPass();
-    do {
-      this.timers.fireDue(this.now);
-      this.runs.settle();
-    } while (this.admission.admit());
-    this.dispatcher.dispatch();
-    const { changes } = this;
-    changes.seal();
-    this.changes = new Changes(this);
-    return changes;
-  }
-
-  /** Nothing leaves the scheduler before this. */
-  committed(changes: Changes): void {
-    for (const run of changes.runs.keys()) run.committedState = undefined;
-    for (const effect of changes.afterCommit) effect();
-    this.workers.flush();
-    this.runs.evict();
-  }
+function committed({ pass, workers, runs, events }: Parts, batch: Batch, durationMs: number): Commit | undefined {
+  const news = events.take();
+  const workersChanged = workers.changed;
+  workers.changed = false;
+  pass.committed();
+  workers.flush();
+  runs.evict();
+  if (batch.isEmpty && !workersChanged) return undefined;
+  const changed: Commit["changed"] = batch.tables;
+  if (workersChanged) changed.add("worker");
+  return { ...news, lastSeq: pass.counters.eventHighWater, changed, batch, durationMs };
 }

@@ -1,25 +1,25 @@
 import { steadyClock, wallClock } from "../../sdk/contract/clock.js";
-import { DagwireError, type Outcome } from "../../sdk/contract/index.js";
-import { planBackfill } from "./backfill-plan.js";
-import * as commands from "./commands.js";
-import { deleteDagPart, deleteRuns, pruneRuns } from "./deletion.js";
-import type { Engine } from "./engine.js";
-import { runErrand } from "./errand.js";
-import { Leadership } from "./leadership.js";
-import { Loop, notLeading } from "./loop.js";
-import { whyRunWaits, whyTaskWaits } from "./reasons.js";
-import { register } from "./registration.js";
-import { cancel, repair } from "./repair.js";
-import { trigger } from "./trigger.js";
-import type { Commit, Scheduler, SchedulerOptions } from "./types.js";
-import { Port, type PortHost } from "./worker-port.js";
+import { DagwireError, LIMITS, type Outcome } from "../../sdk/contract/index.js";
+import { encodeParams, type Params } from "./catalog/params.js";
+import { checkAhead, takesTime, withPatience } from "./commands/params-ahead.js";
+import { whyRunWaits, whyTaskWaits } from "./commands/reasons.js";
+import * as commands from "./commands/small.js";
+import { type Engine, loadEngine } from "./engine.js";
+import { guardClock } from "./pass/guarded-clock.js";
+import { Leadership } from "./pass/leadership.js";
+import { Loop, notLeading } from "./pass/loop.js";
+import { PieceTransfer } from "./protocol/piece-transfer.js";
+import { Port, type PortHost } from "./protocol/port.js";
+import { atIndex, type Draft } from "./runs/trigger.js";
+import { type BackfillPlan, planBackfill } from "./schedules/backfill-plan.js";
+import type { BackfillRequest, Commit, Scheduler, SchedulerOptions, Settings } from "./types.js";
 
 export type * from "./types.js";
 export { WAIT_KINDS } from "./types.js";
 
 const DEFAULT_WORKER_LEASE_MS = 30_000;
-/** On top of its own time limit, for an errand's way to a worker and back. */
-const ERRAND_SLACK_MS = 5_000;
+/** On top of its own time limit, for a one-off operator's way to a worker and back. */
+const TRANSIT_MS = 5_000;
 
 function subscribe<Listener>(listeners: Set<Listener>, listener: Listener): () => void {
   listeners.add(listener);
@@ -27,54 +27,68 @@ function subscribe<Listener>(listeners: Set<Listener>, listener: Listener): () =
 }
 
 export function createScheduler(given: SchedulerOptions): Scheduler {
-  const { store, logger, clock = wallClock, leaseClock = steadyClock, schedules = true } = given;
-  const options = {
-    store,
-    logger,
-    clock,
-    leaseClock,
-    schedules,
-    workerLeaseMs: given.workerLeaseMs ?? DEFAULT_WORKER_LEASE_MS,
-  };
+  const { store, pieces, logger, leaseClock = steadyClock, schedules = true } = given;
+  const clock = given.clock ?? guardClock(wallClock, steadyClock, logger, reload);
+  const workerLeaseMs = given.workerLeaseMs ?? DEFAULT_WORKER_LEASE_MS;
+  const settings: Settings = { store, pieces, logger, clock, leaseClock, schedules, workerLeaseMs };
   const commitListeners = new Set<(commit: Commit) => void>();
   const leadershipListeners = new Set<(leading: boolean) => void>();
   let announced = false;
 
-  const loop: Loop = new Loop(options, {
+  const loop: Loop<Engine> = new Loop<Engine>(settings, {
+    load: (host, suspects) => loadEngine(settings, host, suspects),
     committed(commit) {
       for (const listener of commitListeners) listener(commit);
     },
-    dropped() {
-      leadershipChanged();
-      leadership.take();
-    },
+    dropped,
   });
-  const leadership = new Leadership(options, loop, leadershipChanged, () => {
-    loop.engine?.post((engine) => () => engine.workers.checkLeases());
+  const leadership = new Leadership(settings, loop, leadershipChanged, () => {
+    const { memory } = loop;
+    memory?.pass.post(undefined, () => memory.workers.checkLeases());
   });
   const host: PortHost = {
-    options,
+    settings,
     loop,
+    pieces: new PieceTransfer(pieces),
     exclusive: () => leadership.exclusive,
     unstorable: new Set(),
     ports: new Set(),
   };
 
+  function dropped(): void {
+    leadershipChanged();
+    leadership.take();
+  }
+
+  /** Loading again sets right what was dated by a clock that has since been put back. */
+  function reload(): void {
+    loop.drop();
+    dropped();
+  }
+
   function leadershipChanged(): void {
     // While this server holds the lease, workers keep their connection until there is memory to attach to.
     for (const port of host.ports) {
-      if (loop.engine ? port.engine === loop.engine : leadership.holdsLease && !leadership.stopped) continue;
+      if (loop.memory ? port.memory === loop.memory : leadership.holdsLease && !leadership.stopped) continue;
       port.link.close();
       port.closed();
     }
-    if (announced === (loop.engine !== undefined)) return;
+    if (announced === (loop.memory !== undefined)) return;
     announced = !announced;
     for (const listener of leadershipListeners) listener(announced);
   }
 
   function engine(): Engine {
-    if (!loop.engine) throw notLeading();
-    return loop.engine;
+    if (!loop.memory) throw notLeading();
+    return loop.memory;
+  }
+
+  async function prepareBackfill(request: BackfillRequest): Promise<{ plan: BackfillPlan; params: Params }> {
+    const { catalog, reads } = engine();
+    const dag = catalog.requireInService(request.dagId);
+    const { params } = await checkAhead(settings, loop, dag, encodeParams(request.params));
+    if (params instanceof DagwireError) throw params;
+    return { plan: await planBackfill(reads.runs, dag, request, clock.now()), params };
   }
 
   return {
@@ -85,77 +99,87 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
       await loop.idle();
     },
     get leading() {
-      return loop.engine !== undefined;
+      return loop.memory !== undefined;
     },
     get lastSeq() {
       return loop.lastSeq;
     },
+    now: () => clock.now(),
     onCommit: (listener) => subscribe(commitListeners, listener),
     onLeadership: (listener) => subscribe(leadershipListeners, listener),
 
-    register: (definition, caller) => loop.submit(register(definition, caller)),
-    setPaused: (dagId, paused, caller) => loop.submit(commands.setPaused(dagId, paused, caller)),
+    register: (definition, caller) => loop.submit(({ registration }) => registration.register(definition, caller)),
+    setPaused: (dagId, paused, caller) => loop.submit(commands.setPaused(dagId, paused, caller)).then((row) => ({ ...row })),
     async deleteDag(dagId, caller) {
       let gone = false;
-      while (!gone) gone = await loop.submit(deleteDagPart(dagId, caller));
+      while (!gone) gone = await loop.submit(({ deletion }) => deletion.deleteDagPart(dagId, caller));
     },
 
-    trigger: (requests, caller) =>
-      loop
-        .submit(trigger(requests, caller))
-        .then((runs) => runs.map(({ view, created }) => ({ dagId: view.dagId, run: view.run, created }))),
-    cancel: (runId, caller) => loop.submit(cancel(runId, caller)),
-    repair: (request, caller) => loop.submit(repair(request, caller)),
-    deleteRuns: (runIds, caller) => loop.submit(deleteRuns(runIds, caller)),
-    pruneRuns: (runIds, endedBefore) => loop.submit(pruneRuns(runIds, endedBefore)),
-    answerApproval: (task, answer, caller) => loop.submit(commands.answerApproval(task, answer, caller)),
+    async trigger(requests, caller) {
+      if (requests.length > LIMITS.runsPerTrigger) {
+        throw new DagwireError("LIMIT_EXCEEDED", `One call can trigger at most ${LIMITS.runsPerTrigger} runs, not ${requests.length}.`);
+      }
+      const ahead: Promise<unknown>[] = [];
+      const drafts = requests.map((request, index): Draft => ({ ...request, given: atIndex(index, () => encodeParams(request.params)) }));
+      for (const draft of drafts) {
+        const dag = loop.memory?.catalog.get(draft.dagId);
+        if (dag && takesTime(dag, draft.given)) ahead.push(checkAhead(settings, loop, dag, draft.given).then((done) => Object.assign(draft, { ahead: done })));
+      }
+      if (ahead.length > 0) await Promise.all(ahead);
+      const runs = await loop.submit(({ triggers }) => triggers.trigger(drafts, caller));
+      return runs.map(({ view, created }) => ({ dagId: view.dagId, run: view.run, created }));
+    },
+    cancel: (runId, caller) => loop.submit(({ repairs }) => repairs.cancel(runId, caller)),
+    repair: (request, caller) => loop.submit(({ repairs }) => repairs.repair(request, caller)),
+    deleteRuns: (runIds, caller) => loop.submit(({ deletion }) => deletion.deleteRuns(runIds, caller)),
+    pruneRuns: (runIds, endedBefore) => loop.submit(({ deletion }) => deletion.pruneRuns(runIds, endedBefore)),
+    async answerApproval(task, answer, caller) {
+      const { verdict } = await loop.submit(commands.answerApproval(task, answer, caller));
+      const refusal = verdict && (await withPatience(settings, verdict));
+      if (refusal) throw refusal;
+    },
     postAssetEvent: (asset, extra, caller) => loop.submit(commands.postAssetEvent(asset, extra, caller)),
 
-    previewBackfill: async (request) => planBackfill(engine(), request),
+    previewBackfill: async (request) => (await prepareBackfill(request)).plan,
     async createBackfill(request, caller) {
-      const plan = await planBackfill(engine(), request);
-      return loop.submit(
-        ({ backfills }) =>
-          () =>
-            backfills.create(request, plan, caller),
-      );
+      const { plan, params } = await prepareBackfill(request);
+      return loop.submit(({ backfills }) => () => backfills.create(request, plan, params, caller));
     },
-    setBackfillState: (id, state, caller) => loop.submit(commands.setBackfillState(id, state, caller)),
+    setBackfillState: (id, state, caller) => loop.submit(({ backfills }) => backfills.setState(id, state, caller)),
     setPool: (pool, caller) => loop.submit(commands.setPool(pool, caller)),
     deletePool: (name, caller) => loop.submit(commands.deletePool(name, caller)),
 
     write: (change, audit) =>
-      loop.submit((current) => () => {
-        current.changes.write(change);
-        if (audit) current.changes.audit(audit, audit.action, audit.dagId ?? null, audit.detail);
+      loop.submit(({ pass }) => () => {
+        change(pass.work);
+        if (audit) pass.audit(audit, audit.action, audit.dagId ?? null, audit.detail);
       }),
     runOnWorker(operator, timeoutMs) {
       let cancelTimer: () => void;
       return new Promise<Outcome>((resolve, reject) => {
-        cancelTimer = leaseClock.after(timeoutMs + ERRAND_SLACK_MS, () =>
-          reject(new DagwireError("UNAVAILABLE", "No worker answered in time.")),
-        );
-        loop.submit((current) => () => runErrand(current, operator, timeoutMs, resolve)).catch(reject);
+        cancelTimer = leaseClock.after(timeoutMs + TRANSIT_MS, () => reject(new DagwireError("UNAVAILABLE", "No worker answered in time.")));
+        loop.submit(commands.runOnWorker(operator, timeoutMs, resolve)).catch(reject);
       }).finally(() => cancelTimer());
     },
 
     nextRuns(dagId, count) {
-      const dag = loop.engine?.catalog.get(dagId);
-      return dag ? engine().schedules.preview(dag, count) : [];
+      const dag = loop.memory?.catalog.get(dagId);
+      return dag ? engine().schedules.preview(dag, count, clock.now()) : [];
     },
     activeRun(runId) {
-      const run = loop.engine?.runs.get(runId);
+      const run = loop.memory?.runs.get(runId);
       return run && !run.deleted ? { dagId: run.dag.id, state: run.committedState ?? run.state } : undefined;
     },
     whyRunWaits: (run) => whyRunWaits(engine(), run),
     whyTaskWaits: (task) => whyTaskWaits(engine(), task),
-    stats: () => commands.stats(loop.engine),
+    stats: () => commands.stats(loop.memory),
 
     connectWorker: (link) => new Port(host, link),
     workerDied(workerId) {
-      loop.engine?.post(({ workers }) => () => {
-        const worker = workers.get(workerId);
-        if (worker) workers.dismiss(worker, "The worker died while it held the task.");
+      const { memory } = loop;
+      memory?.pass.post(undefined, () => {
+        const worker = memory.workers.get(workerId);
+        if (worker) memory.workers.dismiss(worker, "The worker died while it held the task.");
       });
     },
   };

@@ -3,6 +3,8 @@ import type { Clock } from "../../sdk/contract/clock.js";
 import type {
   Definition,
   Json,
+  JsonObject,
+  StoredValue,
   OperatorSpec,
   Outcome,
   RunState,
@@ -13,8 +15,9 @@ import type {
   WorkerMessage,
 } from "../../sdk/contract/index.js";
 import type { Interval } from "../core/timetable/types.js";
-import type { Batch, Table } from "../store/batch.js";
+import type { Batch, RowWriter, Table } from "../store/batch.js";
 import type { AssetEventRow, BackfillRow, DagRow, DagVersionRow, PoolRow, RunRow } from "../store/generated/rows.js";
+import type { Pieces } from "../store/pieces.js";
 import type { Store } from "../store/store.js";
 
 /** The part of a pino logger that the scheduler uses. */
@@ -22,6 +25,8 @@ export type Logger = Record<"info" | "warn" | "error", (fields: object, message:
 
 export interface SchedulerOptions {
   store: Store;
+  /** The value store. */
+  pieces: Pieces;
   logger: Logger;
   /** The time that schedules, delays and timeouts go by. */
   clock?: Clock;
@@ -33,11 +38,15 @@ export interface SchedulerOptions {
   schedules?: boolean;
 }
 
+export type Settings = Required<SchedulerOptions>;
+
 /** Who asks. A command that has a caller commits an audit entry with its change. */
 export interface Caller {
   actor: string;
   /** The stable id of the person, if one has signed in. */
   subject?: string | null;
+  /** The DAGs that its token is limited to. */
+  dagIds?: ReadonlySet<string> | null;
 }
 
 export interface TriggerRequest {
@@ -103,6 +112,8 @@ export interface BackfillPreview {
 }
 
 export const WAIT_KINDS = [
+  "QUARANTINED",
+  "PARSING",
   "RUN_NOT_STARTED",
   "DAG_PAUSED",
   "DAG_REMOVED",
@@ -124,6 +135,7 @@ export const WAIT_KINDS = [
   "RATE_LIMIT",
   "NO_WORKER",
   "WORKERS_BUSY",
+  "TRIGGER",
   "STOPPING",
   "RUNNING",
 ] as const;
@@ -151,6 +163,15 @@ export interface TaskKey {
   mapIndex: number;
 }
 
+/** What a deferred task asked for, which its row keeps as JSON. */
+export type Deferral =
+  | { kind: "child"; dagId: string; params: StoredValue; wait: boolean; logicalDate?: number }
+  /** A worker watches for it. */
+  | { kind: "watch" }
+  | { kind: "question"; prompt: string; answerSchema: JsonObject; until?: number }
+  /** An approval's answer, which a worker has yet to parse. */
+  | { kind: "answer"; answer: StoredValue; by: string; subject?: string | null; at: number };
+
 export interface WorkerView {
   id: string;
   name: string;
@@ -169,7 +190,7 @@ export interface SchedulerStats {
   /** Task instances of active runs, by state. */
   tasks: Partial<Record<TaskState, number>>;
   pendingAlerts: number;
-  pools: { name: string; used: number; waiting: number }[];
+  pools: { name: string; used: number; waiting: number; holders: TaskKey[] }[];
   workers: WorkerView[];
 }
 
@@ -190,8 +211,7 @@ export interface Commit {
 }
 
 /** A worker's connection, as the scheduler sees it. */
-export interface WorkerLink {
-  actor: string;
+export interface WorkerLink extends Caller {
   /** The DAGs that its token may host and run; null for all. */
   dagIds: ReadonlySet<string> | null;
   send(messages: ServerMessage[]): void;
@@ -223,6 +243,8 @@ export interface Scheduler {
   readonly leading: boolean;
   /** The sequence of the latest committed event. Meaningful while `leading`. */
   readonly lastSeq: number;
+  /** The time that it goes by, which does not follow a brief jump of the machine's clock. */
+  now(): number;
   /** Listeners run after each commit, before its commands resolve. Returns the function that unsubscribes. */
   onCommit(listener: (commit: Commit) => void): () => void;
   /** Called when `leading` changes. Commits may have been missed in between. */
@@ -248,12 +270,12 @@ export interface Scheduler {
   createBackfill(request: BackfillRequest, caller: Caller): Promise<BackfillRow>;
   setBackfillState(id: string, state: "RUNNING" | "PAUSED" | "CANCELLED", caller: Caller): Promise<BackfillRow>;
 
-  setPool(pool: { name: string; slots: number; description?: string }, caller: Caller): Promise<PoolRow>;
+  setPool(pool: { name: string; slots: number; description?: string | null }, caller: Caller): Promise<PoolRow>;
   deletePool(name: string, caller: Caller): Promise<void>;
 
   /** Commits rows that the scheduler itself never reads (tokens, connections, variables), with their audit entry. */
   write(
-    change: (batch: Batch) => void,
+    change: (rows: RowWriter) => void,
     audit?: Caller & { action: string; dagId?: string; detail: Json },
   ): Promise<void>;
 

@@ -1,5 +1,5 @@
 import { DagwireError } from "../../sdk/contract/index.js";
-import { firstIdAt } from "../scheduler/ids.js";
+import { firstIdAt } from "../scheduler/pass/ids.js";
 import type { Caller, Logger, Scheduler } from "../scheduler/types.js";
 import { queriesOf } from "../store/queries/index.js";
 import type { Store } from "../store/store.js";

@@ -27,14 +27,6 @@ export class Batch {
     add(this.removals, table, match);
   }
 
-  /** Takes back a row that was inserted or put. */
-  withdraw<T extends Table>(table: T, row: Rows[T]): void {
-    for (const changes of [this.inserts, this.puts]) {
-      const rows = changes.get(table);
-      if (rows?.delete(row) && rows.size === 0) changes.delete(table);
-    }
-  }
-
   get isEmpty(): boolean {
     return this.puts.size + this.inserts.size + this.removals.size === 0;
   }

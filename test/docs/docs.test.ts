@@ -28,7 +28,7 @@ mkdirSync("test-results", { recursive: true });
 const folder = resolve(mkdtempSync("test-results/docs-"));
 const CHECK_EXPORTS = `
   import { isDag } from "#sdk/task/dag.js";
-  import { checkManifest } from "#src/scheduler/version.js";
+  import { checkManifest } from "#src/scheduler/catalog/manifest-check.js";
   for (const value of Object.values(await import(process.argv[2])).flat()) if (isDag(value)) checkManifest(value.manifest);`;
 let server: Awaited<ReturnType<typeof startTestServer>>;
 

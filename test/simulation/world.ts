@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { Timers } from "#src/scheduler/timers.js";
+import { Timers } from "#src/scheduler/pass/timers.js";
 import { seededRandom } from "../support/random.js";
 
 /** Virtual time, chance, and the record of broken promises. Nothing in a simulation happens but through it. */

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { DagwireError, type JsonObject } from "../../../sdk/contract/index.js";
-import { newId } from "../../scheduler/ids.js";
+import { newId } from "../../scheduler/pass/ids.js";
 import type { Caller, Scheduler } from "../../scheduler/types.js";
 import type { TokenRow } from "../../store/generated/rows.js";
 import { queriesOf } from "../../store/queries/index.js";

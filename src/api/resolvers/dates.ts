@@ -1,7 +1,7 @@
 import { GraphQLError, type ValueNode, valueFromASTUntyped } from "graphql";
 import { DATE_RANGE_RULE, DagwireError, isValidInstant, messageOf } from "../../../sdk/contract/index.js";
 import { toEpochMilliseconds } from "../../../sdk/contract/instant.js";
-import { firstIdAt } from "../../scheduler/ids.js";
+import { firstIdAt } from "../../scheduler/pass/ids.js";
 import type { IdRange, Range } from "../../store/queries/filters.js";
 import type { Context } from "../context.js";
 import type { DateRange } from "../generated/resolvers.js";

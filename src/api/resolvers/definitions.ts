@@ -1,7 +1,7 @@
 // What a manifest says: a version's graph and a DAG's schedule.
 import { DEFAULT_QUEUE, isJsonObject, type TaskRole, triggerRuleOf } from "../../../sdk/contract/index.js";
 import { assetConditionOf, assetsIn } from "../../core/assets.js";
-import { DEFAULT_MAX_ACTIVE_RUNS } from "../../scheduler/dag-state.js";
+import { DEFAULT_MAX_ACTIVE_RUNS } from "../../scheduler/catalog/dag-state.js";
 import type { Resolvers, ScheduleKind, TaskKind } from "../generated/resolvers.js";
 
 const TASK_KINDS: Record<TaskRole["kind"], TaskKind> = {

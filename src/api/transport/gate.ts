@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { DagwireError } from "../../../sdk/contract/index.js";
-import { notLeading } from "../../scheduler/loop.js";
+import { notLeading } from "../../scheduler/pass/loop.js";
 import type { Scheduler } from "../../scheduler/types.js";
 import type { Principal } from "../access/principal.js";
 import type { Tokens } from "../access/tokens.js";

@@ -1,6 +1,6 @@
 import { DagwireError, type ServerMessage, type WorkerMessageOf } from "../../../sdk/contract/index.js";
 import { toWire } from "../../../sdk/contract/wire.js";
-import { notLeading } from "../../scheduler/loop.js";
+import { notLeading } from "../../scheduler/pass/loop.js";
 import type { Logger, WorkerPort } from "../../scheduler/types.js";
 import { answerRequest, isSecretsRequest, type Write } from "../../secrets/index.js";
 import { asHost } from "../access/grants.js";

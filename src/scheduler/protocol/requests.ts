@@ -1,0 +1,130 @@
+import {
+  DagwireError,
+  type EarlierRun,
+  type Json,
+  type ServerMessage,
+  type StoredValue,
+  type TaskRequest,
+  type WorkerMessageOf,
+} from "../../../sdk/contract/index.js";
+import type { Pieces } from "../../store/pieces.js";
+import type { SchedulerReads } from "../../store/reads/index.js";
+import type { Delivery } from "../alerts/outbox.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { SideJob } from "../dispatch/side-jobs.js";
+import type { AssignedJob, Worker } from "../dispatch/worker.js";
+import { onBehalfOf } from "../pass/faults.js";
+import type { Pass } from "../pass/pass.js";
+import type { RunLoader } from "../runs/loader.js";
+import type { RunTable } from "../state/run-table.js";
+import type { Attempts } from "../tasks/attempts.js";
+import { TaskJob } from "../tasks/hand-overs.js";
+import type { WorkerLink } from "../types.js";
+import { gather } from "../values/compose.js";
+import type { XComs } from "../values/xcoms.js";
+import { timesOfAlert, timesOfTask } from "./attempt-times.js";
+import { triggeringEvents } from "./triggering-events.js";
+
+/** The requests that are answered here. Pieces are `PieceTransfer`'s, and connections and variables the API's. */
+export const SERVED: ReadonlySet<string> = new Set([
+  "xcomPush",
+  "xcomPull",
+  "checkpointGet",
+  "checkpointSet",
+  "previousSuccess",
+  "times",
+  "triggeringEvents",
+]);
+
+interface Parts {
+  pass: Pass;
+  pieces: Pieces;
+  catalog: Catalog;
+  runs: RunTable;
+  xcoms: XComs;
+  attempts: Attempts;
+  loader: RunLoader;
+  reads: SchedulerReads;
+}
+
+export function errorReply(id: number, error: unknown): ServerMessage {
+  const { code, message } =
+    error instanceof DagwireError ? error : new DagwireError("UNAVAILABLE", "The server could not read from its database.");
+  return { type: "reply", id, error: { code, message } };
+}
+
+/** Answers a live attempt's requests about XComs, checkpoints and runs. A write is answered after its commit. */
+export class Requests {
+  constructor(private readonly parts: Parts) {}
+
+  serve(worker: Worker, { id, ticket, request }: WorkerMessageOf<"request">): void {
+    const assignment = worker.assignments.get(ticket);
+    const refusal = onBehalfOf(assignment?.job.owner, () => {
+      try {
+        if (!assignment || assignment.aborted) throw new DagwireError("ATTEMPT_CLOSED", "This attempt has ended or was cancelled.");
+        return this.#serve(worker, assignment.job, id, request);
+      } catch (error) {
+        if (!(error instanceof DagwireError)) throw error;
+        return error;
+      }
+    });
+    if (refusal) worker.tell(errorReply(id, refusal));
+  }
+
+  #serve(worker: Worker, job: AssignedJob, id: number, request: TaskRequest): undefined {
+    const { pass, xcoms, attempts } = this.parts;
+    if (request.op === "xcomPush" || request.op === "checkpointSet") {
+      if (!(job instanceof TaskJob)) throw new DagwireError("INVALID_INPUT", "Only a task can store values.");
+      if (request.op === "xcomPush") xcoms.push(job.task, request.key, request.value);
+      else xcoms.setCheckpoint(job.task, request.value);
+      worker.tell({ type: "reply", id });
+    } else if (request.op === "times" && job instanceof TaskJob) {
+      // A task may ask before its worker has announced its start.
+      if (!job.purpose.flag) attempts.started(job.task, { elapsedMs: 0 });
+      worker.tell({ type: "reply", id, value: timesOfTask(job.task) });
+    } else {
+      // Read beside the passes, so that it holds up no other task.
+      const { link } = worker.connection ?? {};
+      pass.afterCommit(() => {
+        const reply = this.#read(link, job, request).then(
+          (value): ServerMessage => ({ type: "reply", id, value }),
+          (error: unknown) => errorReply(id, error),
+        );
+        pass.track(reply.then((message) => link?.send([message])));
+      });
+    }
+  }
+
+  async #read(link: WorkerLink | undefined, job: AssignedJob, request: TaskRequest): Promise<Json> {
+    const { runId } = job;
+    const alert = job instanceof SideJob ? (job.work as Partial<Delivery>).alert : undefined;
+    if (request.op === "times") return alert ? timesOfAlert(this.parts, alert) : null;
+    if (request.op === "triggeringEvents") return link ? triggeringEvents(this.parts, runId, link.dagIds) : null;
+    if (request.op === "previousSuccess") return this.#previousSuccess(runId);
+    if (request.op === "xcomPull") return this.#pull(runId, request);
+    return job.task ? this.parts.reads.values.checkpoint(job.task) : null;
+  }
+
+  async #previousSuccess(runId: string): Promise<EarlierRun | null> {
+    const { loader, reads } = this.parts;
+    const found = await reads.runs.previousSuccess((await loader.snapshot(runId, false)).row);
+    if (!found) return null;
+    const { id, logicalDate, intervalStart, intervalEnd, startedAt, endedAt } = found;
+    return { runId: id, logicalDate, intervalStart, intervalEnd, startedAt, endedAt };
+  }
+
+  async #pull(runId: string, { taskId, key, mapIndex }: Extract<TaskRequest, { op: "xcomPull" }>): Promise<StoredValue | null> {
+    const { pieces, runs, loader, reads } = this.parts;
+    const { graph, manifest } = runs.get(runId)?.version ?? (await loader.snapshot(runId, false)).version;
+    const node = graph.node(taskId);
+    if (!node) throw new DagwireError("TASK_NOT_FOUND", `DAG "${manifest.id}" has no task "${taskId}" to pull from.`);
+    if (!node.axes || mapIndex !== undefined) return reads.values.xcom({ runId, taskId, mapIndex: mapIndex ?? -1 }, JSON.stringify(key));
+    const machine = runs.get(runId)?.machine;
+    async function* current(): AsyncGenerator<StoredValue> {
+      for await (const row of reads.values.mappedXcoms(runId, taskId, JSON.stringify(key))) {
+        if (!machine || machine.instance(taskId, row.mapIndex)) yield row.value;
+      }
+    }
+    return gather(pieces, current());
+  }
+}

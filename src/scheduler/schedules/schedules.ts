@@ -1,0 +1,203 @@
+import { isValidInstant } from "../../../sdk/contract/index.js";
+import { assetConditionOf, isSatisfied } from "../../core/assets.js";
+import { dueAt } from "../../core/timetable/index.js";
+import type { Interval } from "../../core/timetable/types.js";
+import type { RunReads } from "../../store/reads/runs.js";
+import { type AssetEvents, parseEvents } from "../catalog/asset-events.js";
+import type { Catalog } from "../catalog/catalog.js";
+import type { DagState } from "../catalog/dag-state.js";
+import { checkParams, needsParsing } from "../catalog/params.js";
+import { JUMP_MS } from "../pass/guarded-clock.js";
+import { getOrAdd } from "../pass/maps.js";
+import type { Pass } from "../pass/pass.js";
+import type { Timer } from "../pass/timers.js";
+import type { RunLifecycle } from "../runs/lifecycle.js";
+import type { NewRun } from "../runs/new-run.js";
+import type { ParamsParsing } from "../runs/parsing.js";
+import type { RunQueues } from "../runs/run-queues.js";
+import type { ActiveRun } from "../state/active-run.js";
+
+/** Where a DAG's schedule stands. */
+interface Position {
+  /** The next scheduled run's interval, and the timer for when it is due. */
+  next: Interval | null;
+  timer?: Timer;
+  /** The next interval, if a read has shown that no run has it, and the DAG's `slotsTaken` at that read. */
+  free?: Interval & { slotsTaken: number };
+  checking: boolean;
+}
+
+interface Parts {
+  pass: Pass;
+  catalog: Catalog;
+  assetEvents: AssetEvents;
+  queues: RunQueues;
+  lifecycle: RunLifecycle;
+  parsing: ParamsParsing;
+  reads: RunReads;
+  /** False creates no runs. */
+  schedules: boolean;
+}
+
+/** The interval after `last`, unless that lies beyond the range of dates. */
+function nextInterval({ version, row }: DagState, last: Interval | null, now: number): Interval | null {
+  const next = version.timetable.next(last, now, row.scheduledSince);
+  return next && isValidInstant(next.start) && isValidInstant(dueAt(next)) ? next : null;
+}
+
+function lastInterval({ row }: DagState): Interval | null {
+  const { lastIntervalStart: start, lastIntervalEnd: end } = row;
+  return start === null || end === null ? null : { start, end };
+}
+
+/** Creates the runs that time and assets call for. As in Airflow, a run is created only when there is room for it. */
+export class Schedules {
+  readonly #positions = new WeakMap<DagState, Position>();
+
+  constructor(private readonly parts: Parts) {}
+
+  preview(dag: DagState, count: number, now: number): Interval[] {
+    const intervals: Interval[] = [];
+    for (let last = lastInterval(dag); intervals.length < count && !dag.row.removed; ) {
+      last = nextInterval(dag, last, now);
+      if (!last) break;
+      intervals.push(last);
+    }
+    return intervals;
+  }
+
+  /** Works out the next interval and waits for it. */
+  plan(dag: DagState): void {
+    const { pass, catalog, queues } = this.parts;
+    const { row, version } = dag;
+    const position = this.stop(dag);
+    queues.limitOf(dag).produce ??= () => this.#startDueRun(dag);
+    this.#forgetFuture(dag);
+    const next = this.#isActive(dag) && version.manifest.schedule ? nextInterval(dag, lastInterval(dag), pass.now) : null;
+    position.next = next;
+    if (row.nextRunAt !== (next && dueAt(next))) {
+      row.nextRunAt = next && dueAt(next);
+      catalog.save(dag);
+    }
+    if (next) position.timer = pass.timers.add(dueAt(next), () => this.#fallDue(dag, next), dag.owner);
+  }
+
+  stop(dag: DagState): Position {
+    const position = this.#position(dag);
+    this.parts.pass.timers.cancel(position.timer);
+    position.next = null;
+    return position;
+  }
+
+  #position(dag: DagState): Position {
+    return getOrAdd(this.#positions, dag, () => ({ next: null, checking: false }));
+  }
+
+  /** Dates in the future were set by a clock that has since been put back. A schedule that catches up has used them up. */
+  #forgetFuture(dag: DagState): void {
+    const { now } = this.parts.pass;
+    const { row } = dag;
+    const skipped = !dag.version.manifest.catchup && (row.lastIntervalStart ?? now) > now + JUMP_MS;
+    if (!skipped && Math.max(row.scheduledSince, row.activeSince) <= now + JUMP_MS) return;
+    if (skipped) row.lastIntervalStart = row.lastIntervalEnd = null;
+    row.scheduledSince = Math.min(row.scheduledSince, now);
+    row.activeSince = Math.min(row.activeSince, now);
+    this.parts.catalog.save(dag);
+  }
+
+  /** There is room for a run: starts one if one is due. */
+  #startDueRun(dag: DagState): boolean {
+    const { pass, assetEvents, queues, lifecycle, parsing } = this.parts;
+    const { row, version } = dag;
+    const { next } = this.#position(dag);
+    const condition = row.pendingAssets !== null && this.#isActive(dag) ? assetConditionOf(version.manifest.schedule) : undefined;
+    const byAssets = condition !== undefined && isSatisfied(condition, new Set(parseEvents(row.pendingAssets).map(({ asset }) => asset)));
+    if ((!byAssets && !(next && dueAt(next) <= pass.now)) || parsing.isWaiting(dag)) return false;
+    if ((queues.queueFor(dag, checkParams(version, "{}"))?.room ?? 1) <= 0) return false;
+
+    let run: ActiveRun | undefined;
+    if (byAssets) {
+      run = this.#create(dag, { type: "ASSET", logicalDate: pass.now, assetEvents: row.pendingAssets });
+      assetEvents.consume(dag, run.row.id);
+    } else {
+      // Without catch-up, a later interval may have become the latest while there was no room.
+      const interval = version.manifest.catchup ? next : nextInterval(dag, lastInterval(dag), pass.now);
+      if (interval && dueAt(interval) <= pass.now) run = this.#createScheduled(dag, interval);
+      else this.plan(dag);
+    }
+    if (run && !needsParsing(run.row)) {
+      queues.occupy(run);
+      lifecycle.start(run);
+    }
+    return run !== undefined;
+  }
+
+  #isActive(dag: DagState): boolean {
+    return this.parts.schedules && dag.startsRuns && !dag.row.removed;
+  }
+
+  #fallDue(dag: DagState, interval: Interval): void {
+    const { pass, queues } = this.parts;
+    const { deadlineMs } = dag.version.manifest;
+    const position = this.#position(dag);
+    queues.loosened.add(queues.limitOf(dag));
+    if (deadlineMs === undefined || dueAt(interval) < dag.row.activeSince) return;
+    // A run that never got room is created in the queue after all, so that it can be reported late.
+    const force = (): void => {
+      const run = this.#createScheduled(dag, interval);
+      if (run) queues.enqueue(run);
+      else position.timer = pass.timers.add(pass.now + 100, force, dag.owner);
+    };
+    position.timer = pass.timers.add(Math.max(dueAt(interval) + deadlineMs, pass.now + 1), force, dag.owner);
+  }
+
+  #create(dag: DagState, fields: NewRun): ActiveRun {
+    const run = this.parts.lifecycle.create(dag, checkParams(dag.version, "{}"), fields, dag.owner);
+    if (needsParsing(run.row)) this.parts.parsing.note(dag);
+    return run;
+  }
+
+  #createScheduled(dag: DagState, interval: Interval): ActiveRun | undefined {
+    const { start, end } = interval;
+    const { free } = this.#position(dag);
+    const mayExist = start <= (dag.row.latestSlot ?? Number.NEGATIVE_INFINITY);
+    if (mayExist && !(free?.start === start && free.end === end && free.slotsTaken === dag.slotsTaken)) {
+      this.#checkInterval(dag, interval);
+      return undefined;
+    }
+    const runAfter = dueAt(interval);
+    // An interval that ended before the DAG was active is not late on that account.
+    const deadlineAt = runAfter >= dag.row.activeSince ? runAfter : undefined;
+    const dates = { logicalDate: start, slot: start, intervalStart: start, intervalEnd: end, runAfter, deadlineAt };
+    const run = this.#create(dag, { type: "SCHEDULED", ...dates });
+    this.#moveOn(dag, interval);
+    return run;
+  }
+
+  /** A backfill, or an earlier schedule, may have covered the interval already. */
+  #checkInterval(dag: DagState, interval: Interval): void {
+    const { pass, queues, reads } = this.parts;
+    const position = this.#position(dag);
+    if (position.checking) return;
+    position.checking = true;
+    const { version } = dag;
+    pass.defer(dag.owner, async () => {
+      const { slotsTaken } = dag;
+      const existing = await reads.inSlots(dag.row.key, interval.start, interval.start);
+      return () => {
+        position.checking = false;
+        queues.loosened.add(queues.limitOf(dag));
+        if (dag.slotsTaken !== slotsTaken || dag.version !== version || !position.next) return;
+        if (existing.some(({ intervalEnd }) => intervalEnd === interval.end)) this.#moveOn(dag, interval);
+        else position.free = { ...interval, slotsTaken };
+      };
+    });
+  }
+
+  #moveOn(dag: DagState, { start, end }: Interval): void {
+    dag.row.lastIntervalStart = start;
+    dag.row.lastIntervalEnd = end;
+    this.parts.catalog.save(dag);
+    this.plan(dag);
+  }
+}

@@ -1,0 +1,32 @@
+import type { RunInfo, RunTimes } from "../../../sdk/contract/index.js";
+import type { RunRow } from "../../store/generated/rows.js";
+import type { Version } from "../../store/versions.js";
+import { withExtras } from "../catalog/asset-events.js";
+
+export function runTimes(row: Pick<RunRow, "slot" | "intervalEnd" | "runAfter" | "startedAt" | "endedAt">): RunTimes {
+  const { slot, intervalEnd, runAfter, startedAt, endedAt } = row;
+  // A backfill's run is stored as due at its creation, where Airflow gives the time that the schedule would have.
+  return { runAfter: slot === null ? runAfter : intervalEnd, startedAt, endedAt };
+}
+
+/** A run as its tasks' workers are told of it. */
+export function runInfo(row: RunRow, { manifest }: Version): RunInfo {
+  const { id: runId, type, params, revivedParams, logicalDate, intervalStart, intervalEnd } = row;
+  return {
+    dagId: manifest.id,
+    runId,
+    type,
+    params,
+    parsed: revivedParams === null ? undefined : { revived: revivedParams === "null" ? undefined : revivedParams },
+    logicalDate,
+    intervalStart,
+    intervalEnd,
+    timezone: manifest.timezone,
+    runAfter: runTimes(row).runAfter,
+    startedAt: row.startedAt ?? undefined,
+    key: row.idempotencyKey === null ? undefined : JSON.parse(row.idempotencyKey),
+    triggeredBy: row.triggeredBy === null ? undefined : JSON.parse(row.triggeredBy),
+    assetEvents: row.assetEvents === null ? undefined : withExtras(row.assetEvents),
+    traceParent: row.traceParent ?? undefined,
+  };
+}

@@ -1,0 +1,200 @@
+import {
+  type Body,
+  clampInstant,
+  formatTicket,
+  LIMITS,
+  type Outcome,
+  type Progress,
+  type WorkerMessageOf,
+} from "../../../sdk/contract/index.js";
+import { checkDelay } from "../../core/backoff.js";
+import { outOfScope } from "../catalog/manifest-check.js";
+import type { Dispatcher, Route } from "../dispatch/dispatcher.js";
+import { reclaim } from "../dispatch/limit.js";
+import { needOfTask, type Routing, urgentRoute } from "../dispatch/routing.js";
+import type { TaskLimits } from "../dispatch/task-limits.js";
+import type { Assignment, Worker } from "../dispatch/worker.js";
+import type { Workers } from "../dispatch/workers.js";
+import type { Pass } from "../pass/pass.js";
+import type { TaskInstance } from "../state/active-run.js";
+import type { Events } from "../state/events.js";
+import type { RunTable } from "../state/run-table.js";
+import type { XComs } from "../values/xcoms.js";
+import { type HandOvers, type Purpose, TaskJob } from "./hand-overs.js";
+import { type Orphans, worksRemotely } from "./orphans.js";
+import type { Transitions } from "./transitions.js";
+import type { WaitTimeouts } from "./wait-timeouts.js";
+
+/** Spaces out the offers of a task that workers keep handing back. */
+const OFFER_AGAIN_MS = 100;
+
+type Report = WorkerMessageOf<"finished">;
+
+interface Parts {
+  pass: Pass;
+  dispatcher: Dispatcher;
+  workers: Workers;
+  routing: Routing;
+  limits: TaskLimits;
+  runs: RunTable;
+  events: Events;
+  xcoms: XComs;
+  transitions: Transitions;
+  handOvers: HandOvers;
+  orphans: Orphans;
+  waitTimeouts: WaitTimeouts;
+}
+
+const isLost = (outcome: Outcome): boolean => outcome.status === "failed" && outcome.cause === "lost";
+
+/** The tasks that workers execute: from their offer to the dispatcher, to what the worker says of them. */
+export class Attempts {
+  readonly #execute: Purpose = {
+    route: ({ run, node }) => this.parts.routing.routeTask(run, node),
+    start: (job, worker, route) => this.#start(job, worker, route),
+    finished: (instance, assignment, report) => this.#finished(instance, assignment, report),
+  };
+  readonly #watch: Purpose = {
+    ...this.#execute,
+    flag: "watch",
+    route: ({ run, node }) => urgentRoute(this.parts.routing.groupFor(needOfTask(run, node)), true),
+  };
+
+  constructor(private readonly parts: Parts) {}
+
+  /** Offers a scheduled instance, or the watch of a deferred one, unless its last hand-over has yet to stop. */
+  offer(instance: TaskInstance): void {
+    const { state, run } = instance;
+    const purpose = state === "SCHEDULED" ? this.#execute : instance.deferredFor?.kind === "watch" && this.#watch;
+    if (!purpose || instance.job || run.state !== "RUNNING" || run.quarantined || this.parts.orphans.has(instance)) return;
+    instance.job = new TaskJob(instance, purpose);
+    this.parts.dispatcher.add(instance.job);
+  }
+
+  /** Takes back an offer that no worker has been given. */
+  withdraw(instance: TaskInstance): void {
+    if (!instance.job || instance.assignment) return;
+    this.parts.dispatcher.remove(instance.job);
+    instance.job = undefined;
+  }
+
+  /** Takes up a stored hand-over, whose worker may yet come back. */
+  restore(instance: TaskInstance): void {
+    const { runId, taskId, mapIndex, handovers, workerId, state, run, node } = instance;
+    const { limits, workers } = this.parts;
+    if (!instance.held || workerId === null) return;
+    const watching = instance.deferredFor?.kind === "watch";
+    const claims = node && !watching ? limits.claimsOf(run, node.spec).claims : [];
+    reclaim(claims);
+    instance.job = new TaskJob(instance, watching ? this.#watch : this.#execute);
+    const ticket = formatTicket(runId, taskId, mapIndex, handovers);
+    instance.assignment = workers.assign(instance.job, workers.expect(workerId), ticket, claims);
+    instance.assignment.aborted = state !== "QUEUED" && state !== "RUNNING" && !watching;
+    run.held++;
+  }
+
+  started(instance: TaskInstance, { elapsedMs, label, rendered }: Pick<Report, "elapsedMs" | "label" | "rendered">): void {
+    const { now, work } = this.parts.pass;
+    // A report can be late, never early, so the earliest start that any of them implies is the truest.
+    instance.startedAt = Math.min(instance.startedAt ?? now, Math.max(instance.queuedAt ?? 0, Math.round(now - elapsedMs)));
+    if (label !== undefined) instance.label = JSON.stringify(label.slice(0, LIMITS.keyLength));
+    if (rendered !== undefined && rendered.length <= LIMITS.paramsSize) instance.rendered = rendered;
+    if (instance.state === "QUEUED") instance.run.set(instance, "RUNNING");
+    else if (label !== undefined || rendered !== undefined) work.put("taskInstance", instance);
+  }
+
+  progressed(instance: TaskInstance, progress: Progress): void {
+    this.started(instance, { elapsedMs: 0 });
+    instance.progress = JSON.stringify(progress);
+    this.parts.pass.work.put("taskInstance", instance);
+    this.parts.events.taskEvent(instance, progress);
+  }
+
+  #start(job: TaskJob, worker: Worker, route: Route): void {
+    const { pass, events, routing, transitions, handOvers, waitTimeouts } = this.parts;
+    const instance = job.task;
+    const { run, readyAt, node } = instance;
+    if (readyAt !== undefined) events.delaysMs.push(pass.now - readyAt);
+    instance.readyAt = undefined;
+    transitions.openAttempt(instance, worker.id, routing.versionOn(worker, run, node.spec.body as Body).row.key);
+    instance.held = true;
+    run.held++;
+    instance.assignment = handOvers.give(job, worker, route.claims);
+    if (!job.slotless) run.set(instance, "QUEUED");
+    if (node.spec.role?.kind === "sensor") waitTimeouts.start(instance);
+  }
+
+  #finished(instance: TaskInstance, assignment: Assignment, report: Report): void {
+    const { pass, runs, xcoms, orphans } = this.parts;
+    const { outcome } = report;
+    const { run } = instance;
+    instance.job = instance.assignment = undefined;
+    instance.held = false;
+    run.held--;
+    if (isLost(outcome) && worksRemotely(instance)) instance.orphaned = true;
+    pass.work.put("taskInstance", instance);
+    if (assignment.aborted) {
+      if (instance.attempt === instance.attemptBase && !instance.orphaned) xcoms.drop(instance, "checkpoint");
+      orphans.review(instance);
+      runs.save(run);
+      runs.touched.add(run);
+      this.offer(instance);
+    } else if (outcome.status === "disowned" || isLost(outcome)) this.#interrupted(instance, outcome);
+    else {
+      instance.orphaned = null;
+      this.started(instance, report);
+      this.#conclude(instance, outcome, assignment.worker);
+    }
+  }
+
+  /** The hand-over ended through no doing of the task's. */
+  #interrupted(instance: TaskInstance, outcome: Outcome): void {
+    const { pass, transitions } = this.parts;
+    const { state, run } = instance;
+    if (state === "DEFERRED") transitions.at(instance, pass.now + OFFER_AGAIN_MS, () => this.offer(instance));
+    // A check is no attempt, so losing one costs no retry.
+    else if (outcome.status === "failed" && instance.node.spec.role?.kind === "sensor") transitions.sleep(instance, "UP_FOR_RESCHEDULE", 0);
+    else if (outcome.status === "failed") transitions.fail(instance, outcome.error, "lost");
+    else if (state === "RUNNING") {
+      transitions.fail(instance, { name: "WorkerLost", message: "The worker started the task and then lost track of it." }, "lost");
+    } else {
+      run.set(instance, "SCHEDULED");
+      transitions.resumeAt(instance, pass.now + OFFER_AGAIN_MS);
+    }
+  }
+
+  #conclude(instance: TaskInstance, outcome: Outcome, worker: Worker): void {
+    const { pass, xcoms, transitions } = this.parts;
+    const { role } = instance.node.spec;
+    const sensor = role?.kind === "sensor" ? role : undefined;
+    if (outcome.status === "waiting" || outcome.status === "deferred") instance.checks = (instance.checks ?? 0) + 1;
+    switch (outcome.status) {
+      case "success":
+        return transitions.succeed(instance, outcome);
+      case "skipped":
+        return transitions.skip(instance, outcome.reason);
+      case "failed":
+        if (sensor?.softFail && outcome.cause === "final") return transitions.skip(instance, outcome.error.message);
+        return transitions.fail(instance, outcome.error, outcome.cause);
+      case "waiting": {
+        const delayMs = outcome.delayMs ?? (sensor && checkDelay(sensor, instance.checks ?? 1));
+        if (delayMs === undefined) return transitions.fail(instance, { message: "The task answered as a sensor does, but it is not one." });
+        return delayMs === 0 ? instance.run.machine?.resume(instance) : transitions.sleep(instance, "UP_FOR_RESCHEDULE", delayMs);
+      }
+      case "deferred": {
+        if (instance.state === "DEFERRED") return this.offer(instance);
+        if (!outcome.question) return transitions.defer(instance, { kind: "watch" });
+        const { timeoutMs, ...question } = outcome.question;
+        const until = timeoutMs === undefined ? undefined : clampInstant(pass.now + timeoutMs);
+        return transitions.defer(instance, { kind: "question", ...question, until });
+      }
+      case "trigger": {
+        const { dagId, wait, logicalDate } = outcome;
+        if (!worker.mayRun(dagId)) return transitions.fail(instance, { message: outOfScope(dagId).message }, "final");
+        return transitions.defer(instance, { kind: "child", dagId, params: xcoms.keep(instance.runId, outcome.params), wait, logicalDate });
+      }
+      default:
+        return transitions.fail(instance, { message: `The worker answered "${outcome.status}", which ends no task.` });
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import { isFinalRunState, isReference } from "../../../sdk/contract/index.js";
+import type { RunRow } from "../../store/generated/rows.js";
+import type { TaskReads } from "../../store/reads/tasks.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { type Answer, type NotYet, topics, type Watches } from "../pass/watches.js";
+import type { TaskInstance } from "../state/active-run.js";
+import type { RunTable } from "../state/run-table.js";
+import type { Items } from "../values/items.js";
+import type { Transitions } from "./transitions.js";
+
+/** Names the error of a task whose child could not start, or failed, because DAGs start one another without end. */
+export const RECURSION = "ChildRunRecursion";
+
+interface Parts {
+  catalog: Catalog;
+  watches: Watches;
+  runs: RunTable;
+  items: Items;
+  transitions: Transitions;
+  reads: TaskReads;
+}
+
+/** The tasks that start a run of another DAG, and may wait for it. */
+export class ChildWaits {
+  /** The instances whose child run has yet to be created. */
+  readonly requests = new Set<TaskInstance>();
+  /** The ids of the child runs that have lost their parent in this pass. */
+  readonly abandoned: string[] = [];
+  /** The instance whose wait is ending because its child has. */
+  #concluding: TaskInstance | undefined;
+
+  constructor(private readonly parts: Parts) {}
+
+  /** `child` is the run if it has just been created. */
+  arm(instance: TaskInstance, child?: RunRow): void {
+    const { watches } = this.parts;
+    const { childRunId, run } = instance;
+    if (childRunId === null) {
+      this.requests.add(instance);
+      instance.untilChanged(() => this.requests.delete(instance));
+    } else instance.watch = watches.watch(run.owner, () => this.#ask(instance, childRunId), child && this.#waitFor(child));
+  }
+
+  /** The instance no longer waits for its child run, or its run is being cancelled. */
+  abandon(instance: TaskInstance): void {
+    if (instance.childRunId !== null && instance !== this.#concluding) this.abandoned.push(instance.childRunId);
+  }
+
+  #waitFor({ id: runId, dagKey }: RunRow): NotYet {
+    const dagId = this.parts.catalog.byKey(dagKey).id;
+    return { reason: { kind: "CHILD_RUN", message: "It waits for its child run.", dagId, runId }, topics: [topics.run(runId)] };
+  }
+
+  async #ask(instance: TaskInstance, runId: string): Promise<Answer> {
+    const { runs, items, transitions } = this.parts;
+    const child = await runs.row(runId);
+    if (child && !isFinalRunState(child.state)) return this.#waitFor(child);
+    const conclude = (end: () => void): Answer => ({
+      proceed: () => {
+        this.#concluding = instance;
+        end();
+        this.#concluding = undefined;
+      },
+    });
+    if (child?.state === "SUCCESS") {
+      const value = child.result ?? undefined;
+      const length = value !== undefined && isReference(value) && instance.node.mappedOver ? (await items.split(value)).length : undefined;
+      return conclude(() => transitions.succeed(instance, { value, length }));
+    }
+    const error = child ? await this.#describeFailure(child) : { message: `The child run ${runId} was deleted.` };
+    // A retry at every level would only repeat the recursion, many times over.
+    return conclude(() => transitions.fail(instance, error, error.name === RECURSION ? "final" : undefined));
+  }
+
+  async #describeFailure({ id, dagKey, state, error }: RunRow): Promise<{ message: string; name?: string }> {
+    const failed = error === null ? await this.parts.reads.firstFailure(id) : null;
+    const { name, message = "it was marked so." } = JSON.parse(failed?.error ?? "{}");
+    if (name === RECURSION) return { name, message };
+    const cause = error === null ? failed && `Its task ${failed.taskId} failed: ${message}` : JSON.parse(error);
+    const dagId = this.parts.catalog.byKey(dagKey).id;
+    return { message: `The child run ${id} of DAG "${dagId}" ended as ${state}. ${cause ?? ""}`.trim() };
+  }
+}

@@ -1,0 +1,45 @@
+import type { TaskRole } from "../../../sdk/contract/index.js";
+import type { Pass } from "../pass/pass.js";
+import type { TaskInstance } from "../state/active-run.js";
+import type { FailureCause, Transitions } from "./transitions.js";
+
+function patienceOf(role: TaskRole | undefined): { timeoutMs?: number; softFail?: boolean } {
+  return role?.kind === "sensor" || role?.kind === "approval" || role?.kind === "externalTask" ? role : {};
+}
+
+/** How long a task that holds no slot may wait. */
+export class WaitTimeouts {
+  constructor(private readonly parts: { pass: Pass; transitions: Transitions }) {}
+
+  /** Starts the limit on the whole wait, which runs on through checks, retries and restarts. */
+  start(instance: TaskInstance): void {
+    const { now, timers } = this.parts.pass;
+    // It lies in the future only if the clock has been set back.
+    instance.waitingSince = Math.min(instance.waitingSince ?? now, now);
+    const { timeoutMs } = patienceOf(instance.node.spec.role);
+    if (timeoutMs === undefined) return;
+    const timeOut = (): void => this.giveUp(instance, `It timed out after waiting ${timeoutMs / 1000} s.`, "timeout");
+    instance.timeout ??= timers.add(instance.waitingSince + timeoutMs, timeOut, instance.run.owner);
+  }
+
+  stop(instance: TaskInstance): void {
+    this.parts.pass.timers.cancel(instance.timeout);
+    instance.timeout = undefined;
+  }
+
+  /** Starts the `executionTimeout` of an attempt that is deferred, which no worker is timing. */
+  limitAttempt(instance: TaskInstance): void {
+    const { pass, transitions } = this.parts;
+    const { executionTimeoutMs, body, role } = instance.node.spec;
+    const applies = body !== undefined || role?.kind === "subDag" || instance.run.version.row.timesOutWaits;
+    if (executionTimeoutMs === undefined || !applies) return;
+    const message = `The task timed out: it ran longer than its executionTimeout of ${executionTimeoutMs / 1000} s.`;
+    const at = Math.min(instance.startedAt ?? pass.now, pass.now) + executionTimeoutMs;
+    transitions.at(instance, at, () => transitions.fail(instance, { name: "TimeoutError", message }, "timeout"));
+  }
+
+  giveUp(instance: TaskInstance, message: string, cause: FailureCause): void {
+    if (patienceOf(instance.node.spec.role).softFail) this.parts.transitions.skip(instance, message);
+    else this.parts.transitions.fail(instance, { message }, cause, false);
+  }
+}

@@ -1,0 +1,66 @@
+import { clampInstant } from "../../../sdk/contract/index.js";
+import { createTimetable } from "../../core/timetable/index.js";
+import type { Pass } from "../pass/pass.js";
+import type { Watches } from "../pass/watches.js";
+import type { ActiveRun, TaskInstance } from "../state/active-run.js";
+import type { Approvals } from "./approvals.js";
+import type { Attempts } from "./attempts.js";
+import type { ChildWaits } from "./child-waits.js";
+import { askExternalTask, type ExternalTaskParts } from "./external-task.js";
+
+interface Parts extends ExternalTaskParts {
+  pass: Pass;
+  watches: Watches;
+  attempts: Attempts;
+  approvals: Approvals;
+  childWaits: ChildWaits;
+}
+
+/** The DAG's own dates have no say in which interval is the latest. */
+function isLatest({ row, version }: ActiveRun, now: number): boolean {
+  const { intervalStart: start, intervalEnd: end, slot } = row;
+  const { schedule, timezone } = version.manifest;
+  const ticks = slot === null || start === end ? undefined : createTimetable({ schedule, timezone, catchup: true });
+  const following = ticks?.next({ start, end }, end, start);
+  return !following || now < following.end;
+}
+
+/** The tasks that the scheduler plays itself, and others while they are deferred. They hold no slot. */
+export class Waits {
+  constructor(private readonly parts: Parts) {}
+
+  /** Begins the attempt of a task that has no body. */
+  begin(instance: TaskInstance): void {
+    const { pass, transitions, waitTimeouts } = this.parts;
+    const { run } = instance;
+    const { role } = instance.node.spec;
+    transitions.openAttempt(instance, null, run.row.versionKey);
+    instance.startedAt = pass.now;
+    if (!role || role.kind === "latestOnly") {
+      transitions.succeed(instance, { value: role && JSON.stringify(isLatest(run, pass.now)) });
+      return;
+    }
+    if (role.kind === "wait") {
+      const from = role.from === "start" ? pass.now : role.from === "intervalEnd" ? run.row.intervalEnd : Date.parse(role.from);
+      instance.wakeAt = clampInstant(from + role.delayMs);
+    }
+    waitTimeouts.start(instance);
+    transitions.defer(instance);
+  }
+
+  /** Sets up what a deferred instance waits for. */
+  arm(instance: TaskInstance): void {
+    const { watches, transitions, waitTimeouts, attempts, approvals, childWaits } = this.parts;
+    const { role, body } = instance.node.spec;
+    const { childRunId, wakeAt, run } = instance;
+    const deferral = instance.deferredFor?.kind;
+    waitTimeouts.limitAttempt(instance);
+    if (childRunId !== null || deferral === "child" || role?.kind === "subDag") childWaits.arm(instance);
+    else if (deferral === "watch" && body) attempts.offer(instance);
+    else if (role?.kind === "approval") approvals.arm(instance);
+    else if (role?.kind === "externalTask") instance.watch = watches.watch(run.owner, () => askExternalTask(this.parts, instance, role));
+    else if (role?.kind === "wait" && wakeAt !== null) transitions.at(instance, wakeAt, () => transitions.succeed(instance));
+    // The run has moved to a version in which the task is something else.
+    else run.set(instance, "NONE");
+  }
+}

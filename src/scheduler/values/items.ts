@@ -1,0 +1,83 @@
+import { setImmediate } from "node:timers/promises";
+import { DagwireError, isReference, partsOf, type StoredValue } from "../../../sdk/contract/index.js";
+import { ListIndex } from "../../../sdk/contract/list-index.js";
+import type { TaskNode } from "../../core/graph.js";
+import type { Pieces } from "../../store/pieces.js";
+import { getOrAdd } from "../pass/maps.js";
+import { type Soon, whenReady } from "../pass/pass.js";
+import type { ActiveRun, TaskInstance } from "../state/active-run.js";
+import type { TaskValues } from "./compose.js";
+import { type ReturnValues, remember, ValueGone, withValues } from "./return-values.js";
+
+/** A list that tasks are mapped over. Its items stay in the store until they are asked for. */
+export interface ItemList {
+  readonly length: number;
+  item(position: number): Soon<StoredValue>;
+}
+
+/** Gives each instance of a mapped task its items. It reads, as `ReturnValues` does. */
+export class Items {
+  readonly #lists = new WeakMap<ActiveRun, Map<TaskNode, Soon<ItemList>>>();
+
+  constructor(private readonly parts: { pieces: Pieces; returnValues: ReturnValues }) {}
+
+  /** One of the task's instances has gained or lost its value. Without a task, any may have. */
+  changed(run: ActiveRun, node?: TaskNode): void {
+    if (node) this.#lists.get(run)?.delete(node);
+    else this.#lists.delete(run);
+  }
+
+  /** The instance's item on each axis. */
+  of({ run, node, mapIndex }: TaskInstance): Soon<TaskValues> {
+    const axes = node.axes ?? [];
+    const lists = axes.map((axis): Soon<ItemList> => {
+      if ("task" in axis) return this.listOf(run, run.version.graph.node(axis.task) as TaskNode);
+      return { length: axis.items.length, item: (position) => JSON.stringify(axis.items[position]) };
+    });
+    return whenReady(all(lists), (loaded) => {
+      let stride = loaded.reduce((product, list) => product * list.length, 1);
+      if (mapIndex >= stride) {
+        throw new DagwireError("INVALID_VALUE", `The list that this task is mapped over no longer has an item ${mapIndex}.`);
+      }
+      const items = loaded.map((list) => {
+        stride /= list.length;
+        return list.item(Math.floor(mapIndex / stride) % list.length);
+      });
+      return whenReady(all(items), (found) => Object.fromEntries(axes.map(({ name }, index) => [name, found[index] as StoredValue])));
+    });
+  }
+
+  /** The list that a task returned or, if it is mapped itself, its instances' values. It is indexed once. */
+  listOf(run: ActiveRun, source: TaskNode): Soon<ItemList> {
+    const { returnValues } = this.parts;
+    const lists = getOrAdd(this.#lists, run, () => new Map<TaskNode, Soon<ItemList>>());
+    return remember(lists, source, (): Soon<ItemList> => {
+      const owners = withValues(run, source);
+      if (source.axes) {
+        return { length: owners.length, item: (position) => returnValues.ofInstance(owners[position] as TaskInstance) };
+      }
+      if (!owners[0]) throw new ValueGone();
+      return whenReady(returnValues.ofInstance(owners[0]), (value) => this.split(value));
+    });
+  }
+
+  /** Its length is -1 if the value is no array or object. */
+  split(value: StoredValue): Soon<ItemList> {
+    const parts = partsOf(value);
+    const listOf = (index: ListIndex): ItemList => ({ length: index.length, item: (position) => index.item(parts, position) });
+    return whenReady(isReference(value) ? this.#index(value) : ListIndex.of(value), listOf);
+  }
+
+  async #index(value: StoredValue): Promise<ListIndex> {
+    const index = new ListIndex();
+    for await (const text of this.parts.pieces.stream(value)) {
+      index.push(text);
+      await setImmediate();
+    }
+    return index;
+  }
+}
+
+function all<Value>(values: Soon<Value>[]): Soon<Value[]> {
+  return values.some((value) => value instanceof Promise) ? Promise.all(values) : (values as Value[]);
+}

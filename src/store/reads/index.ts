@@ -1,0 +1,28 @@
+// What the scheduler asks the store. These reads are short and indexed, and see every commit that has resolved.
+import type { Store } from "../store.js";
+import { AlertReads } from "./alerts.js";
+import { BackfillReads } from "./backfills.js";
+import { CatalogReads } from "./catalog.js";
+import { RunReads } from "./runs.js";
+import { TaskReads } from "./tasks.js";
+import { ValueReads } from "./values.js";
+
+export interface SchedulerReads {
+  catalog: CatalogReads;
+  runs: RunReads;
+  tasks: TaskReads;
+  values: ValueReads;
+  alerts: AlertReads;
+  backfills: BackfillReads;
+}
+
+export function schedulerReads({ reads: db }: Store): SchedulerReads {
+  return {
+    catalog: new CatalogReads(db),
+    runs: new RunReads(db),
+    tasks: new TaskReads(db),
+    values: new ValueReads(db),
+    alerts: new AlertReads(db),
+    backfills: new BackfillReads(db),
+  };
+}
