@@ -111,6 +111,8 @@ const RequestSchema = v.variant("op", [
     text: v.pipe(v.string(), v.maxLength(PIECE_SIZE)),
     secrets: v.optional(v.array(v.string())),
   }),
+  /** Replies whether the text holds a secret that the attempt knows. The worker answers it. */
+  v.object({ op: v.literal("holdsSecret"), text: v.string() }),
   /** Replies with a `Piece`. It needs no attempt. */
   v.object({ op: v.literal("pieceGet"), hash: Name }),
   v.object({ op: v.literal("xcomPush"), key: Name, value: v.string() }),

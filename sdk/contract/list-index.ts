@@ -3,7 +3,7 @@ import { fromParts, type Part, type StoredValue, sliceParts } from "./stored-val
 const [QUOTE, BACKSLASH, COMMA, COLON, SPACE] = [...'"\\,: '].map((char) => char.charCodeAt(0)) as number[];
 /** Brackets and braces differ in this bit alone. */
 const BRACE_BIT = 0x20;
-const [OPEN, CLOSE] = [...'{}'].map((char) => char.charCodeAt(0));
+const [OPEN, CLOSE] = [..."{}"].map((char) => char.charCodeAt(0));
 
 /** Finds the items of a JSON array, or the entries of an object, in text that comes bit by bit and is never parsed. */
 export class ListIndex {

@@ -1,4 +1,5 @@
 import { spellingsOf } from "./spellings.js";
+import { cutAt } from "./stored-value.js";
 
 const MASK = "***";
 /** Masking anything shorter would garble ordinary text, and give the secret away by doing so. */
@@ -20,12 +21,34 @@ function endOfMatch(text: string, at: number, spelling: string): number {
   return end;
 }
 
+interface Spelt {
+  /** Each spelling, and the part of it that is searched for. */
+  starts: Map<string, string>;
+  /** Those parts as JSON writes them. */
+  inJson: string[];
+}
+
+/** A worker's attempts meet the same few secrets again and again. */
+const speltBefore = new Map<string, Spelt>();
+const MOST_REMEMBERED = 256;
+
+function spell(secret: string): Spelt {
+  const known = speltBefore.get(secret);
+  if (known) return known;
+  const starts = new Map(spellingsOf(secret).map((spelling) => [spelling, startOf(spelling)]));
+  const inJson = [...starts.values()].map((start) =>
+    JSON.stringify(start.slice(0, cutAt(`${start}\udc00`, start.length))).slice(1, -1),
+  );
+  const spelt = { starts, inJson: [...new Set(inJson)] };
+  if (speltBefore.size >= MOST_REMEMBERED) speltBefore.clear();
+  speltBefore.set(secret, spelt);
+  return spelt;
+}
+
 /** Hides an attempt's secrets, as they are and in their common encodings. */
 export class Masker {
-  /** Each spelling, and the part of it that is searched for. */
+  private readonly secrets = new Set<string>();
   private readonly known = new Map<string, string>();
-  /** By spelling. */
-  private readonly secrets = new Map<string, string>();
   /** Most attempts never write, so a secret is spelt out only when there is text to look through. */
   private readonly unspelt: string[] = [];
   /** The end of the stream so far, which may be the start of a secret. */
@@ -39,29 +62,15 @@ export class Masker {
     return masker;
   }
 
-  /** `wholeOnly` spares text that merely starts like a secret. */
-  constructor(private readonly options: { wholeOnly?: boolean } = {}) {}
-
   add(secret: string): void {
-    if (secret.trim().length >= MIN_SECRET_LENGTH) this.unspelt.push(secret);
+    if (secret.trim().length < MIN_SECRET_LENGTH || this.secrets.has(secret)) return;
+    this.secrets.add(secret);
+    this.unspelt.push(secret);
   }
 
   /** Those of its secrets that a JSON text holds, in any spelling. */
   secretsInJson(text: string): string[] {
-    const found = new Set<string>();
-    for (const [spelling, start] of this.spellings) {
-      const secret = this.secrets.get(spelling) as string;
-      if (
-        !found.has(secret) &&
-        text.includes(
-          JSON.stringify(start.toWellFormed())
-            .slice(1, -1)
-            .replace(/\ufffd$/, ""),
-        )
-      )
-        found.add(secret);
-    }
-    return [...found];
+    return [...this.secrets].filter((secret) => spell(secret).inJson.some((start) => text.includes(start)));
   }
 
   /** Masks the strings, keys and numbers of a JSON text, which stays JSON. */
@@ -77,12 +86,7 @@ export class Masker {
   }
 
   private get spellings(): Map<string, string> {
-    for (const secret of this.unspelt.splice(0)) {
-      for (const spelling of spellingsOf(secret)) {
-        this.known.set(spelling, this.options.wholeOnly ? spelling : startOf(spelling));
-        this.secrets.set(spelling, secret);
-      }
-    }
+    for (const secret of this.unspelt.splice(0)) for (const entry of spell(secret).starts) this.known.set(...entry);
     return this.known;
   }
 

@@ -13,10 +13,12 @@ import {
 } from "../contract/index.js";
 import { Masker } from "../contract/masker.js";
 import { AttemptLog, type LogOutlet } from "./attempt-log.js";
+import { AttemptValues, hasReferences } from "./attempt-values.js";
 import type { AttemptDetails, AttemptReporter, Execution, Executor, Job, StopReason } from "./executor.js";
 import type { Outbox } from "./outbox.js";
-import { attemptClosed, type Failure } from "./outcomes.js";
+import { attemptClosed, type Failure, finalFailure } from "./outcomes.js";
 import { answerFromEnvironment, secretsRevealed } from "./secrets.js";
+import type { ValueTransfer } from "./value-transfer.js";
 
 export const STOP_GRACE_MS = 8_000;
 const PROGRESS_INTERVAL_MS = 100;
@@ -27,7 +29,9 @@ const MAX_RENDERED_SIZE = 256 * 1024;
 export interface AttemptSurroundings {
   clock: Clock;
   outbox: Outbox;
+  transfer: ValueTransfer;
   env: Environment;
+  onSecret?(secret: string): void;
   output(text: string): void;
   /** The server should hear of this attempt's start or details, unless it ends first. */
   announceSoon(attempt: Attempt): void;
@@ -51,21 +55,31 @@ export class Attempt implements AttemptReporter {
   private cancelTimeout: (() => void) | undefined;
   private details: AttemptDetails | undefined;
   private masker: Masker | undefined;
-  /** Knows only the secrets that this attempt asked for, so that no other task can change its value. */
-  private valueMasker: Masker | undefined;
+  private storedValues: AttemptValues | undefined;
   private log: AttemptLog | undefined;
   private unsentProgress: Progress | undefined;
   private cancelProgressPause: (() => void) | undefined;
 
   constructor(
-    private readonly job: Job,
+    readonly job: Job,
     private readonly worker: AttemptSurroundings,
   ) {
     this.ticket = job.task.ticket;
   }
 
   startOn(executor: Executor): void {
-    this.execution = executor.start(this.job, this);
+    if (!hasReferences(this.job)) {
+      this.execution = executor.start(this.job, this);
+      return;
+    }
+    // Until its inputs are here, the task can still be handed back at no cost.
+    this.execution = { abort: () => this.finish({ status: "disowned" }) };
+    this.values
+      .fetchJob(this.job)
+      .then((job) => {
+        if (!this.finished) this.execution = executor.start(job, this);
+      })
+      .catch((error: unknown) => this.finish(finalFailure(error)));
   }
 
   begin(): void {
@@ -95,6 +109,7 @@ export class Attempt implements AttemptReporter {
   mask(secret: string): void {
     this.masker ??= new Masker();
     this.masker.add(secret);
+    this.worker.onSecret?.(secret);
   }
 
   describe(details: AttemptDetails): void {
@@ -111,14 +126,13 @@ export class Attempt implements AttemptReporter {
 
   async request(request: TaskRequest): Promise<Json> {
     if (this.finished) throw attemptClosed();
+    if (request.op === "holdsSecret") return (this.masker?.mask(request.text) ?? request.text) !== request.text;
+    const { env, outbox } = this.worker;
     const reply =
-      answerFromEnvironment(this.worker.env, request) ?? (await this.worker.outbox.request(this.ticket, request));
-    for (const secret of secretsRevealed(request, reply)) {
-      this.mask(secret);
-      this.valueMasker ??= new Masker({ wholeOnly: true });
-      this.valueMasker.add(secret);
-    }
-    return reply;
+      (await answerFromEnvironment(env, request)) ??
+      (await outbox.request(this.ticket, await this.values.storeRequest(request)));
+    for (const secret of secretsRevealed(request, reply)) this.mask(secret);
+    return this.values.fetchReply(request, reply);
   }
 
   finish(reported: Outcome): void {
@@ -131,8 +145,24 @@ export class Attempt implements AttemptReporter {
     const outcome = reported.status === "disowned" ? reported : (this.verdict ?? reported);
     if (outcome.status === "failed") this.openLog().writeLine(explain(outcome.error));
     this.log?.close();
-    this.worker.outbox.sendResult({ type: "finished", ...this.report(), outcome: this.masked(outcome) });
+    const result = { type: "finished", ...this.report(), outcome: this.masked(outcome) } as const;
+    if (this.values.fitsFrame(outcome)) this.worker.outbox.sendResult(result);
+    else {
+      const stored = this.values.storeOutcome(outcome, this.job.task).catch(finalFailure);
+      this.worker.outbox.sendResultSoon(
+        this.ticket,
+        stored.then((outcome) => ({ ...result, outcome })),
+      );
+    }
     this.worker.ended(this);
+  }
+
+  private get values(): AttemptValues {
+    this.storedValues ??= new AttemptValues(this.worker.transfer, {
+      learn: (secret) => this.mask(secret),
+      foundIn: (text) => this.masker?.secretsInJson(text) ?? [],
+    });
+    return this.storedValues;
   }
 
   private timeOut(): void {
@@ -164,10 +194,7 @@ export class Attempt implements AttemptReporter {
   }
 
   private masked(outcome: Outcome): Outcome {
-    // Other values are what their authors chose to return. This one is merely the last line of the log.
-    if (outcome.status === "success" && outcome.value && this.valueMasker && this.job.task.operator?.kind === "bash") {
-      return { ...outcome, value: JSON.stringify(this.valueMasker.mask(JSON.parse(outcome.value))) };
-    }
+    if (outcome.status === "refused") return { ...outcome, message: this.safe(outcome.message) };
     if (outcome.status === "skipped") return { ...outcome, reason: outcome.reason && this.safe(outcome.reason) };
     if (outcome.status !== "failed") return outcome;
     const { name, message, stack } = outcome.error;

@@ -5,9 +5,11 @@ import type { Environment } from "../contract/connection-formats.js";
 import {
   DagwireError,
   DEFAULT_QUEUE,
+  type Json,
   type Outcome,
   PROTOCOL_VERSION,
   type ServerMessage,
+  type TaskRequest,
   type Ticket,
   type WorkerMessage,
 } from "../contract/index.js";
@@ -18,6 +20,7 @@ import { Heartbeat } from "./heartbeat.js";
 import { Lease } from "./lease.js";
 import { Outbox } from "./outbox.js";
 import { RecentTickets } from "./recent-tickets.js";
+import { ValueTransfer } from "./value-transfer.js";
 
 /** A task that ends sooner, as a short command does, sends only `finished`, which saves the server a commit. */
 const ANNOUNCE_AFTER_MS = 25;
@@ -45,6 +48,8 @@ export interface WorkerCoreOptions {
   output?(text: string): void;
   /** False sends no pings and keeps no lease, so that an idle worker sets no timer. For `runDag`. */
   heartbeat?: boolean;
+  /** Hears of each secret that an attempt comes to know. */
+  onSecret?(secret: string): void;
   /** The server will not have this worker. Its connection has been closed. */
   onRefused?(error: DagwireError): void;
 }
@@ -75,6 +80,8 @@ interface Session {
 }
 
 export class WorkerCore {
+  /** Uploads and fetches values, for attempts and for the worker itself. */
+  readonly transfer = new ValueTransfer((request) => this.request(request));
   private readonly clock: Clock;
   private readonly outbox: Outbox;
   private readonly lease: Lease | undefined;
@@ -101,6 +108,8 @@ export class WorkerCore {
     this.surroundings = {
       clock,
       outbox: this.outbox,
+      transfer: this.transfer,
+      onSecret: options.onSecret,
       env: options.env ?? process.env,
       output: options.output ?? ((text) => process.stderr.write(text)),
       announceSoon: (attempt) => this.announceSoon(attempt),
@@ -118,6 +127,11 @@ export class WorkerCore {
     return this.running.size;
   }
 
+  /** Asks the server something on the worker's own behalf. It waits for a connection. */
+  request(request: TaskRequest): Promise<Json> {
+    return this.outbox.request("", request);
+  }
+
   /** Resolves once a server has stored this catalog or a later one, to the definitions that it rejected. */
   setCatalog(catalog: Catalog): Promise<Rejection[]> {
     const id = (this.offer?.id ?? 0) + 1;
@@ -132,7 +146,7 @@ export class WorkerCore {
     const session: Session = { link, openedAt: this.clock.now(), awaited: { welcome: link } };
     this.session = session;
     const { id: workerId, name, concurrency, queues = [DEFAULT_QUEUE], source } = this.options;
-    const tickets = [...this.running.keys(), ...this.outbox.results.keys()];
+    const tickets = [...this.running.keys(), ...this.outbox.uploading, ...this.outbox.results.keys()];
     this.outbox.open(
       (messages) => link.send(messages),
       [
@@ -161,6 +175,9 @@ export class WorkerCore {
    */
   stop(graceMs: number, deliveryMs: number = DELIVERY_MS): Promise<void> {
     if (!this.stopped) this.outbox.send({ type: "drain" });
+    // Another worker takes a watch over, so it need not be waited for.
+    for (const attempt of this.running.values())
+      if (attempt.job.task.watch) attempt.stop("The worker shut down.", "lost");
     const cancelGrace = this.clock.after(graceMs, () => {
       for (const attempt of this.running.values()) attempt.stop("The worker shut down before the task ended.", "lost");
     });

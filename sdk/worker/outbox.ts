@@ -26,7 +26,10 @@ interface OpenRequest {
 
 function payloadSize(message: WorkerMessage): number {
   if (message.type === "log") return message.text.length;
-  if (message.type === "request") return "value" in message.request ? message.request.value.length : 0;
+  if (message.type === "request") {
+    const { request } = message;
+    return "value" in request ? request.value.length : "text" in request ? request.text.length : 0;
+  }
   if (message.type !== "finished") return 0;
   return ("value" in message.outcome && message.outcome.value?.length) || 0;
 }
@@ -34,6 +37,8 @@ function payloadSize(message: WorkerMessage): number {
 /** Sends each turn's messages as one frame, and keeps what the server must get until it says that it has. */
 export class Outbox {
   readonly results = new Map<Ticket, WorkerMessageOf<"finished">>();
+  /** The tickets whose result waits for its value to be uploaded. */
+  readonly uploading = new Set<Ticket>();
   private readonly logs = new Map<Ticket, WorkerMessageOf<"log">[]>();
   private readonly requests = new Map<number, OpenRequest>();
   private lastRequestId = 0;
@@ -50,7 +55,7 @@ export class Outbox {
   ) {}
 
   get delivered(): boolean {
-    return this.results.size === 0 && this.logs.size === 0;
+    return this.results.size + this.uploading.size === 0 && this.logs.size === 0;
   }
 
   get logsFull(): boolean {
@@ -104,6 +109,14 @@ export class Outbox {
   sendResult(result: WorkerMessageOf<"finished">): void {
     this.results.set(result.ticket, result);
     this.send(result);
+  }
+
+  sendResultSoon(ticket: Ticket, result: Promise<WorkerMessageOf<"finished">>): void {
+    this.uploading.add(ticket);
+    void result.then((ready) => {
+      this.uploading.delete(ticket);
+      this.sendResult(ready);
+    });
   }
 
   sendLog(chunk: WorkerMessageOf<"log">): void {

@@ -1,10 +1,10 @@
 import type { Batch } from "../store/batch.js";
 import { schedulerReads } from "../store/reads/index.js";
+import { createParts, type Parts } from "./parts.js";
 import { blame, onBehalfOf, type Suspect } from "./pass/faults.js";
 import type { Memory } from "./pass/loop.js";
 import { Pass, type PassHost } from "./pass/pass.js";
 import { topics } from "./pass/watches.js";
-import { createParts, type Parts } from "./parts.js";
 import type { Commit, Settings } from "./types.js";
 
 /** The scheduler's memory: its parts, and the order in which a pass takes them. */
@@ -14,19 +14,20 @@ export type Engine = Parts & Memory;
 export async function loadEngine(settings: Settings, host: PassHost, suspects: Suspect[]): Promise<Engine> {
   const { epoch } = settings.store;
   const reads = schedulerReads(settings.store);
-  const [counters, dags, importErrors, pools, rateStarts, backfills, resident, queues, wakeAt, unparsed, abandoned] = await Promise.all([
-    reads.catalog.counters(),
-    reads.catalog.dags(),
-    reads.catalog.importErrors(),
-    reads.catalog.pools(),
-    reads.catalog.rateStarts(),
-    reads.backfills.unfinished(),
-    reads.runs.resident(),
-    reads.runs.queues(),
-    reads.runs.nextWakeAt(),
-    reads.runs.dagsWithUnparsed(),
-    reads.runs.abandonedIds(),
-  ]);
+  const [counters, dags, importErrors, pools, rateStarts, backfills, resident, queues, wakeAt, unparsed, abandoned] =
+    await Promise.all([
+      reads.catalog.counters(),
+      reads.catalog.dags(),
+      reads.catalog.importErrors(),
+      reads.catalog.pools(),
+      reads.catalog.rateStarts(),
+      reads.backfills.unfinished(),
+      reads.runs.resident(),
+      reads.runs.queues(),
+      reads.runs.nextWakeAt(),
+      reads.runs.dagsWithUnparsed(),
+      reads.runs.abandonedIds(),
+    ]);
   const pass = new Pass(host, settings.clock.now(), counters);
   const parts = createParts(settings, pass, reads, importErrors);
   await parts.catalog.load(dags);
@@ -55,7 +56,20 @@ export async function loadEngine(settings: Settings, host: PassHost, suspects: S
 
 /** Each part leaves what it cannot do itself in a list, which a later phase empties. */
 function advance(parts: Parts): void {
-  const { pass, catalog, dispatcher, workers, runs, events, outbox, childWaits, lifecycle, abandoned, admission, children } = parts;
+  const {
+    pass,
+    catalog,
+    dispatcher,
+    workers,
+    runs,
+    events,
+    outbox,
+    childWaits,
+    lifecycle,
+    abandoned,
+    admission,
+    children,
+  } = parts;
   admission.newPass();
   do {
     if (catalog.hasChanges) followDags(parts);
@@ -63,7 +77,13 @@ function advance(parts: Parts): void {
     lifecycle.settle();
     for (const runId of childWaits.abandoned.splice(0)) abandoned.add(runId);
     followRuns(parts);
-  } while (admission.admit() || catalog.hasChanges || runs.touched.size > 0 || childWaits.abandoned.length > 0 || (pass.timers.nextAt ?? Number.POSITIVE_INFINITY) <= pass.now);
+  } while (
+    admission.admit() ||
+    catalog.hasChanges ||
+    runs.touched.size > 0 ||
+    childWaits.abandoned.length > 0 ||
+    (pass.timers.nextAt ?? Number.POSITIVE_INFINITY) <= pass.now
+  );
   children.advance();
   if (workers.changed) {
     outbox.workersChanged();

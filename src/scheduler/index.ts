@@ -109,7 +109,8 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
     onLeadership: (listener) => subscribe(leadershipListeners, listener),
 
     register: (definition, caller) => loop.submit(({ registration }) => registration.register(definition, caller)),
-    setPaused: (dagId, paused, caller) => loop.submit(commands.setPaused(dagId, paused, caller)).then((row) => ({ ...row })),
+    setPaused: (dagId, paused, caller) =>
+      loop.submit(commands.setPaused(dagId, paused, caller)).then((row) => ({ ...row })),
     async deleteDag(dagId, caller) {
       let gone = false;
       while (!gone) gone = await loop.submit(({ deletion }) => deletion.deleteDagPart(dagId, caller));
@@ -117,13 +118,21 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
 
     async trigger(requests, caller) {
       if (requests.length > LIMITS.runsPerTrigger) {
-        throw new DagwireError("LIMIT_EXCEEDED", `One call can trigger at most ${LIMITS.runsPerTrigger} runs, not ${requests.length}.`);
+        throw new DagwireError(
+          "LIMIT_EXCEEDED",
+          `One call can trigger at most ${LIMITS.runsPerTrigger} runs, not ${requests.length}.`,
+        );
       }
       const ahead: Promise<unknown>[] = [];
-      const drafts = requests.map((request, index): Draft => ({ ...request, given: atIndex(index, () => encodeParams(request.params)) }));
+      const drafts = requests.map(
+        (request, index): Draft => ({ ...request, given: atIndex(index, () => encodeParams(request.params)) }),
+      );
       for (const draft of drafts) {
         const dag = loop.memory?.catalog.get(draft.dagId);
-        if (dag && takesTime(dag, draft.given)) ahead.push(checkAhead(settings, loop, dag, draft.given).then((done) => Object.assign(draft, { ahead: done })));
+        if (dag && takesTime(dag, draft.given))
+          ahead.push(
+            checkAhead(settings, loop, dag, draft.given).then((done) => Object.assign(draft, { ahead: done })),
+          );
       }
       if (ahead.length > 0) await Promise.all(ahead);
       const runs = await loop.submit(({ triggers }) => triggers.trigger(drafts, caller));
@@ -143,7 +152,11 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
     previewBackfill: async (request) => (await prepareBackfill(request)).plan,
     async createBackfill(request, caller) {
       const { plan, params } = await prepareBackfill(request);
-      return loop.submit(({ backfills }) => () => backfills.create(request, plan, params, caller));
+      return loop.submit(
+        ({ backfills }) =>
+          () =>
+            backfills.create(request, plan, params, caller),
+      );
     },
     setBackfillState: (id, state, caller) => loop.submit(({ backfills }) => backfills.setState(id, state, caller)),
     setPool: (pool, caller) => loop.submit(commands.setPool(pool, caller)),
@@ -157,7 +170,9 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
     runOnWorker(operator, timeoutMs) {
       let cancelTimer: () => void;
       return new Promise<Outcome>((resolve, reject) => {
-        cancelTimer = leaseClock.after(timeoutMs + TRANSIT_MS, () => reject(new DagwireError("UNAVAILABLE", "No worker answered in time.")));
+        cancelTimer = leaseClock.after(timeoutMs + TRANSIT_MS, () =>
+          reject(new DagwireError("UNAVAILABLE", "No worker answered in time.")),
+        );
         loop.submit(commands.runOnWorker(operator, timeoutMs, resolve)).catch(reject);
       }).finally(() => cancelTimer());
     },

@@ -83,36 +83,182 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   const handOvers = new HandOvers({ pass, workers, returnValues, items });
   const orphans = new Orphans({ pass, dispatcher, routing, limits, runs, xcoms, handOvers, logger });
   const waitTimeouts = new WaitTimeouts({ pass, transitions });
-  const attempts = new Attempts({ pass, dispatcher, workers, routing, limits, runs, events, xcoms, transitions, handOvers, orphans, waitTimeouts });
+  const attempts = new Attempts({
+    pass,
+    dispatcher,
+    workers,
+    routing,
+    limits,
+    runs,
+    events,
+    xcoms,
+    transitions,
+    handOvers,
+    orphans,
+    waitTimeouts,
+  });
   const approvals = new Approvals({ pass, parser, xcoms, transitions });
   const childWaits = new ChildWaits({ catalog, watches, runs, items, transitions, reads: reads.tasks });
   const past = new Past({ catalog, watches, runs, reads });
-  const waits = new Waits({ pass, watches, catalog, runs, transitions, waitTimeouts, attempts, approvals, childWaits, reads: reads.runs });
-  const tasks = new TaskLifecycle({ pass, watches, workers, runs, events, returnValues, items, transitions, attempts, orphans, waitTimeouts, waits, childWaits, past });
+  const waits = new Waits({
+    pass,
+    watches,
+    catalog,
+    runs,
+    transitions,
+    waitTimeouts,
+    attempts,
+    approvals,
+    childWaits,
+    reads: reads.runs,
+  });
+  const tasks = new TaskLifecycle({
+    pass,
+    watches,
+    workers,
+    runs,
+    events,
+    returnValues,
+    items,
+    transitions,
+    attempts,
+    orphans,
+    waitTimeouts,
+    waits,
+    childWaits,
+    past,
+  });
 
   const queues = new RunQueues({ pass, catalog, runs });
   const loader = new RunLoader({ catalog, runs, tasks, reads: reads.tasks });
   const results = new Results({ pass, pieces, parser, returnValues });
-  const lifecycle = new RunLifecycle({ pass, watches, catalog, runs, events, xcoms, returnValues, alerts, attempts, childWaits, past, tasks, queues, results });
+  const lifecycle = new RunLifecycle({
+    pass,
+    watches,
+    catalog,
+    runs,
+    events,
+    xcoms,
+    returnValues,
+    alerts,
+    attempts,
+    childWaits,
+    past,
+    tasks,
+    queues,
+    results,
+  });
   const deadlines = new RunDeadlines({ pass, runs, events, alerts, queues, loader, lifecycle, reads: reads.runs });
   const abandoned = new Abandoned({ pass, runs, loader, lifecycle, reads: reads.runs });
   const admission = new Admission({ pass, queues, loader, lifecycle, abandoned, reads: reads.runs });
-  const children = new Children({ pass, pieces, catalog, runs, returnValues, items, transitions, childWaits, queues, lifecycle });
-  const parsing = new ParamsParsing({ pass, pieces, catalog, parser, runs, queues, loader, lifecycle, deadlines, reads: reads.runs });
-  const quarantine = new Quarantine({ pass, catalog, runs, outbox, tasks, loader, lifecycle, reads: reads.runs, logger });
+  const children = new Children({
+    pass,
+    pieces,
+    catalog,
+    runs,
+    returnValues,
+    items,
+    transitions,
+    childWaits,
+    queues,
+    lifecycle,
+  });
+  const parsing = new ParamsParsing({
+    pass,
+    pieces,
+    catalog,
+    parser,
+    runs,
+    queues,
+    loader,
+    lifecycle,
+    deadlines,
+    reads: reads.runs,
+  });
+  const quarantine = new Quarantine({
+    pass,
+    catalog,
+    runs,
+    outbox,
+    tasks,
+    loader,
+    lifecycle,
+    reads: reads.runs,
+    logger,
+  });
   const triggers = new Triggers({ pass, pieces, catalog, events, queues, loader, lifecycle, reads: reads.runs });
-  const deletion = new Deletion({ pass, catalog, hosts, runs, events, outbox, tasks, queues, loader, lifecycle, reads });
+  const deletion = new Deletion({
+    pass,
+    catalog,
+    hosts,
+    runs,
+    events,
+    outbox,
+    tasks,
+    queues,
+    loader,
+    lifecycle,
+    reads,
+  });
 
-  const repairs = new Repairs({ pass, catalog, runs, events, returnValues, transitions, past, tasks, loader, lifecycle, quarantine, reads: reads.runs });
+  const repairs = new Repairs({
+    pass,
+    catalog,
+    runs,
+    events,
+    returnValues,
+    transitions,
+    past,
+    tasks,
+    loader,
+    lifecycle,
+    quarantine,
+    reads: reads.runs,
+  });
 
-  const schedules = new Schedules({ pass, catalog, assetEvents, queues, lifecycle, parsing, reads: reads.runs, schedules: settings.schedules });
+  const schedules = new Schedules({
+    pass,
+    catalog,
+    assetEvents,
+    queues,
+    lifecycle,
+    parsing,
+    reads: reads.runs,
+    schedules: settings.schedules,
+  });
   const backfills = new Backfills({ pass, catalog, runs, xcoms, queues, loader, lifecycle, parsing, repairs, reads });
 
   const requests = new Requests({ pass, pieces, catalog, runs, xcoms, attempts, loader, reads });
 
   return {
-    ...{ pass, reads, watches, catalog, registration, assetEvents, dispatcher, workers, limits, routing, sideJobs, parser },
-    ...{ events, runs, outbox, orphans, attempts, approvals, childWaits, queues, loader, lifecycle, deadlines, abandoned },
+    ...{
+      pass,
+      reads,
+      watches,
+      catalog,
+      registration,
+      assetEvents,
+      dispatcher,
+      workers,
+      limits,
+      routing,
+      sideJobs,
+      parser,
+    },
+    ...{
+      events,
+      runs,
+      outbox,
+      orphans,
+      attempts,
+      approvals,
+      childWaits,
+      queues,
+      loader,
+      lifecycle,
+      deadlines,
+      abandoned,
+    },
     ...{ admission, children, parsing, quarantine, triggers, deletion, repairs, schedules, backfills, requests },
   };
 }

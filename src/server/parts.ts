@@ -33,7 +33,7 @@ export async function createParts(
   const logger = createLogger(logLevel);
   const secrets = new Secrets(store, keys, process.env);
   const pieces = new Pieces(store, keys);
-  const scheduler = createScheduler({ store, logger, workerLeaseMs });
+  const scheduler = createScheduler({ store, pieces, logger, workerLeaseMs });
   closers.push(
     await startTracing(scheduler, logger),
     () => scheduler.stop(),

@@ -1,7 +1,6 @@
 import { DagwireError } from "../../sdk/contract/index.js";
 import { firstIdAt } from "../scheduler/pass/ids.js";
 import type { Caller, Logger, Scheduler } from "../scheduler/types.js";
-import { queriesOf } from "../store/queries/index.js";
 import type { Store } from "../store/store.js";
 
 /** Small enough that one batch holds up scheduling for some milliseconds only. */
@@ -26,7 +25,7 @@ export async function pruneHistory(
   { before, dryRun = false, signal }: { before: number; dryRun?: boolean; signal?: AbortSignal },
   caller?: Caller,
 ): Promise<Pruned> {
-  const { retention } = queriesOf(store);
+  const { retention } = store.queries;
   const cutoff = Math.min(before, Date.now());
   const [date, id] = [new Date(cutoff), firstIdAt(cutoff)];
   const pruned: Pruned = { runs: 0, taskInstances: 0 };

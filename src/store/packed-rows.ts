@@ -2,7 +2,7 @@
 // columns one by one.
 import type { Table } from "./batch.js";
 import { type Rows, TABLES } from "./generated/rows.js";
-import type { Dialect } from "./store.js";
+import type { Dialect } from "./reader.js";
 
 /** SQL for an instant as whole milliseconds since the epoch. */
 export function epochMsSql(dialect: Dialect, instant: string): string {

@@ -129,6 +129,13 @@ export class Pieces {
     }
   }
 
+  /** The value's whole text, with its secrets. Not for readers. */
+  async read(value: StoredValue, secrets?: Set<string>): Promise<JsonText> {
+    let text = "";
+    for await (const part of this.stream(value, secrets)) text += part;
+    return text;
+  }
+
   /** The value's text as a reader may see it, bit by bit. */
   async *streamMasked(value: StoredValue): AsyncGenerator<string> {
     if (!isSealed(value)) yield* this.stream(value);
@@ -146,8 +153,7 @@ export class Pieces {
     checkSize(value, what, LIMITS.inspectedSize);
     const result = this.#inspecting.then(async () => {
       const secrets = new Set<string>();
-      let text = "";
-      for await (const part of this.stream(value, secrets)) text += part;
+      const text = await this.read(value, secrets);
       return use(text, [...secrets]);
     });
     this.#inspecting = result.catch(() => {});

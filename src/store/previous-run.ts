@@ -1,8 +1,8 @@
 // The "previous run" rule: runs follow one another by logical date, then by creation. One that was cancelled before
 // it started is passed over, and so, for a DAG that catches up, is any that its schedule did not call for.
 import type { RunRow } from "./generated/rows.js";
+import type { Reader } from "./reader.js";
 import { readRows } from "./rows.js";
-import type { Reader } from "./store.js";
 
 type Place = Pick<RunRow, "id" | "dagKey" | "logicalDate">;
 

@@ -1,7 +1,7 @@
 import { messageOf } from "../../sdk/contract/index.js";
 import type { Table } from "./batch.js";
 import { type Rows, TABLES } from "./generated/rows.js";
-import { StoreError } from "./store.js";
+import { StoreError } from "./store-error.js";
 
 /** A row as Prisma returns it, with `Date`s and `bigint`s. */
 type PrismaRecord<Row> = { [K in keyof Row]: number extends Row[K] ? Row[K] | Date | bigint : Row[K] };

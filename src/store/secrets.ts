@@ -13,7 +13,11 @@ export async function connectionsById(store: Store, ids: string[]): Promise<Conn
 }
 
 export async function connectionsAfter(store: Store, id: string, take: number): Promise<ConnectionRow[]> {
-  const records = await store.queries.connection.findMany({ where: { id: { gt: id } }, orderBy: { id: "asc" }, take });
+  const records = await store.slowReads.connection.findMany({
+    where: { id: { gt: id } },
+    orderBy: { id: "asc" },
+    take,
+  });
   return records.map((record) => toRow("connection", record));
 }
 
@@ -24,7 +28,11 @@ export async function variablesByKey(store: Store, keys: string[]): Promise<Vari
 }
 
 export async function variablesAfter(store: Store, key: string, take: number): Promise<VariableRow[]> {
-  const records = await store.queries.variable.findMany({ where: { key: { gt: key } }, orderBy: { key: "asc" }, take });
+  const records = await store.slowReads.variable.findMany({
+    where: { key: { gt: key } },
+    orderBy: { key: "asc" },
+    take,
+  });
   return records.map((record) => toRow("variable", record));
 }
 
@@ -38,8 +46,8 @@ export async function entriesSealedWithout(
 ): Promise<{ connections: ConnectionRow[]; variables: VariableRow[] }> {
   const query = { where: sealedWithout(prefixes), take };
   return {
-    connections: (await store.queries.connection.findMany(query)).map((record) => toRow("connection", record)),
-    variables: (await store.queries.variable.findMany(query)).map((record) => toRow("variable", record)),
+    connections: (await store.slowReads.connection.findMany(query)).map((record) => toRow("connection", record)),
+    variables: (await store.slowReads.variable.findMany(query)).map((record) => toRow("variable", record)),
   };
 }
 

@@ -1,23 +1,24 @@
 import type { Batch } from "./batch.js";
 import type { LogChunkRow, PieceRow } from "./generated/rows.js";
-import type { PrismaClient } from "./generated/sqlite/client.js";
+import type { Queries } from "./queries/index.js";
+import type { Dialect, Reader } from "./reader.js";
 import type { VersionCache } from "./versions.js";
 
-/** Both databases' clients have this type. They only read: every write is a batch. */
-export type Reader = PrismaClient & { readonly dialect: Dialect };
+export * from "./store-error.js";
+export type { Dialect, Reader };
 
 export const LEADER_LEASE_MS = 6_000;
 /** The lease of a holder that has no connection to the database any more, as after a crash. */
 export const DISCONNECTED_LEASE_MS = 2_000;
 
-export type Dialect = "sqlite" | "postgresql";
-
 export interface Store {
   readonly dialect: Dialect;
   /** For the scheduler's short, indexed reads. They see every commit that has resolved. */
   readonly reads: Reader;
-  /** For the API. A slow query here stalls neither the event loop nor `reads`. */
-  readonly queries: Reader;
+  /** For lists and counts. A slow query here stalls neither the event loop nor `reads`. */
+  readonly slowReads: Reader;
+  /** What the API and the server ask. Only this folder uses the two clients above. */
+  readonly queries: Queries;
   readonly versions: VersionCache;
   /** The epoch that `acquireLease` last took; 0, which matches none, before that. */
   readonly epoch: number;
@@ -38,25 +39,4 @@ export interface Store {
   /** Stores log chunks beside the scheduler's commits. One that is already stored is left as it is. */
   appendLogs(chunks: LogChunkRow[]): Promise<void>;
   close(): Promise<void>;
-}
-
-/**
- * - `rejected`: the database refused the batch's content, and nothing was written.
- * - `fenced`: the epoch has moved on, and nothing was written.
- * - `unavailable`: the database is down or full, and the batch may or may not have been written.
- */
-export type StoreFault = "rejected" | "fenced" | "unavailable";
-
-export class StoreError extends Error {
-  override name = "StoreError";
-  readonly fault: StoreFault;
-
-  constructor(fault: StoreFault, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.fault = fault;
-  }
-}
-
-export function fencedError(): StoreError {
-  return new StoreError("fenced", "This server no longer holds the leader lease.");
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import {
   DagwireError,
@@ -15,7 +16,9 @@ import { hostDags, withSubDags } from "../../sdk/worker/hosted.js";
 import { operatorRuntime } from "../operators/index.js";
 import { createScheduler } from "../scheduler/index.js";
 import type { Commit, Scheduler } from "../scheduler/types.js";
+import { KeyRing } from "../secrets/key-ring.js";
 import { openStore, type StoreOptions } from "../store/open.js";
+import { Pieces } from "../store/pieces.js";
 import type { Store } from "../store/store.js";
 import { SkippingClock } from "./skipping-clock.js";
 
@@ -45,12 +48,14 @@ export interface HarnessOptions {
   /** Answers a task's request for a connection or a variable. */
   answer?(request: TaskRequest): Json;
   onLog?(log: LogText): void;
+  onSecret?(secret: string): void;
   onCommit?(commit: Commit): void;
 }
 
 /** The real scheduler, store and worker in one process, with no sockets and a clock that can skip. */
 export class Harness {
   readonly store: Store;
+  readonly pieces: Pieces;
   readonly clock: SkippingClock;
   scheduler: Scheduler;
   readonly #options: HarnessOptions;
@@ -75,6 +80,7 @@ export class Harness {
     this.#options = options;
     this.store = store;
     this.clock = new SkippingClock(now, frozen);
+    this.pieces = new Pieces(store, new KeyRing(randomUUID(), "this process"), () => this.clock.now());
     this.scheduler = this.#createScheduler();
     this.#hosted = hostDags(dags, { operators: operatorRuntime, file });
     const executor: Executor = { start: (job, reporter) => this.#hosted.executor.start(job, reporter) };
@@ -88,6 +94,7 @@ export class Harness {
       executor: intercept(executor),
       heartbeat: false,
       env: {},
+      onSecret: options.onSecret,
     });
   }
 
@@ -151,6 +158,7 @@ export class Harness {
     const logger = { info() {}, warn() {}, error };
     const scheduler = createScheduler({
       store,
+      pieces: this.pieces,
       clock,
       leaseClock,
       logger,

@@ -1,5 +1,5 @@
 import { isFailure, type Json, type TaskError, type TaskState } from "../../sdk/contract/index.js";
-import { queriesOf } from "../store/queries/index.js";
+import type { Pieces } from "../store/pieces.js";
 import type { Store } from "../store/store.js";
 
 export interface InstanceReport {
@@ -33,14 +33,17 @@ const decode = <Value>(text: string | null | undefined): Value | undefined =>
 
 /** By task id. `logs` is by `instanceKey`. */
 export async function reportTasks(
-  store: Store,
+  { store, pieces }: { store: Store; pieces: Pieces },
   runId: string,
   logs: Map<string, string>,
 ): Promise<Record<string, TaskReport>> {
-  const contents = await queriesOf(store).contentsOfRun(runId);
+  const contents = await store.queries.contentsOfRun(runId);
   const xcoms = new Map<string, Record<string, Json>>();
   for (const row of contents.xcoms) {
-    xcoms.set(instanceKey(row), { ...xcoms.get(instanceKey(row)), [JSON.parse(row.key)]: JSON.parse(row.value) });
+    xcoms.set(instanceKey(row), {
+      ...xcoms.get(instanceKey(row)),
+      [JSON.parse(row.key)]: JSON.parse(await pieces.read(row.value)),
+    });
   }
   const attempts = contents.attempts.filter((row) => row.rendered !== null);
   const rendered = new Map(attempts.map((row) => [instanceKey(row), row.rendered]));

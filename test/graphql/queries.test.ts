@@ -330,6 +330,23 @@ describe.each(dialects)("queries on %s", (dialect) => {
     },
   );
 
+  it("lists and pages runs at both ends of the range of valid dates", async () => {
+    const dates = ["0001-01-01T00:00:00.000Z", "0050-06-01T00:00:00.000Z", "9999-12-31T23:59:59.999Z"];
+    for (const logicalDate of dates)
+      await api.trigger("review", { logicalDate, labels: [{ key: "far", value: "yes" }] });
+    const filter = `{ labels: [{ key: "far", value: "yes" }], logicalDate: { from: "${dates[0]}", to: "${dates[2]}" } }`;
+    let after = null;
+    for (const logicalDate of dates) {
+      const page = await api.ask(
+        `query ($after: String) { runs(filter: ${filter}, order: LOGICAL_DATE_ASC, first: 1, after: $after) {
+          nodes { logicalDate } pageInfo { endCursor } } }`,
+        { after },
+      );
+      expect(page.nodes).toEqual([{ logicalDate }]);
+      after = page.pageInfo.endCursor;
+    }
+  });
+
   const cursor = (position: unknown) => Buffer.from(JSON.stringify(position)).toString("base64url");
   it.each([
     [`runs(after: "nonsense")`, "INVALID_INPUT"],

@@ -52,7 +52,7 @@ describe.each(dialects)("a run's life on %s", (dialect) => {
   test("a write that the database rejects fails alone", async () => {
     const database = await createDatabase(dialect);
     const store = await openStore(database.options);
-    const scheduler = createScheduler({ store, logger: { info() {}, warn() {}, error() {} } });
+    const scheduler = createScheduler({ store, pieces: undefined, logger: { info() {}, warn() {}, error() {} } });
     onTestFinished(async () => {
       await scheduler.stop();
       await store.close();

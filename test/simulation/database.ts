@@ -28,7 +28,11 @@ export class Database {
     const store = {
       dialect: "postgresql",
       reads: real.reads,
-      queries: real.reads,
+      slowReads: real.reads,
+      queries: real.queries,
+      versions: real.versions,
+      accepts: (batch) => real.accepts(batch),
+      putPiece: (piece) => this.#call(server, () => real.putPiece(piece)),
       epoch: 0,
       acquireLease: () =>
         this.#call(server, async () => {

@@ -1,12 +1,15 @@
 import { WorkerCore } from "#sdk/worker/core.js";
 import { Feed } from "#src/api/feed/index.js";
 import { createScheduler } from "#src/scheduler/index.js";
+import { KeyRing } from "#src/secrets/key-ring.js";
+import { Pieces } from "#src/store/pieces.js";
 import type { Database } from "./database.js";
 import { Connection } from "./network.js";
 import type { Witness } from "./witness.js";
 import { Process, type World } from "./world.js";
 
 export const WORKER_LEASE_MS = 8_000;
+const KEYS = new KeyRing("the key of the simulation's servers".replaceAll(" ", "-"), "the simulation");
 
 export class Server extends Process {
   readonly scheduler;
@@ -22,7 +25,14 @@ export class Server extends Process {
       warn: (_, message) => world.note(`${name}: ${message}`),
       error: ({ err }) => world.require(err?.fault === "unavailable", `${name} met a fault of its own: ${err?.stack}`),
     };
-    this.scheduler = createScheduler({ store, logger, clock, leaseClock: clock, workerLeaseMs: WORKER_LEASE_MS });
+    this.scheduler = createScheduler({
+      store,
+      pieces: new Pieces(store, KEYS, clock.now),
+      logger,
+      clock,
+      leaseClock: clock,
+      workerLeaseMs: WORKER_LEASE_MS,
+    });
     this.scheduler.onCommit((commit) => witness.published(commit));
     this.feed = new Feed({ store, scheduler: this.scheduler });
     void this.scheduler.start();

@@ -22,7 +22,7 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
       expect(await read(store.reads, table)).toEqual(expect.arrayContaining([row, rowOf(table, 2)]));
       for (const { name, type } of TABLES[table].columns) {
         const value = type === "DateTime" ? new Date(row[name]) : row[name];
-        expect(await read(store.queries, table, { [name]: value }), `${table}.${name}`).toEqual([row]);
+        expect(await read(store.slowReads, table, { [name]: value }), `${table}.${name}`).toEqual([row]);
       }
     }
   });
@@ -51,7 +51,7 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
       const row = rowOf("dagVersion", 1, { manifest: JSON.stringify(text), createdAt, startAgeMs });
       await commit(store, (batch) => batch.put("dagVersion", row));
       const where = { manifest: row.manifest, createdAt: new Date(createdAt), startAgeMs };
-      expect(await read(store.queries, "dagVersion", where)).toEqual([row]);
+      expect(await read(store.slowReads, "dagVersion", where)).toEqual([row]);
     });
     await fc.assert(property, { seed: 1, numRuns: 100 });
   });
@@ -61,17 +61,18 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
     await commit(store, (batch) => {
       for (const [seed, id] of ["a", "B", "_", "é", "Z"].entries()) batch.insert("run", rowOf("run", seed, { id }));
     });
-    const ids = async (where) => (await store.queries.run.findMany({ where, orderBy: { id: "asc" } })).map((r) => r.id);
+    const ids = async (where) =>
+      (await store.slowReads.run.findMany({ where, orderBy: { id: "asc" } })).map((r) => r.id);
     const last = new Date(rowOf("run", 4).createdAt);
     expect(await ids({})).toEqual(["B", "Z", "_", "a", "é"]);
     expect(await ids({ id: { contains: "b" } })).toEqual([]);
     expect(await ids({ createdAt: { gte: last } })).toEqual(["Z"]);
     expect(await ids({ createdAt: { in: [last] } })).toEqual(["Z"]);
-    expect(await store.queries.run.aggregate({ _max: { createdAt: true, id: true }, _count: true })).toEqual({
+    expect(await store.slowReads.run.aggregate({ _max: { createdAt: true, id: true }, _count: true })).toEqual({
       _max: { createdAt: last, id: "é" },
       _count: 5,
     });
-    const found = await Promise.all(["a", "none"].map((id) => store.queries.run.findUnique({ where: { id } })));
+    const found = await Promise.all(["a", "none"].map((id) => store.slowReads.run.findUnique({ where: { id } })));
     expect(found.map((run) => run?.id)).toEqual(["a", undefined]);
   });
 
@@ -144,7 +145,7 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
     });
     expect(await store.reads.taskInstance.count()).toBe(5_003);
     expect(await read(store.reads, "taskInstance", { runId: "runId-5002" })).toEqual([rowOf("taskInstance", 5_002)]);
-    expect((await read(store.queries, "xCom"))[0].value === large.value).toBe(true);
+    expect((await read(store.slowReads, "xCom"))[0].value === large.value).toBe(true);
   });
 
   test("keeps the first of a log chunk that is sent twice", async () => {
@@ -152,7 +153,7 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
     const [first, second] = [rowOf("logChunk", 1), rowOf("logChunk", 2)];
     await store.appendLogs([first, first]);
     await store.appendLogs([{ ...first, text: '"again"' }, second]);
-    expect(await read(store.queries, "logChunk")).toEqual([first, second]);
+    expect(await read(store.slowReads, "logChunk")).toEqual([first, second]);
   });
 
   test("stores log chunks that arrive with a batch, whatever becomes of the batch", async () => {
@@ -169,7 +170,7 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
       outcomes.push(fault);
     }
     expect(outcomes).toEqual([undefined, "rejected", "fenced"]);
-    expect(await read(store.queries, "logChunk")).toEqual(chunks);
+    expect(await read(store.slowReads, "logChunk")).toEqual(chunks);
   });
 
   test("commits a batch that arrives with a log chunk which cannot be stored", async () => {
@@ -179,6 +180,6 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
       commit(store, (batch) => batch.insert("run", rowOf("run", 1))),
     ]);
     expect([log.reason.fault, batch.status]).toEqual(["rejected", "fulfilled"]);
-    expect(await read(store.queries, "run")).toEqual([rowOf("run", 1)]);
+    expect(await read(store.slowReads, "run")).toEqual([rowOf("run", 1)]);
   });
 });

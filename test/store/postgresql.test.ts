@@ -197,12 +197,12 @@ describe.runIf(dialects.includes("postgresql"))("PostgreSQL", () => {
     const store = await open({ databaseUrl: postgres.url });
     await store.acquireLease();
     await write(store, 1);
-    await store.queries.pool.count();
+    await store.slowReads.pool.count();
 
     await postgres.halt("immediate");
     await expect(write(store, 2)).rejects.toMatchObject({ fault: "unavailable" });
-    await expect(store.queries.pool.count()).rejects.toSatisfy(isOutage);
-    await expect(store.queries.$queryRaw`SELECT 1`).rejects.toSatisfy(isOutage);
+    await expect(store.slowReads.pool.count()).rejects.toSatisfy(isOutage);
+    await expect(store.slowReads.$queryRaw`SELECT 1`).rejects.toSatisfy(isOutage);
     const refusal = await openStore({ databaseUrl: postgres.url.replace("@", ":hunter2@") }).catch((error) => error);
     expect(refusal).toMatchObject({ code: "STARTUP_FAILED", message: expect.stringContaining("ECONNREFUSED") });
     expect(refusal.message).not.toContain("hunter2");
@@ -210,8 +210,8 @@ describe.runIf(dialects.includes("postgresql"))("PostgreSQL", () => {
     await postgres.resume();
     expect(await store.acquireLease()).toBe(true);
     await write(store, 2);
-    expect(await store.queries.pool.count()).toBe(2);
-    await expect(store.queries.$queryRaw`SELECT nothing`).rejects.not.toSatisfy(isOutage);
+    expect(await store.slowReads.pool.count()).toBe(2);
+    await expect(store.slowReads.$queryRaw`SELECT nothing`).rejects.not.toSatisfy(isOutage);
   });
 
   test.each([

@@ -39,7 +39,7 @@ test("refuses a second server until the first is killed, and keeps what that one
   await once(first, "exit");
   const second = await open(options);
   expect(await second.acquireLease()).toBe(true);
-  expect(await second.queries.pool.findMany()).toMatchObject([{ name: "kept" }]);
+  expect(await second.slowReads.pool.findMany()).toMatchObject([{ name: "kept" }]);
   await expect(openStore(options)).rejects.toMatchObject(refusal);
   await second.close();
   await open(options);
@@ -68,9 +68,9 @@ test("keeps its files private and its commits durable", async () => {
 
 test("commits and reads while a slow query runs", async () => {
   const store = await openLeader("sqlite");
-  await store.queries.pool.count();
+  await store.slowReads.pool.count();
   let finished = false;
-  const slow = store.queries
+  const slow = store.slowReads
     .$queryRaw`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000000) SELECT max(i) AS last FROM n`.finally(
     () => {
       finished = true;
@@ -81,8 +81,8 @@ test("commits and reads while a slow query runs", async () => {
   expect(await store.reads.pool.count()).toBe(1);
   expect(finished).toBe(false);
   expect(await slow).toEqual([{ last: 3_000_000 }]);
-  await expect(store.queries.$queryRaw`SELECT nothing FROM nowhere`).rejects.toThrow();
-  expect(await store.queries.pool.count()).toBe(1);
+  await expect(store.slowReads.$queryRaw`SELECT nothing FROM nowhere`).rejects.toThrow();
+  expect(await store.slowReads.pool.count()).toBe(1);
 });
 
 test("refuses a file that is not a database, and leaves it alone", async () => {
@@ -127,7 +127,7 @@ test("keeps in-memory stores apart, open together or one after another", async (
   for (let seed = 0; seed < 20; seed++) {
     const store = await openLeader("memory");
     await commit(store, (batch) => batch.put("pool", rowOf("pool", seed)));
-    expect(await store.queries.pool.findMany()).toEqual([rowOf("pool", seed)]);
+    expect(await store.slowReads.pool.findMany()).toEqual([rowOf("pool", seed)]);
     expect(await other.reads.pool.count()).toBe(0);
     await store.close();
   }

@@ -4,7 +4,6 @@ import { DagwireError, type JsonObject } from "../../../sdk/contract/index.js";
 import { newId } from "../../scheduler/pass/ids.js";
 import type { Caller, Scheduler } from "../../scheduler/types.js";
 import type { TokenRow } from "../../store/generated/rows.js";
-import { queriesOf } from "../../store/queries/index.js";
 import type { TokenQueries } from "../../store/queries/tokens.js";
 import type { Store } from "../../store/store.js";
 import { commonGrant } from "./grants.js";
@@ -68,7 +67,7 @@ export class Tokens {
   #sweptAt = 0;
 
   constructor({ store, scheduler, adminToken }: { store: Store; scheduler: Scheduler; adminToken: string }) {
-    this.#stored = queriesOf(store).tokens;
+    this.#stored = store.queries.tokens;
     this.#scheduler = scheduler;
     this.#adminHash = hashOf(adminToken);
     // Another leader may have revoked tokens in the meantime.

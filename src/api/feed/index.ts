@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { DagwireError, isFinalRunState } from "../../../sdk/contract/index.js";
 import type { Commit, RunView, Scheduler } from "../../scheduler/types.js";
 import type { RunRow } from "../../store/generated/rows.js";
-import { type Queries, queriesOf } from "../../store/queries/index.js";
+import type { Queries } from "../../store/queries/index.js";
 import type { Store } from "../../store/store.js";
 import { Changes } from "./changes.js";
 import { EventStream } from "./event-stream.js";
@@ -54,7 +54,7 @@ export class Feed {
   #latest: number;
 
   constructor({ store, scheduler }: { store: Store; scheduler: Scheduler }) {
-    this.#queries = queriesOf(store);
+    this.#queries = store.queries;
     this.#byKey = this.#queries.byKey();
     this.#scheduler = scheduler;
     this.#latest = scheduler.lastSeq;

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { DagwireError, Id, isFinalRunState, isFinalTaskState } from "../../../sdk/contract/index.js";
 import type { Commit, Scheduler } from "../../scheduler/types.js";
-import { type Queries, queriesOf } from "../../store/queries/index.js";
+import type { Queries } from "../../store/queries/index.js";
 import type { LogQueries } from "../../store/queries/logs.js";
 import type { Store } from "../../store/store.js";
 import { Groups } from "../feed/groups.js";
@@ -26,7 +26,7 @@ export class Logs {
   readonly #unsubscribe: () => void;
 
   constructor({ store, scheduler }: { store: Store; scheduler: Scheduler }) {
-    this.#queries = queriesOf(store);
+    this.#queries = store.queries;
     this.#writer = new LogWriter(store, (chunks) => {
       for (const { runId, taskId } of chunks) {
         for (const follower of this.#followers.get(runId) ?? []) follower.wakeFor(taskId);

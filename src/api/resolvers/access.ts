@@ -3,7 +3,6 @@ import * as v from "valibot";
 import { DAY, SECOND } from "../../../sdk/contract/duration.js";
 import { DagwireError, Id, Name, parseWith } from "../../../sdk/contract/index.js";
 import { MAX_LIST_LENGTH } from "../../store/queries/filters.js";
-import { queriesOf } from "../../store/queries/index.js";
 import { seesAll } from "../access/principal.js";
 import { operationsOpenTo } from "../access/rules.js";
 import { dagIdsOf, grantsOf } from "../access/tokens.js";
@@ -43,7 +42,7 @@ export const access: Resolvers = {
       };
     },
     tokens: async (_, { includeRevoked, ...page }, { services, principal }) => {
-      const tokens = await queriesOf(services.store).tokens.list(includeRevoked, MAX_TOKENS_LISTED);
+      const tokens = await services.store.queries.tokens.list(includeRevoked, MAX_TOKENS_LISTED);
       const visible = tokens.filter((token) => seesAll(principal, dagIdsOf(token)));
       return pageOfItems(visible, ({ id }) => id, page);
     },

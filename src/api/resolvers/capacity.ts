@@ -1,13 +1,13 @@
 // Pools and workers. How busy they are tells of all DAGs, so a limited token is not shown that.
 import { Id, parseWith } from "../../../sdk/contract/index.js";
 import type { PoolRow } from "../../store/generated/rows.js";
-import { queriesOf } from "../../store/queries/index.js";
 import { seesDag } from "../access/principal.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
 import type { Pool } from "./models.js";
 import { mutations } from "./mutations.js";
-import { decode } from "./values.js";
+import { MAX_PAGE_SIZE } from "./reads/page.js";
+import { checkRange, decode } from "./values.js";
 
 function withUsage({ services }: Context, pools: PoolRow[]): Pool[] {
   const usage = new Map(services.scheduler.stats().pools.map((pool) => [pool.name, pool]));
@@ -23,7 +23,7 @@ export async function poolsUsedBy({ reads }: Context, dagIds: Iterable<string>):
 export const capacity: Resolvers = {
   Query: {
     pools: async (_, __, context) => {
-      const pools = await queriesOf(context.services.store).pools();
+      const pools = await context.services.store.queries.pools();
       if (!context.principal.dagIds) return withUsage(context, pools);
       const used = await poolsUsedBy(context, context.principal.dagIds);
       return pools.filter(({ name }) => used.has(name));
@@ -38,7 +38,7 @@ export const capacity: Resolvers = {
   },
   Mutation: mutations({
     poolSet: async ({ name, input: { slots, description } }, context) => {
-      const settings = { name, slots, description: description ?? undefined };
+      const settings = { name, slots, description };
       return { pool: withUsage(context, [await context.services.scheduler.setPool(settings, context.principal)])[0] };
     },
     poolDelete: async ({ name }, { services, principal }) => {
@@ -46,5 +46,13 @@ export const capacity: Resolvers = {
       return { deletedName: name };
     },
   }),
-  Pool: { description: ({ description }) => decode(description) },
+  Pool: {
+    description: ({ description }) => decode(description),
+    holders: async ({ name }, { first }, { services: { scheduler }, principal, reads }) => {
+      const holders = scheduler.stats().pools.find((pool) => pool.name === name)?.holders ?? [];
+      const visible = holders.filter(({ runId }) => seesDag(principal, scheduler.activeRun(runId)?.dagId ?? ""));
+      const keys = visible.slice(0, checkRange("first", first, 0, MAX_PAGE_SIZE));
+      return (await Promise.all(keys.map((key) => reads.taskInstance(key)))).filter((instance) => instance !== null);
+    },
+  },
 };

@@ -1,5 +1,4 @@
-import { DagwireError, isJsonObject, type Manifest, validateManifest } from "../../../sdk/contract/index.js";
-import { type Principal, seesDag } from "../access/principal.js";
+import type { Manifest } from "../../../sdk/contract/index.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
 import { optionalInstant } from "./dates.js";
@@ -13,18 +12,6 @@ async function manifestOf({ versionKey }: Dag, { reads }: Context): Promise<Mani
   return (await reads.version(versionKey)).manifest;
 }
 
-/** A task that starts or waits for another DAG would carry a limited token past its scope. */
-function checkReach(principal: Principal, input: unknown): void {
-  const { id, tasks } = validateManifest(input);
-  const named = tasks.flatMap(({ role, body }) => {
-    if (role && "dagId" in role) return role.dagId;
-    return isJsonObject(body) && body.kind === "triggerDag" && isJsonObject(body.args) ? String(body.args.dagId) : [];
-  });
-  const outside = [id, ...named].find((dagId) => !seesDag(principal, dagId));
-  if (outside === undefined) return;
-  throw new DagwireError("FORBIDDEN", `This token is limited to some DAGs, and "${outside}" is not one of them.`);
-}
-
 export const dags: Resolvers = {
   Query: {
     dag: (_, { id }, { reads }) => reads.dag(id),
@@ -35,7 +22,6 @@ export const dags: Resolvers = {
   },
   Mutation: mutations({
     dagRegister: async ({ manifest, builtAt }, { services, principal, reads }) => {
-      if (principal.dagIds) checkReach(principal, manifest);
       const definition = { manifest, builtAt: optionalInstant(builtAt) };
       const { dag, version } = await services.scheduler.register(definition, principal);
       return { dag, version: await reads.version(version.key) };

@@ -6,7 +6,6 @@ import { handleProtocols } from "graphql-ws";
 import { type WebSocket, WebSocketServer } from "ws";
 import { LIMITS, WORKER_PATH } from "../../../sdk/contract/index.js";
 import type { Logger } from "../../scheduler/types.js";
-import { queriesOf } from "../../store/queries/index.js";
 import { Context, type Services } from "../context.js";
 import { createSchema } from "../schema.js";
 import { StoredValues } from "../values/stored-values.js";
@@ -45,7 +44,7 @@ function isAllowedOrigin({ headers }: IncomingMessage, cors: string[]): boolean 
 export async function createTransport(services: Services, logger: Logger, options: HttpOptions): Promise<Transport> {
   const schema = createSchema();
   const gate = new Gate(services);
-  const values = new StoredValues(queriesOf(services.store).columns, services.pieces);
+  const values = new StoredValues(services.store.queries.columns, services.pieces);
   const endpoint: Endpoint = {
     schema,
     gate,

@@ -1,7 +1,6 @@
 import { parseTicket, type Ticket, type WorkerMessageOf } from "../../../sdk/contract/index.js";
 import type { WorkerPort } from "../../scheduler/types.js";
 import { isOutage } from "../../store/outage.js";
-import { queriesOf } from "../../store/queries/index.js";
 import type { Services } from "../context.js";
 import { inScope, type Scope } from "../feed/events.js";
 import type { LogEntry } from "../logs/index.js";
@@ -76,7 +75,7 @@ export class LogIntake {
   /** The tail of a log can arrive after its attempt has closed: on a cancel, or after a restart. */
   async #seesRun(id: string): Promise<boolean> {
     const { services, scope } = this.#options;
-    const run = await queriesOf(services.store).feed.runStatus(id);
+    const run = await services.store.queries.feed.runStatus(id);
     return run !== null && inScope(scope, run.dagId);
   }
 }

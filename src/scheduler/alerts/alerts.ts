@@ -24,7 +24,9 @@ export class Alerts {
       this.#raise(run, on, { taskId: null, mapIndex: -1, attempt: 0 }, on === "failure" ? failureOf(run) : null);
     if (on !== "deadline") return;
     for (const node of version.graph.nodes.filter(({ spec }) => spec.alerts)) {
-      const late = machine ? machine.at(node).instances.find(({ state }) => !isFinalTaskState(state)) : { mapIndex: -1, attempt: 0 };
+      const late = machine
+        ? machine.at(node).instances.find(({ state }) => !isFinalTaskState(state))
+        : { mapIndex: -1, attempt: 0 };
       if (late) this.#raise(run, on, { taskId: node.spec.id, mapIndex: late.mapIndex, attempt: late.attempt }, null);
     }
   }
@@ -40,7 +42,14 @@ export class Alerts {
     const { id: runId, dagKey, versionKey } = run.row;
     for (const [position, { on }] of alertsOf(run.version, subject.taskId).entries()) {
       if (on !== event) continue;
-      const progress = { state: "PENDING", tries: 0, nextTryAt: now, error: null, createdAt: now, endedAt: null } as const;
+      const progress = {
+        state: "PENDING",
+        tries: 0,
+        nextTryAt: now,
+        error: null,
+        createdAt: now,
+        endedAt: null,
+      } as const;
       const row = { id: pass.newId(), dagKey, versionKey, runId, ...subject, event, position, cause, ...progress };
       outbox.add(row, run.version, run.info);
     }

@@ -80,7 +80,8 @@ export class Outbox {
 
   /** Goes on with a sweep, if there is room for what it finds. */
   advance(): void {
-    if (this.#reading || this.#deliveries.size > WINDOW / 2 || (this.#cursor === undefined && !this.#sweepWanted)) return;
+    if (this.#reading || this.#deliveries.size > WINDOW / 2 || (this.#cursor === undefined && !this.#sweepWanted))
+      return;
     const { pass, catalog, reads } = this.parts;
     const after = this.#cursor;
     this.#reading = true;
@@ -99,7 +100,8 @@ export class Outbox {
         for (const [index, row] of rows.entries()) {
           const [version, run] = [versions.get(row.versionKey), runs[index]];
           if (this.#deliveries.has(row.id)) continue;
-          if (version && run?.quarantine === null) onBehalfOf({ runId: run.id }, () => this.#offer(row, version, runInfo(run, version)));
+          if (version && run?.quarantine === null)
+            onBehalfOf({ runId: run.id }, () => this.#offer(row, version, runInfo(run, version)));
           else this.#leaveInStore(row);
         }
       };

@@ -31,7 +31,13 @@ export function withExtras(column: string): StoredValue {
   const parts = parseEvents(column).flatMap(({ storedExtra, ...event }, index): Part[] => {
     const start = index === 0 ? "[" : ",";
     if (storedExtra === undefined) return [start, JSON.stringify(event)];
-    return [start, JSON.stringify({ ...event, extra: undefined }).slice(0, -1), ',"extra":', ...partsOf(storedExtra), "}"];
+    return [
+      start,
+      JSON.stringify({ ...event, extra: undefined }).slice(0, -1),
+      ',"extra":',
+      ...partsOf(storedExtra),
+      "}",
+    ];
   });
   return fromParts([...parts, "]"]);
 }
@@ -70,7 +76,10 @@ export class AssetEvents {
     const pending = parseEvents(dag.row.pendingAssets);
     const replaced = pending.find((other) => other.asset === asset);
     const firstId = replaced?.firstId ?? replaced?.id;
-    const value = extra !== null && isReference(extra) ? { extra: null, storedExtra: extra } : { extra: JSON.parse(extra ?? "null") };
+    const value =
+      extra !== null && isReference(extra)
+        ? { extra: null, storedExtra: extra }
+        : { extra: JSON.parse(extra ?? "null") };
     const event: PendingEvent = { asset, id, at: new Date(createdAt).toISOString(), ...value, firstId };
     const slot = JSON.stringify(asset);
     if (replaced?.storedExtra) pass.work.remove("pieceUse", { owner: pendingOwner(dag), slot });

@@ -6,7 +6,8 @@ import { getOrAdd } from "../pass/maps.js";
 import type { Pass } from "../pass/pass.js";
 import { DagState } from "./dag-state.js";
 
-export const jsonOrNull = (text: string | undefined): string | null => (text === undefined ? null : JSON.stringify(text));
+export const jsonOrNull = (text: string | undefined): string | null =>
+  text === undefined ? null : JSON.stringify(text);
 
 function consumedAssets({ manifest: { schedule } }: Version): string[] {
   return schedule?.kind === "assets" ? assetsIn(schedule.condition) : [];
@@ -59,7 +60,9 @@ export class Catalog {
   require(id: string): DagState {
     const dag = this.#byId.get(id);
     if (dag) return dag;
-    throw new DagwireError("DAG_NOT_FOUND", `There is no DAG ${JSON.stringify(id.slice(0, 250))}.`, { path: ["dagId"] });
+    throw new DagwireError("DAG_NOT_FOUND", `There is no DAG ${JSON.stringify(id.slice(0, 250))}.`, {
+      path: ["dagId"],
+    });
   }
 
   requireInService(id: string): DagState {
@@ -188,7 +191,11 @@ export class Catalog {
   }
 
   takeChanges(): { dag: DagState; newVersion: boolean; deleted: boolean }[] {
-    const changes = [...this.#changed].map(([dag, newVersion]) => ({ dag, newVersion, deleted: !this.#byKey.has(dag.row.key) }));
+    const changes = [...this.#changed].map(([dag, newVersion]) => ({
+      dag,
+      newVersion,
+      deleted: !this.#byKey.has(dag.row.key),
+    }));
     this.#changed.clear();
     return changes;
   }
@@ -203,7 +210,8 @@ export class Catalog {
     this.#byId.set(dag.id, dag);
     this.#byKey.set(dag.row.key, dag);
     this.#current.set(dag.row.versionKey, dag.version);
-    for (const asset of consumedAssets(dag.version)) getOrAdd(this.#consumers, asset, () => new Set<DagState>()).add(dag);
+    for (const asset of consumedAssets(dag.version))
+      getOrAdd(this.#consumers, asset, () => new Set<DagState>()).add(dag);
     this.#changed.set(dag, true);
   }
 
@@ -220,7 +228,8 @@ export class Catalog {
       ["PRODUCES", tasks.flatMap(({ outlets }) => outlets ?? [])],
     ];
     for (const [kind, names] of links) {
-      for (const name of new Set(names)) this.#pass.work.insert("dagLink", { dagKey: dag.row.key, kind, name: JSON.stringify(name) });
+      for (const name of new Set(names))
+        this.#pass.work.insert("dagLink", { dagKey: dag.row.key, kind, name: JSON.stringify(name) });
     }
   }
 }

@@ -22,7 +22,8 @@ export class ImportErrors {
   replace(source: string, errors: { file: string; message: string }[]): void {
     const { work, now } = this.#pass;
     const messages = new Map<string, string>();
-    for (const { file, message } of errors) messages.set(file, messages.has(file) ? `${messages.get(file)}\n${message}` : message);
+    for (const { file, message } of errors)
+      messages.set(file, messages.has(file) ? `${messages.get(file)}\n${message}` : message);
     const wanted = new Map(
       [...messages].map(([file, text]) => {
         const id = digest(source + file);

@@ -20,7 +20,14 @@ const MOST_CACHED = 1_000;
 function createAjv(): Ajv2020 {
   // Loaded on first use, since many installations have no schema and start-up time counts.
   const { Ajv2020 } = require("ajv/dist/2020.js") as typeof import("ajv/dist/2020.js");
-  const ajv = new Ajv2020({ strict: false, useDefaults: true, logger: false, validateSchema: false, meta: false, verbose: true });
+  const ajv = new Ajv2020({
+    strict: false,
+    useDefaults: true,
+    logger: false,
+    validateSchema: false,
+    meta: false,
+    verbose: true,
+  });
   (require("ajv-formats") as (ajv: Ajv2020) => void)(ajv);
   return ajv;
 }
@@ -49,9 +56,9 @@ function compile(schema: JsonObject, what: string): Validator {
         ? "is not a known field"
         : error.keyword === "pattern" && error.parentSchema?.format
           ? `must be a valid ${error.parentSchema.format}`
-        : allowedValues
-          ? `must be one of ${JSON.stringify(allowedValues).slice(1, -1)}`
-          : error.message;
+          : allowedValues
+            ? `must be one of ${JSON.stringify(allowedValues).slice(1, -1)}`
+            : error.message;
     return { path, message: `${path.length > 0 ? path.join(".") : "the value"} ${problem}`.slice(0, 1_000) };
   };
   if (compiled.size >= MOST_CACHED) compiled.clear();

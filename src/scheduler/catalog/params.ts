@@ -61,8 +61,14 @@ function validate(version: Version, text: JsonText): JsonText {
 
 export function checkParams(version: Version, given: JsonText, secrets?: string[]): Params {
   const params = validate(version, given);
-  if (version.manifest.paramsParsedByWorker) return { params, givenParams: params, revivedParams: null, concurrencyKey: null };
-  return { params, givenParams: null, revivedParams: null, concurrencyKey: queueKeyOf(version, params, secrets) || null };
+  if (version.manifest.paramsParsedByWorker)
+    return { params, givenParams: params, revivedParams: null, concurrencyKey: null };
+  return {
+    params,
+    givenParams: null,
+    revivedParams: null,
+    concurrencyKey: queueKeyOf(version, params, secrets) || null,
+  };
 }
 
 /** As `checkParams`, for a stored value. The outcome shares its pieces, and holds no text that a row could not. */
@@ -71,7 +77,12 @@ export async function checkStoredParams(pieces: Pieces, version: Version, given:
   checkSize(given, "The params", LIMITS.paramsSize);
   const [first] = partsOf(given);
   if (typeof first === "string" && first[0] === "{" && (paramsParsedByWorker || !(paramsSchema ?? concurrency))) {
-    return { params: given, givenParams: paramsParsedByWorker ? given : null, revivedParams: null, concurrencyKey: null };
+    return {
+      params: given,
+      givenParams: paramsParsedByWorker ? given : null,
+      revivedParams: null,
+      concurrencyKey: null,
+    };
   }
   const { checked, text, secrets } = await pieces.inspect(given, "The params", (text, secrets) => ({
     checked: checkParams(version, text, secrets),

@@ -40,7 +40,9 @@ interface Parts {
 }
 
 function startOf({ manifest, row }: Version): Start | undefined {
-  return manifest.startDate === undefined ? undefined : { at: Date.parse(manifest.startDate), ageMs: row.startAgeMs ?? 0 };
+  return manifest.startDate === undefined
+    ? undefined
+    : { at: Date.parse(manifest.startDate), ageMs: row.startAgeMs ?? 0 };
 }
 
 function matches(version: Version, { hash, start }: Candidate): boolean {
@@ -75,7 +77,10 @@ export class Registration {
         candidates.push(this.#toCandidate(definition, caller));
       } catch (error) {
         if (!(error instanceof DagwireError)) throw error;
-        rejected.push({ dagId: String(isJsonObject(definition.manifest) && definition.manifest.id), message: error.message });
+        rejected.push({
+          dagId: String(isJsonObject(definition.manifest) && definition.manifest.id),
+          message: error.message,
+        });
       }
     }
     await this.#readSameHash(candidates);
@@ -99,7 +104,11 @@ export class Registration {
       host.operators = new Map(Object.entries(message.operators));
       host.ready = true;
       if (source !== undefined) importErrors.replace(source, message.importErrors);
-      if (oneMachine) hosts.reconsider(own.flatMap(({ id }) => (affected.delete(id) ? id : [])), true);
+      if (oneMachine)
+        hosts.reconsider(
+          own.flatMap(({ id }) => (affected.delete(id) ? id : [])),
+          true,
+        );
       hosts.reconsider(affected);
       return rejected;
     };

@@ -38,24 +38,30 @@ export async function checkAhead(
     const input = await pieces.write(checked.params);
     if (checked.givenParams === null) return { version, params: { ...checked, params: input } };
     const asked = new Promise<Verdict | undefined>((resolve, reject) => {
-      const ask = ({ pass, parser }: Parts) => (): void => {
-        if (!parser.canParse({ dag, version })) return resolve(undefined);
-        const timer = pass.timers.add(pass.now + CALLER_PATIENCE_MS, () => {
-          cancel();
-          resolve(undefined);
-        });
-        const cancel = parser.parse({ dag, version, schema: "params", input }, (verdict) => {
-          pass.timers.cancel(timer);
-          resolve(verdict);
-        });
-      };
+      const ask =
+        ({ pass, parser }: Parts) =>
+        (): void => {
+          if (!parser.canParse({ dag, version })) { resolve(undefined); return; }
+          const timer = pass.timers.add(pass.now + CALLER_PATIENCE_MS, () => {
+            cancel();
+            resolve(undefined);
+          });
+          const cancel = parser.parse({ dag, version, schema: "params", input }, (verdict) => {
+            pass.timers.cancel(timer);
+            resolve(verdict);
+          });
+        };
       loop.submit(ask).catch(reject);
     });
     const verdict = await withPatience(settings, asked);
-    const params = verdict ? await parsedParams(pieces, version, input, verdict) : { ...checked, params: input, givenParams: input };
+    const params = verdict
+      ? await parsedParams(pieces, version, input, verdict)
+      : { ...checked, params: input, givenParams: input };
     return { version, params };
   } catch (error) {
     if (error instanceof DagwireError && error.code !== "UNAVAILABLE") return { version, params: error };
-    throw error instanceof DagwireError ? error : new DagwireError("UNAVAILABLE", "The database did not take the params.", { cause: error });
+    throw error instanceof DagwireError
+      ? error
+      : new DagwireError("UNAVAILABLE", "The database did not take the params.", { cause: error });
   }
 }

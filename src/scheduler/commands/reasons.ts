@@ -26,11 +26,20 @@ interface Parts {
 
 const time = (at: number | null): string => new Date(at ?? 0).toISOString();
 const stopping = (): WaitReason => ({ kind: "STOPPING", message: "Its previous attempt is still being stopped." });
-const cleaningUp = (): WaitReason => ({ kind: "STOPPING", message: "The remote work of a lost attempt is being removed." });
+const cleaningUp = (): WaitReason => ({
+  kind: "STOPPING",
+  message: "The remote work of a lost attempt is being removed.",
+});
 
 function quarantined(subject: "run" | "DAG", reason: string): WaitReason {
-  const advice = subject === "run" ? "Clear it to try again, or cancel or delete it." : "Deploy a new version, or unpause it to try again.";
-  return { kind: "QUARANTINED", message: `The scheduler failed on this ${subject} and has set it aside. ${advice} The cause: ${JSON.parse(reason)}` };
+  const advice =
+    subject === "run"
+      ? "Clear it to try again, or cancel or delete it."
+      : "Deploy a new version, or unpause it to try again.";
+  return {
+    kind: "QUARANTINED",
+    message: `The scheduler failed on this ${subject} and has set it aside. ${advice} The cause: ${JSON.parse(reason)}`,
+  };
 }
 
 export function whyRunWaits(parts: Parts, stored: RunRow): WaitReason[] {
@@ -77,7 +86,11 @@ function whyQueued({ catalog, parser, queues }: Parts, row: RunRow): WaitReason[
     reasons.push({ kind: "DELAYED", until: row.runAfter, message: `The run is delayed until ${time(row.runAfter)}.` });
   } else if (queue && queue.room <= 0) {
     const { key, limit } = dag.version.manifest.concurrency ?? {};
-    reasons.push({ kind: "CONCURRENCY_KEY", limit, message: `${limit} runs with the same "${key}" are active, which is the limit.` });
+    reasons.push({
+      kind: "CONCURRENCY_KEY",
+      limit,
+      message: `${limit} runs with the same "${key}" are active, which is the limit.`,
+    });
   }
   if (queue && queue.limit.room <= 0 && dag.startsRuns) {
     const limit = queue.limit.allowed().runs;
@@ -86,7 +99,9 @@ function whyQueued({ catalog, parser, queues }: Parts, row: RunRow): WaitReason[
     else if (limit === 0) reasons.push({ kind: "BACKFILL", message: "Its backfill is paused." });
     else reasons.push({ kind: "BACKFILL", limit, message: `Its backfill is at its limit of ${limit} active runs.` });
   }
-  return reasons.length > 0 ? reasons : [{ kind: "RUN_NOT_STARTED", message: "The run starts as soon as those ahead of it have." }];
+  return reasons.length > 0
+    ? reasons
+    : [{ kind: "RUN_NOT_STARTED", message: "The run starts as soon as those ahead of it have." }];
 }
 
 function whyInstanceWaits(parts: Parts, instance: TaskInstance, task: RunTask<TaskInstance>): WaitReason[] {
@@ -104,7 +119,13 @@ function whyInstanceWaits(parts: Parts, instance: TaskInstance, task: RunTask<Ta
       return [{ kind: "RUNNING", message: `It is with the worker ${worker?.name || instance.workerId}${silent}.` }];
     }
     case "UP_FOR_RETRY":
-      return [{ kind: "RETRY", until, message: `Attempt ${instance.attempt} failed, and the next starts at ${time(wakeAt)}.` }];
+      return [
+        {
+          kind: "RETRY",
+          until,
+          message: `Attempt ${instance.attempt} failed, and the next starts at ${time(wakeAt)}.`,
+        },
+      ];
     case "UP_FOR_RESCHEDULE":
       return [{ kind: "SENSOR", until, message: `The sensor checks again at ${time(wakeAt)}.` }];
     case "DEFERRED":
@@ -122,21 +143,39 @@ function whyDeferred({ routing, parser }: Parts, instance: TaskInstance): WaitRe
     const watched: WaitReason = { kind: "TRIGGER", message: "It waits for its trigger to fire." };
     return instance.assignment ? [watched] : [watched, routing.whyNoWorker(needOfTask(run, node))];
   }
-  if (kind === "wait") return [{ kind: "TIME", until: wakeAt ?? undefined, message: `It waits until ${time(wakeAt)}.` }];
+  if (kind === "wait")
+    return [{ kind: "TIME", until: wakeAt ?? undefined, message: `It waits until ${time(wakeAt)}.` }];
   if (kind === "approval") {
-    return [{ kind: "APPROVAL", until: deferral?.kind === "question" ? deferral.until : instance.timeout?.at, message: "It waits for an answer." }];
+    return [
+      {
+        kind: "APPROVAL",
+        until: deferral?.kind === "question" ? deferral.until : instance.timeout?.at,
+        message: "It waits for an answer.",
+      },
+    ];
   }
-  return [instance.watch?.reason ?? { kind: kind === "externalTask" ? "EXTERNAL_TASK" : "CHILD_RUN", message: "The other run is being looked up." }];
+  return [
+    instance.watch?.reason ?? {
+      kind: kind === "externalTask" ? "EXTERNAL_TASK" : "CHILD_RUN",
+      message: "The other run is being looked up.",
+    },
+  ];
 }
 
 function whyUndecided({ run, taskId }: TaskInstance, task: RunTask<TaskInstance>): WaitReason {
   if (task.past === "awaited") {
-    return run.pastWatches?.get(taskId)?.reason ?? { kind: "PREVIOUS_RUN", message: "The previous run is being looked up." };
+    return (
+      run.pastWatches?.get(taskId)?.reason ?? { kind: "PREVIOUS_RUN", message: "The previous run is being looked up." }
+    );
   }
   const before = new Set([...task.node.upstream, ...task.node.setups]);
   const taskIds = [...before].filter((node) => !run.machine?.at(node).own.allDone).map(({ spec }) => spec.id);
   const others = taskIds.length > 10 ? ` and ${taskIds.length - 10} more` : "";
-  return { kind: "UPSTREAM", taskIds, message: `It waits for ${taskIds.slice(0, 10).join(", ")}${others} (${task.node.rule}).` };
+  return {
+    kind: "UPSTREAM",
+    taskIds,
+    message: `It waits for ${taskIds.slice(0, 10).join(", ")}${others} (${task.node.rule}).`,
+  };
 }
 
 function whyScheduled({ routing, orphans }: Parts, instance: TaskInstance): WaitReason[] {
@@ -147,7 +186,11 @@ function whyScheduled({ routing, orphans }: Parts, instance: TaskInstance): Wait
   const reasons = claims.filter((claim) => !fits(claim)).map((claim) => claim.on.explain(claim));
   if (group.workers.length === 0) reasons.push(routing.whyNoWorker(needOfTask(run, node)));
   else if (!group.hasRoom || reasons.length === 0) {
-    reasons.push({ kind: "WORKERS_BUSY", queue: node.spec.queue ?? DEFAULT_QUEUE, message: "It waits for a free slot on a worker." });
+    reasons.push({
+      kind: "WORKERS_BUSY",
+      queue: node.spec.queue ?? DEFAULT_QUEUE,
+      message: "It waits for a free slot on a worker.",
+    });
   }
   return reasons;
 }

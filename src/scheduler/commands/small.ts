@@ -1,5 +1,14 @@
 // The commands that are too small for a file of their own.
-import { DagwireError, encodeJson, type Json, Name, type OperatorSpec, type Outcome, parseWith, type TaskState } from "../../../sdk/contract/index.js";
+import {
+  DagwireError,
+  encodeJson,
+  type Json,
+  Name,
+  type OperatorSpec,
+  type Outcome,
+  parseWith,
+  type TaskState,
+} from "../../../sdk/contract/index.js";
 import type { AssetEventRow, DagRow, PoolRow } from "../../store/generated/rows.js";
 import { executes } from "../dispatch/routing.js";
 import { noRun } from "../dispatch/side-jobs.js";
@@ -11,13 +20,14 @@ import type { Caller, SchedulerStats, TaskKey } from "../types.js";
 const ASSET_EXTRA_SIZE = 64 * 1024;
 
 export function setPaused(dagId: string, paused: boolean, caller: Caller): Command<Parts, DagRow> {
-  return ({ pass, catalog }) => () => {
-    const dag = catalog.require(dagId);
-    const changes = dag.row.paused !== paused || (!paused && dag.row.quarantine !== null);
-    if (changes) pass.audit(caller, paused ? "dagPause" : "dagUnpause", dagId, {});
-    catalog.setPaused(dag, paused);
-    return dag.row;
-  };
+  return ({ pass, catalog }) =>
+    () => {
+      const dag = catalog.require(dagId);
+      const changes = dag.row.paused !== paused || (!paused && dag.row.quarantine !== null);
+      if (changes) pass.audit(caller, paused ? "dagPause" : "dagUnpause", dagId, {});
+      catalog.setPaused(dag, paused);
+      return dag.row;
+    };
 }
 
 export function answerApproval(
@@ -41,45 +51,65 @@ export function answerApproval(
 }
 
 export function postAssetEvent(asset: string, extra: Json | undefined, caller: Caller): Command<Parts, AssetEventRow> {
-  return ({ pass, assetEvents }) => () => {
-    parseWith(Name, asset, "The asset's name");
-    const text = extra == null ? null : encodeJson(extra, "The event's extra", ASSET_EXTRA_SIZE, "INVALID_INPUT");
-    pass.audit(caller, "assetEventPost", null, { asset });
-    return assetEvents.record(asset, text);
-  };
+  return ({ pass, assetEvents }) =>
+    () => {
+      parseWith(Name, asset, "The asset's name");
+      const text = extra == null ? null : encodeJson(extra, "The event's extra", ASSET_EXTRA_SIZE, "INVALID_INPUT");
+      pass.audit(caller, "assetEventPost", null, { asset });
+      return assetEvents.record(asset, text);
+    };
 }
 
 export function setPool(
   { name, slots, description }: { name: string; slots: number; description?: string | null },
   caller: Caller,
 ): Command<Parts, PoolRow> {
-  return ({ pass, limits }) => () => {
-    const settingsOf = (pool: PoolRow): { slots: number; description: Json } => ({ slots: pool.slots, description: JSON.parse(pool.description ?? "null") });
-    const before = limits.pool(name);
-    const row = limits.setPool(name, slots, description);
-    pass.audit(caller, "poolSet", null, { name, ...settingsOf(row), before: before ? settingsOf(before) : null });
-    return row;
-  };
+  return ({ pass, limits }) =>
+    () => {
+      const settingsOf = (pool: PoolRow): { slots: number; description: Json } => ({
+        slots: pool.slots,
+        description: JSON.parse(pool.description ?? "null"),
+      });
+      const before = limits.pool(name);
+      const row = limits.setPool(name, slots, description);
+      pass.audit(caller, "poolSet", null, { name, ...settingsOf(row), before: before ? settingsOf(before) : null });
+      return row;
+    };
 }
 
 export function deletePool(name: string, caller: Caller): Command<Parts> {
-  return ({ pass, limits }) => () => {
-    limits.deletePool(name);
-    pass.audit(caller, "poolDelete", null, { name });
-  };
+  return ({ pass, limits }) =>
+    () => {
+      limits.deletePool(name);
+      pass.audit(caller, "poolDelete", null, { name });
+    };
 }
 
 /** Has a worker execute one operator outside any run. Nothing of it is stored. */
-export function runOnWorker(operator: OperatorSpec, timeoutMs: number, onOutcome: (outcome: Outcome) => void): Command<Parts> {
-  return ({ pass, dispatcher, workers, sideJobs }) => () => {
-    const group = (): WorkerGroup => workers.group((worker) => worker.mayRun("") && executes(worker, operator));
-    if (group().workers.length === 0) {
-      throw new DagwireError("CONFLICT", "No worker that executes operators is connected. Start one with `dagwire worker`.");
-    }
-    const handover = { taskId: "", mapIndex: -1, attempt: 1, operator, timeoutMs };
-    const job = sideJobs.submit({ run: noRun("", pass.now), handover, group, ticket: () => sideJobs.ticket("test"), onOutcome });
-    pass.timers.add(pass.now + timeoutMs, () => dispatcher.remove(job));
-  };
+export function runOnWorker(
+  operator: OperatorSpec,
+  timeoutMs: number,
+  onOutcome: (outcome: Outcome) => void,
+): Command<Parts> {
+  return ({ pass, dispatcher, workers, sideJobs }) =>
+    () => {
+      const group = (): WorkerGroup => workers.group((worker) => worker.mayRun("") && executes(worker, operator));
+      if (group().workers.length === 0) {
+        throw new DagwireError(
+          "CONFLICT",
+          "No worker that executes operators is connected. Start one with `dagwire worker`.",
+        );
+      }
+      const handover = { taskId: "", mapIndex: -1, attempt: 1, operator, timeoutMs };
+      const job = sideJobs.submit({
+        run: noRun("", pass.now),
+        handover,
+        group,
+        ticket: () => sideJobs.ticket("test"),
+        onOutcome,
+      });
+      pass.timers.add(pass.now + timeoutMs, () => dispatcher.remove(job));
+    };
 }
 
 export function stats(parts: Parts | undefined): SchedulerStats {
@@ -88,7 +118,8 @@ export function stats(parts: Parts | undefined): SchedulerStats {
   for (const run of parts?.runs.all ?? []) {
     if (run.state !== "RUNNING") continue;
     activeRuns++;
-    for (const task of run.machine?.tasks ?? []) for (const { state } of task.instances) tasks[state] = (tasks[state] ?? 0) + 1;
+    for (const task of run.machine?.tasks ?? [])
+      for (const { state } of task.instances) tasks[state] = (tasks[state] ?? 0) + 1;
   }
   return {
     activeRuns,

@@ -37,7 +37,10 @@ export class Parser {
 
   /** Why something that waits to be parsed still does. */
   whyWaiting(request: Pick<ParseRequest, "dag" | "version">, what: string): WaitReason[] {
-    const parsing: WaitReason = { kind: "PARSING", message: `${what} must be checked by a worker that has the DAG's code.` };
+    const parsing: WaitReason = {
+      kind: "PARSING",
+      message: `${what} must be checked by a worker that has the DAG's code.`,
+    };
     return this.canParse(request) ? [parsing] : [parsing, this.parts.routing.whyNoWorker(needOf(request))];
   }
 

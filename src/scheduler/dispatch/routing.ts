@@ -28,7 +28,8 @@ export function executes(worker: Worker, body: Body): boolean {
   return body === "function" || (worker.operators.get(body.kind) ?? 0) >= body.version;
 }
 
-export const bodyKind = (body: Body | undefined): string | undefined => (typeof body === "object" ? `:${body.kind}` : body);
+export const bodyKind = (body: Body | undefined): string | undefined =>
+  typeof body === "object" ? `:${body.kind}` : body;
 
 function callSignature({ body, role, inputs, expand }: TaskSpec): string {
   const axes = expand?.map((axis) => ("task" in axis ? axis : axis.name));

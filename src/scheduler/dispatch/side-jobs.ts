@@ -67,7 +67,9 @@ export class SideJob<Work extends SideWork = SideWork> implements Job {
     const { run, handover } = this.work;
     const assignment = workers.assign(this, worker, this.work.ticket(), []);
     this.assignment = assignment;
-    pass.afterCommit(() => onBehalfOf(this.owner, () => workers.send(assignment, run, { ...handover, ticket: assignment.ticket })));
+    pass.afterCommit(() =>
+      onBehalfOf(this.owner, () => workers.send(assignment, run, { ...handover, ticket: assignment.ticket })),
+    );
   }
 
   finished({ aborted }: Assignment, { outcome }: WorkerMessageOf<"finished">): void {

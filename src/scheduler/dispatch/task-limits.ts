@@ -66,7 +66,8 @@ export class TaskLimits {
 
     const perRun = Boolean(maxActiveTasks ?? maxActiveTisPerDagrun);
     const perTask = Boolean(maxActiveTisPerDagrun ?? maxActiveTisPerDag ?? rateLimit);
-    const scope = perRun || perTask ? `${run.version.row.key}/${perRun ? run.row.id : ""}/${perTask ? spec.id : ""}` : "";
+    const scope =
+      perRun || perTask ? `${run.version.row.key}/${perRun ? run.row.id : ""}/${perTask ? spec.id : ""}` : "";
     return { claims, key: `${dag.row.key}/${pool}/${poolSlots}/${scope}`, perRun };
   }
 

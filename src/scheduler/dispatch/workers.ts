@@ -58,7 +58,9 @@ export class Workers {
 
   views(): WorkerView[] {
     const offset = this.parts.settings.clock.now() - this.#now;
-    return this.all.filter(({ connection }) => connection).map((worker) => worker.view(Math.round(worker.lastSeen + offset)));
+    return this.all
+      .filter(({ connection }) => connection)
+      .map((worker) => worker.view(Math.round(worker.lastSeen + offset)));
   }
 
   /** Of the workers that take work, those that pass the test. */
@@ -158,7 +160,8 @@ export class Workers {
 
   /** Ends an assignment on the server's own word. */
   conclude(assignment: Assignment, outcome: Outcome): void {
-    if (this.isLive(assignment)) this.finish(assignment, { type: "finished", ticket: assignment.ticket, elapsedMs: 0, outcome });
+    if (this.isLive(assignment))
+      this.finish(assignment, { type: "finished", ticket: assignment.ticket, elapsedMs: 0, outcome });
   }
 
   finish(assignment: Assignment, report: WorkerMessageOf<"finished">): void {
@@ -188,7 +191,8 @@ export class Workers {
         continue;
       }
       for (const { aborted, ticket, unconfirmedSince = now } of worker.assignments.values()) {
-        if (now - unconfirmedSince > PROBE_AFTER_MS) worker.tell({ type: aborted ? "abort" : "probe", tickets: [ticket] });
+        if (now - unconfirmedSince > PROBE_AFTER_MS)
+          worker.tell({ type: aborted ? "abort" : "probe", tickets: [ticket] });
       }
     }
   }

@@ -1,16 +1,18 @@
 import { messageOf } from "../../../sdk/contract/index.js";
 import { DISCONNECTED_LEASE_MS, LEADER_LEASE_MS } from "../../store/store.js";
-import type { Loop, Memory } from "./loop.js";
 import type { Settings } from "../types.js";
+import type { Loop, Memory } from "./loop.js";
 
 const RENEW_EVERY_MS = 1_000;
 const RETRY_EVERY_MS = 250;
+
+type Led = Pick<Loop<Memory>, "memory" | "load" | "drop" | "idle">;
 
 /** Takes and keeps the leader lease, and gives the loop fresh memory whenever it has none. */
 export class Leadership {
   stopped = false;
   readonly #options: Settings;
-  readonly #loop: Loop<Memory>;
+  readonly #loop: Led;
   readonly #onChange: () => void;
   readonly #onTick: () => void;
   #renewedAt = Number.NEGATIVE_INFINITY;
@@ -21,7 +23,7 @@ export class Leadership {
   #cancelRetry: (() => void) | undefined;
   #lastProblem = "";
 
-  constructor(options: Settings, loop: Loop<Memory>, onChange: () => void, onTick: () => void) {
+  constructor(options: Settings, loop: Led, onChange: () => void, onTick: () => void) {
     this.#options = options;
     this.#loop = loop;
     this.#onChange = onChange;

@@ -88,7 +88,7 @@ export class Loop<M extends Memory> {
         if (this.memory === loaded) this.push({ command, resolve() {}, reject() {} });
       },
       track: (work) => {
-        const settled = work.catch(() => {}).then(() => this.#tracked.delete(settled));
+        const settled: Promise<unknown> = work.catch(() => {}).then(() => this.#tracked.delete(settled));
         this.#tracked.add(settled);
       },
     };
@@ -215,7 +215,9 @@ export class Loop<M extends Memory> {
     const owner = blameless ? undefined : await this.#suspects.identify(error, memory.pass.work, store);
     if (blameless || this.memory !== memory) {
       logger.warn({ reason: messageOf(error) }, "A commit failed, so the scheduler reloads");
-      const refusal = unavailable("The database did not confirm the change: it is down, full, or led by another server.");
+      const refusal = unavailable(
+        "The database did not confirm the change: it is down, full, or led by another server.",
+      );
       for (const { reject } of submissions) reject(refusal);
       if (this.memory !== memory) return;
       this.drop();
@@ -226,7 +228,9 @@ export class Loop<M extends Memory> {
       const firstOffence = owner !== undefined && this.#suspects.strike(owner, error) === 1;
       const [offender] = submissions;
       if (!firstOffence && offender && submissions.length === 1 && this.searching) {
-        offender.reject(new DagwireError("INTERNAL", "The change could not be stored. The server's log has the cause."));
+        offender.reject(
+          new DagwireError("INTERNAL", "The change could not be stored. The server's log has the cause."),
+        );
         this.#searchUntil = Number.NEGATIVE_INFINITY;
       } else {
         this.#inbox = submissions.concat(this.#inbox);

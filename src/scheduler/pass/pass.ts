@@ -84,12 +84,20 @@ export class Pass {
    * Does slow work beside the passes, once this one is committed, and applies its result or its refusal in a later
    * one. Memory moves on meanwhile, so `apply` must check that the result is still wanted.
    */
-  beside<Result>(owner: Owner | undefined, work: () => Soon<Result>, apply: (result: Result | DagwireError) => void): void {
+  beside<Result>(
+    owner: Owner | undefined,
+    work: () => Soon<Result>,
+    apply: (result: Result | DagwireError) => void,
+  ): void {
     this.afterCommit(() => this.whenSettled(owner, Promise.resolve().then(work), apply));
   }
 
   /** As `beside`, for work that has begun. */
-  whenSettled<Result>(owner: Owner | undefined, work: Promise<Result>, apply: (result: Result | DagwireError) => void): void {
+  whenSettled<Result>(
+    owner: Owner | undefined,
+    work: Promise<Result>,
+    apply: (result: Result | DagwireError) => void,
+  ): void {
     const failed = (error: unknown): void => {
       if (!(error instanceof DagwireError)) throw error;
       apply(error);

@@ -14,7 +14,9 @@ export class PieceTransfer {
       const [hash] = await this.pieces.put({ text: request.text, secrets: request.secrets });
       return hash;
     } catch (error) {
-      throw error instanceof StoreError && error.fault === "rejected" ? new DagwireError("INVALID_VALUE", error.message) : error;
+      throw error instanceof StoreError && error.fault === "rejected"
+        ? new DagwireError("INVALID_VALUE", error.message)
+        : error;
     }
   }
 }

@@ -61,7 +61,8 @@ export class Port implements WorkerPort, WorkerConnection {
     };
     for (const message of messages) {
       if (message.type === "ping") {
-        if (this.#host.exclusive()) this.link.send([{ type: "pong", sentAt: message.sentAt, leaseMs: settings.workerLeaseMs }]);
+        if (this.#host.exclusive())
+          this.link.send([{ type: "pong", sentAt: message.sentAt, leaseMs: settings.workerLeaseMs }]);
       } else if (message.type === "hello") {
         if (message.protocol !== PROTOCOL_VERSION) {
           const text = `The worker speaks protocol ${message.protocol} and the server ${PROTOCOL_VERSION}. Upgrade the older one.`;
@@ -74,7 +75,12 @@ export class Port implements WorkerPort, WorkerConnection {
           return;
         }
         this.#workerId ||= message.workerId;
-        this.#submit([message], ({ workers }) => () => workers.attach(this, message));
+        this.#submit(
+          [message],
+          ({ workers }) =>
+            () =>
+              workers.attach(this, message),
+        );
       } else if (message.type === "catalog") {
         submitReports();
         this.#submit([message], async (memory) => {
@@ -86,7 +92,10 @@ export class Port implements WorkerPort, WorkerConnection {
             memory.workers.routesChanged();
           };
         });
-      } else if (message.type === "request" && (message.request.op === "piecePut" || message.request.op === "pieceGet")) {
+      } else if (
+        message.type === "request" &&
+        (message.request.op === "piecePut" || message.request.op === "pieceGet")
+      ) {
         this.#transfer(message.id, message.request);
       } else if (message.type !== "log" && (message.type !== "request" || SERVED.has(message.request.op))) {
         reports.push(message);
@@ -108,7 +117,12 @@ export class Port implements WorkerPort, WorkerConnection {
   closed(): void {
     if (!this.#host.ports.delete(this)) return;
     this.open = false;
-    this.#submit([], ({ workers }) => () => workers.routesChanged());
+    this.#submit(
+      [],
+      ({ workers }) =>
+        () =>
+          workers.routesChanged(),
+    );
   }
 
   #worker({ workers }: Served): Worker | undefined {
@@ -175,7 +189,9 @@ export class Port implements WorkerPort, WorkerConnection {
       const { job } = assignment;
       if (!(job instanceof TaskJob) || job.purpose.flag === "cleanUp" || unstorable.has(message.ticket)) return;
       onBehalfOf(job.owner, () =>
-        message.type === "started" ? attempts.started(job.task, message) : attempts.progressed(job.task, message.progress),
+        message.type === "started"
+          ? attempts.started(job.task, message)
+          : attempts.progressed(job.task, message.progress),
       );
     }
   }

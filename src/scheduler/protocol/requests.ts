@@ -49,7 +49,9 @@ interface Parts {
 
 export function errorReply(id: number, error: unknown): ServerMessage {
   const { code, message } =
-    error instanceof DagwireError ? error : new DagwireError("UNAVAILABLE", "The server could not read from its database.");
+    error instanceof DagwireError
+      ? error
+      : new DagwireError("UNAVAILABLE", "The server could not read from its database.");
   return { type: "reply", id, error: { code, message } };
 }
 
@@ -61,7 +63,8 @@ export class Requests {
     const assignment = worker.assignments.get(ticket);
     const refusal = onBehalfOf(assignment?.job.owner, () => {
       try {
-        if (!assignment || assignment.aborted) throw new DagwireError("ATTEMPT_CLOSED", "This attempt has ended or was cancelled.");
+        if (!assignment || assignment.aborted)
+          throw new DagwireError("ATTEMPT_CLOSED", "This attempt has ended or was cancelled.");
         return this.#serve(worker, assignment.job, id, request);
       } catch (error) {
         if (!(error instanceof DagwireError)) throw error;
@@ -113,12 +116,16 @@ export class Requests {
     return { runId: id, logicalDate, intervalStart, intervalEnd, startedAt, endedAt };
   }
 
-  async #pull(runId: string, { taskId, key, mapIndex }: Extract<TaskRequest, { op: "xcomPull" }>): Promise<StoredValue | null> {
+  async #pull(
+    runId: string,
+    { taskId, key, mapIndex }: Extract<TaskRequest, { op: "xcomPull" }>,
+  ): Promise<StoredValue | null> {
     const { pieces, runs, loader, reads } = this.parts;
     const { graph, manifest } = runs.get(runId)?.version ?? (await loader.snapshot(runId, false)).version;
     const node = graph.node(taskId);
     if (!node) throw new DagwireError("TASK_NOT_FOUND", `DAG "${manifest.id}" has no task "${taskId}" to pull from.`);
-    if (!node.axes || mapIndex !== undefined) return reads.values.xcom({ runId, taskId, mapIndex: mapIndex ?? -1 }, JSON.stringify(key));
+    if (!node.axes || mapIndex !== undefined)
+      return reads.values.xcom({ runId, taskId, mapIndex: mapIndex ?? -1 }, JSON.stringify(key));
     const machine = runs.get(runId)?.machine;
     async function* current(): AsyncGenerator<StoredValue> {
       for await (const row of reads.values.mappedXcoms(runId, taskId, JSON.stringify(key))) {

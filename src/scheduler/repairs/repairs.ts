@@ -46,9 +46,15 @@ export class Repairs {
     const { pass, runs, events, returnValues, loader } = this.parts;
     const selector = request.runs;
     const snapshots =
-      "runId" in selector ? [await loader.snapshot(selector.runId, true)] : await loader.snapshots(await this.#runsInRange(selector), true);
+      "runId" in selector
+        ? [await loader.snapshot(selector.runId, true)]
+        : await loader.snapshots(await this.#runsInRange(selector), true);
     for (const { row, version, instances } of request.action === "CLEAR" || request.dryRun ? [] : snapshots) {
-      await returnValues.prefetch(row.id, version.graph.resultNodes, instances ?? runs.get(row.id)?.machine?.allInstances() ?? []);
+      await returnValues.prefetch(
+        row.id,
+        version.graph.resultNodes,
+        instances ?? runs.get(row.id)?.machine?.allInstances() ?? [],
+      );
     }
     return () => {
       const selected = snapshots.map((snapshot) => loader.adopt(snapshot));
@@ -75,12 +81,24 @@ export class Repairs {
     const { action, taskIds, dryRun } = request;
     const version = versionAfter(run, request);
     const marksRun = action !== "CLEAR" && taskIds === undefined;
-    const order: RepairOrder = { ...request, spareTeardowns: run.state === "RUNNING" && run.row.ending === null && !run.quarantined };
+    const order: RepairOrder = {
+      ...request,
+      spareTeardowns: run.state === "RUNNING" && run.row.ending === null && !run.quarantined,
+    };
     const planned = planRepair(version.graph, run.machine?.allInstances() ?? [], order);
-    const changes = planned.map(({ taskId, mapIndex, from, to }) => ({ runId: run.row.id, taskId, mapIndex, from, to }));
+    const changes = planned.map(({ taskId, mapIndex, from, to }) => ({
+      runId: run.row.id,
+      taskId,
+      mapIndex,
+      from,
+      to,
+    }));
     // A run that was cancelled in the queue has no tasks to clear, and is cleared all the same.
     const revives =
-      action === "CLEAR" && taskIds === undefined && isFinalRunState(run.state) && (!request.onlyFailed || run.state !== "SUCCESS");
+      action === "CLEAR" &&
+      taskIds === undefined &&
+      isFinalRunState(run.state) &&
+      (!request.onlyFailed || run.state !== "SUCCESS");
     const affected = planned.length > 0 || revives || (marksRun && run.state !== action) || run.quarantined;
     if (dryRun || !affected) return { changes, affected };
 
@@ -128,7 +146,9 @@ export class Repairs {
 
   async #runsInRange({ dagId, from, to }: { dagId: string; from?: number; to?: number }): Promise<RunRow[]> {
     const { catalog, reads } = this.parts;
-    const [first, last] = [from, to].map((at, index) => (at === undefined ? at : checkInstant(at, index === 0 ? "from" : "to")));
+    const [first, last] = [from, to].map((at, index) =>
+      at === undefined ? at : checkInstant(at, index === 0 ? "from" : "to"),
+    );
     const rows = await reads.between(catalog.require(dagId).row.key, first, last, LIMITS.runsPerRepair + 1);
     if (rows.length <= LIMITS.runsPerRepair) return rows;
     const message = `The range holds more than ${LIMITS.runsPerRepair} runs. Narrow it, or use a backfill that reprocesses.`;

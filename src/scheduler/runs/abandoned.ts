@@ -70,7 +70,8 @@ export class Abandoned {
       const snapshots = await loader.snapshots(await reads.byIds(ids), false);
       return () => {
         // A run whose cancelling fails is quarantined, and must not be tried again.
-        for (const snapshot of snapshots) if (!loader.adopt(snapshot).quarantined) this.cancelIfDue(loader.adopt(snapshot));
+        for (const snapshot of snapshots)
+          if (!loader.adopt(snapshot).quarantined) this.cancelIfDue(loader.adopt(snapshot));
         for (const id of ids) this.#forget(id);
         this.#reading = false;
         this.#goOn();

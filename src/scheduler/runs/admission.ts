@@ -112,7 +112,9 @@ export class Admission {
       queue.restFrom = rows[count]?.logicalDate;
       return () => {
         queue.refilling = false;
-        queue.head = snapshots.map((snapshot) => loader.adopt(snapshot)).filter(({ row }) => row.queueKey === queue.key);
+        queue.head = snapshots
+          .map((snapshot) => loader.adopt(snapshot))
+          .filter(({ row }) => row.queueKey === queue.key);
         for (const run of queue.head) queues.buffer(run, true);
         queues.review(queue);
       };

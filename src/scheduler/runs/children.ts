@@ -77,13 +77,20 @@ export class Children {
     const { pieces, catalog, runs } = this.parts;
     const asked = instance.deferredFor;
     const { role } = instance.node.spec;
-    const request = asked?.kind === "child" ? asked : { logicalDate: undefined, params: undefined, ...(role as { dagId: string; wait: boolean }) };
+    const request =
+      asked?.kind === "child"
+        ? asked
+        : { logicalDate: undefined, params: undefined, ...(role as { dagId: string; wait: boolean }) };
     try {
       const given = request.params ?? (await this.#inputsOf(instance));
       const dag = catalog.requireInService(request.dagId);
       const { version } = dag;
       const ancestors: RunRow[] = [];
-      for (let row: RunRow | undefined = instance.run.row; row; row = row.parentRunId ? await runs.row(row.parentRunId) : undefined) {
+      for (
+        let row: RunRow | undefined = instance.run.row;
+        row;
+        row = row.parentRunId ? await runs.row(row.parentRunId) : undefined
+      ) {
         ancestors.push(row);
       }
       const params = await checkStoredParams(pieces, version, given);
@@ -98,7 +105,10 @@ export class Children {
     const { returnValues, items } = this.parts;
     const { node, run } = instance;
     const [values, item] = await Promise.all([returnValues.of(run, node.inputs), node.axes ? items.of(instance) : {}]);
-    const inputs = Object.entries(node.spec.inputs ?? {}).map(([name, shape]): [string, StoredValue | undefined] => [name, fillShape(shape, values)]);
+    const inputs = Object.entries(node.spec.inputs ?? {}).map(([name, shape]): [string, StoredValue | undefined] => [
+      name,
+      fillShape(shape, values),
+    ]);
     return objectOf([...inputs, ...Object.entries<StoredValue>(item)]);
   }
 
@@ -166,7 +176,9 @@ export class Children {
     const above = new Set(ancestors.map(({ id }) => id));
     const waitsForChildren = (run: ActiveRun): boolean =>
       (run.machine?.allInstances() ?? []).some((other) =>
-        above.has(run.row.id) ? other.state === "DEFERRED" : other.watch?.reason?.kind === "CHILD_RUN" && other.watch.reason.dagId === dag.id,
+        above.has(run.row.id)
+          ? other.state === "DEFERRED"
+          : other.watch?.reason?.kind === "CHILD_RUN" && other.watch.reason.dagId === dag.id,
       );
     const limit = queues.limitOf(dag);
     const queue = queues.queueFor(dag, params);

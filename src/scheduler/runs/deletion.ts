@@ -14,7 +14,16 @@ import type { RunLifecycle } from "./lifecycle.js";
 import type { RunLoader, RunSnapshot } from "./loader.js";
 import type { RunQueues } from "./run-queues.js";
 
-const RUN_DATA = ["runLabel", "taskInstance", "attempt", "xCom", "checkpoint", "eventGroup", "logChunk", "alert"] as const;
+const RUN_DATA = [
+  "runLabel",
+  "taskInstance",
+  "attempt",
+  "xCom",
+  "checkpoint",
+  "eventGroup",
+  "logChunk",
+  "alert",
+] as const;
 /** Deleting a DAG takes its runs in batches of this many, so that scheduling goes on in between. */
 const RUNS_PER_BATCH = 100;
 
@@ -72,11 +81,15 @@ export class Deletion {
     const backfills = snapshots.length === 0 ? await reads.backfills.ofDag(key) : [];
     return () => {
       const dag = catalog.require(dagId);
-      const refuse = (why: string): DagwireError => new DagwireError("CONFLICT", `DAG "${dagId}" cannot be deleted: ${why}.`);
-      if (hosts.versionsOf(dagId).length > 0) throw refuse("a worker hosts it. Remove its file or stop its service first");
-      if ([...queues.backfills.values()].some(({ dagKey }) => dagKey === key)) throw refuse("it has a backfill under way. Cancel that first");
+      const refuse = (why: string): DagwireError =>
+        new DagwireError("CONFLICT", `DAG "${dagId}" cannot be deleted: ${why}.`);
+      if (hosts.versionsOf(dagId).length > 0)
+        throw refuse("a worker hosts it. Remove its file or stop its service first");
+      if ([...queues.backfills.values()].some(({ dagKey }) => dagKey === key))
+        throw refuse("it has a backfill under way. Cancel that first");
       if (queues.limitOf(dag).active.size > 0) throw refuse("it has active runs. Cancel them first");
-      const changedJustNow = dag.freshVersions.length > 0 || [...events.changedRuns.keys()].some((run) => run.dag === dag);
+      const changedJustNow =
+        dag.freshVersions.length > 0 || [...events.changedRuns.keys()].some((run) => run.dag === dag);
       if (!changedJustNow) this.#remove(snapshots);
       if (snapshots.length > 0 || changedJustNow) {
         // No queued run may start while the others are being deleted.
@@ -84,7 +97,8 @@ export class Deletion {
         return false;
       }
       for (const { id } of backfills) pass.work.remove("backfillRun", { backfillId: id });
-      for (const owner of [pendingOwner(dag), ...backfills.map(({ id }) => id)]) pass.work.remove("pieceUse", { owner });
+      for (const owner of [pendingOwner(dag), ...backfills.map(({ id }) => id)])
+        pass.work.remove("pieceUse", { owner });
       catalog.delete(dag);
       events.deletedFrom.add(dagId);
       pass.audit(caller, "dagDelete", dagId, {});
@@ -104,7 +118,11 @@ export class Deletion {
     const isBusy = (run: ActiveRun): boolean =>
       (run.state === "RUNNING" && !run.quarantined) || run.held + run.cleanUps > 0 || events.changedRuns.has(run);
     const busy = doomed.find(isBusy);
-    if (busy) throw new DagwireError("CONFLICT", `Run ${busy.row.id} is running or still stopping. Cancel it and let it end first.`);
+    if (busy)
+      throw new DagwireError(
+        "CONFLICT",
+        `Run ${busy.row.id} is running or still stopping. Cancel it and let it end first.`,
+      );
     for (const run of doomed) {
       const runId = run.row.id;
       queues.vacate(run);

@@ -1,9 +1,4 @@
-import {
-  DagwireError,
-  type FinalRunState,
-  isFinalRunState,
-  type RunState,
-} from "../../../sdk/contract/index.js";
+import { DagwireError, type FinalRunState, isFinalRunState, type RunState } from "../../../sdk/contract/index.js";
 import { type Ending, endingStates } from "../../core/ending.js";
 import type { Version } from "../../store/versions.js";
 import type { Alerts } from "../alerts/alerts.js";
@@ -119,7 +114,8 @@ export class RunLifecycle {
     }
     for (const { node, instances } of ending === "CANCELLED" ? (machine?.tasks ?? []) : []) {
       const { role } = node.spec;
-      if (role?.kind === "subDag" && !role.wait) for (const instance of instances) this.parts.childWaits.abandon(instance);
+      if (role?.kind === "subDag" && !role.wait)
+        for (const instance of instances) this.parts.childWaits.abandon(instance);
     }
     this.parts.runs.save(run);
     if (!machine || machine.outcome) this.finish(run, !graceful);

@@ -27,7 +27,11 @@ export class RunLoader {
     const versions = await catalog.versions(rows.map(({ versionKey }) => versionKey));
     const wanted = rows.filter(({ id, state }) => (withInstances || state === "RUNNING") && !runs.get(id)?.machine);
     const instances = await reads.instances(wanted.map(({ id }) => id));
-    return rows.map((row) => ({ row, version: versions.get(row.versionKey) as Version, instances: instances.get(row.id) }));
+    return rows.map((row) => ({
+      row,
+      version: versions.get(row.versionKey) as Version,
+      instances: instances.get(row.id),
+    }));
   }
 
   async snapshot(id: string, withInstances: boolean): Promise<RunSnapshot> {
@@ -42,7 +46,10 @@ export class RunLoader {
     const run = runs.get(row.id) ?? runs.add(catalog.byKey(row.dagKey), version, row);
     if (run.deleted) throw runNotFound(row.id);
     if (!run.machine && instances) {
-      tasks.build(run, instances.map((stored) => Object.assign(new TaskInstance(run, stored.taskId, stored.mapIndex), stored)));
+      tasks.build(
+        run,
+        instances.map((stored) => Object.assign(new TaskInstance(run, stored.taskId, stored.mapIndex), stored)),
+      );
     }
     return run;
   }

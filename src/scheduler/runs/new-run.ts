@@ -44,7 +44,10 @@ export function newRunRow(id: string, now: number, version: Version, fields: New
     wakeAt: null,
     ending: null,
     runAfter,
-    deadlineAt: deadlineMs && !fields.backfillId ? clampInstant((fields.deadlineAt ?? Math.max(runAfter, now)) + deadlineMs) : null,
+    deadlineAt:
+      deadlineMs && !fields.backfillId
+        ? clampInstant((fields.deadlineAt ?? Math.max(runAfter, now)) + deadlineMs)
+        : null,
     deadlineMissed: false,
     createdAt: now,
     startedAt: null,

@@ -31,11 +31,18 @@ interface Parts {
 }
 
 /** What a worker's verdict makes of the params that were given. It throws their refusal. */
-export async function parsedParams(pieces: Pieces, version: Version, givenParams: string, verdict: Verdict): Promise<Params> {
+export async function parsedParams(
+  pieces: Pieces,
+  version: Version,
+  givenParams: string,
+  verdict: Verdict,
+): Promise<Params> {
   if (verdict.status === "refused") throw invalidParams(version, verdict.message, verdict.path);
   const { value, revived = "null" } = verdict;
   const keyed = version.manifest.concurrency !== undefined;
-  const concurrencyKey = keyed ? await pieces.inspect(value, "The params", (text, secrets) => queueKeyOf(version, text, secrets)) : null;
+  const concurrencyKey = keyed
+    ? await pieces.inspect(value, "The params", (text, secrets) => queueKeyOf(version, text, secrets))
+    : null;
   return { params: value, givenParams, revivedParams: revived, concurrencyKey };
 }
 
@@ -104,7 +111,8 @@ export class ParamsParsing {
         return () => {
           const run = snapshot && loader.adopt(snapshot);
           // A run that has changed meanwhile has been noted again.
-          if (run?.row.unparsed && run.row.givenParams === input && run.row.versionKey === version.row.key) this.#apply(run, params);
+          if (run?.row.unparsed && run.row.givenParams === input && run.row.versionKey === version.row.key)
+            this.#apply(run, params);
           else if (run?.row.unparsed) this.note(dag);
           done();
         };

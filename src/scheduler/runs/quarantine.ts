@@ -47,9 +47,17 @@ export class Quarantine {
       if (!snapshot) continue;
       const { row } = snapshot;
       if (row.quarantine === null && (await reads.quarantinedCount(row.dagKey)) >= RUNS_BEFORE_DAG - 1) {
-        catalog.quarantine(catalog.byKey(row.dagKey), `Several of its runs have been quarantined, the latest for this: ${reason}`);
+        catalog.quarantine(
+          catalog.byKey(row.dagKey),
+          `Several of its runs have been quarantined, the latest for this: ${reason}`,
+        );
       }
-      Object.assign(row, { quarantine: row.quarantine ?? JSON.stringify(reason), queueKey: null, wakeAt: null, unparsed: null });
+      Object.assign(row, {
+        quarantine: row.quarantine ?? JSON.stringify(reason),
+        queueKey: null,
+        wakeAt: null,
+        unparsed: null,
+      });
       pass.work.put("run", row);
       loaded.set(row.id, snapshot);
       if (strikes >= STRIKES_BEFORE_UNLOADING) loaded.set(row.id, this.#unload(snapshot));

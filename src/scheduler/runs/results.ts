@@ -66,7 +66,8 @@ export class Results {
       run.owner,
       () => this.#read(run),
       (result) => {
-        if (result instanceof DagwireError || checkerOf(run) !== "worker" || run.finishing !== finishing) return deliver(result);
+        if (result instanceof DagwireError || checkerOf(run) !== "worker" || run.finishing !== finishing)
+          return deliver(result);
         const { owner, dag, version } = run;
         parser.parse({ owner, dag, version, schema: "result", input: result.value }, (verdict) =>
           deliver(verdict.status === "parsed" ? result : unfit(verdict.message)),

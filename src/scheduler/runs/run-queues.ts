@@ -48,11 +48,14 @@ export class RunQueues {
   }
 
   limitOf(dag: DagState): RunLimit {
-    return getOrAdd(this.#ofDags, dag, () =>
-      new RunLimit(dag.row.key, () => {
-        const { maxActiveRuns = DEFAULT_MAX_ACTIVE_RUNS, concurrency } = dag.version.manifest;
-        return { runs: dag.startsRuns ? maxActiveRuns : 0, perKey: concurrency?.limit ?? Number.POSITIVE_INFINITY };
-      }),
+    return getOrAdd(
+      this.#ofDags,
+      dag,
+      () =>
+        new RunLimit(dag.row.key, () => {
+          const { maxActiveRuns = DEFAULT_MAX_ACTIVE_RUNS, concurrency } = dag.version.manifest;
+          return { runs: dag.startsRuns ? maxActiveRuns : 0, perKey: concurrency?.limit ?? Number.POSITIVE_INFINITY };
+        }),
     );
   }
 
@@ -154,7 +157,9 @@ export class RunQueues {
 
   #queueOfRun({ dag, row }: ActiveRun): RunQueue {
     const backfill = row.backfillId === null ? undefined : this.backfills.get(row.backfillId);
-    return backfill ? this.#queue(backfill, BACKFILL + row.backfillId) : this.#queue(this.limitOf(dag), keyFor(dag, row));
+    return backfill
+      ? this.#queue(backfill, BACKFILL + row.backfillId)
+      : this.#queue(this.limitOf(dag), keyFor(dag, row));
   }
 
   #limitByKey(dagKey: number, key: string): RunLimit {

@@ -65,7 +65,9 @@ export class Triggers {
   trigger(drafts: Draft[], caller: Caller): Soon<() => Triggered[]> {
     const apply = (existing: (Existing | undefined)[]) => (): Triggered[] => {
       const claimed = new Map<string, Keyed>();
-      const checked = drafts.map((draft, index) => atIndex(index, () => this.#check(draft, existing[index], claimed, caller)));
+      const checked = drafts.map((draft, index) =>
+        atIndex(index, () => this.#check(draft, existing[index], claimed, caller)),
+      );
       const made = checked.map((make) => make());
       if (claimed.size > 0 && this.#keyed.size === 0) this.parts.pass.afterCommit(() => this.#keyed.clear());
       for (const [key, keyed] of claimed) this.#keyed.set(key, keyed);
@@ -93,7 +95,10 @@ export class Triggers {
     const row = await reads.byKey(dag.row.key, JSON.stringify(idempotencyKey));
     const [snapshot] = row ? await loader.snapshots([row], false) : [];
     if (!snapshot) return undefined;
-    return { snapshot, given: await pieces.inspect(snapshot.row.givenParams ?? snapshot.row.params, "The params", String) };
+    return {
+      snapshot,
+      given: await pieces.inspect(snapshot.row.givenParams ?? snapshot.row.params, "The params", String),
+    };
   }
 
   #check(draft: Draft, stored: Existing | undefined, claimed: Map<string, Keyed>, caller: Caller): Checked {
@@ -103,9 +108,12 @@ export class Triggers {
     const earlier: Keyed | undefined =
       key === undefined
         ? undefined
-        : (this.#keyed.get(key) ?? claimed.get(key) ?? (stored && { ...stored.snapshot, given: stored.given, run: loader.adopt(stored.snapshot) }));
+        : (this.#keyed.get(key) ??
+          claimed.get(key) ??
+          (stored && { ...stored.snapshot, given: stored.given, run: loader.adopt(stored.snapshot) }));
     if (earlier) {
-      if (sameParams(earlier.version, given, earlier.given)) return () => ({ run: earlier.run as ActiveRun, created: false });
+      if (sameParams(earlier.version, given, earlier.given))
+        return () => ({ run: earlier.run as ActiveRun, created: false });
       const message = `The idempotency key ${JSON.stringify(name)} was already used with other params.`;
       throw new DagwireError("CONFLICT", message, { path: ["idempotencyKey"] });
     }
@@ -117,7 +125,11 @@ export class Triggers {
     const keyed: Keyed = { version: dag.version, given };
     if (key !== undefined) claimed.set(key, keyed);
     return () => {
-      const run = lifecycle.create(dag, params, { type: "MANUAL", triggeredBy: JSON.stringify(caller.actor), ...fields });
+      const run = lifecycle.create(dag, params, {
+        type: "MANUAL",
+        triggeredBy: JSON.stringify(caller.actor),
+        ...fields,
+      });
       queues.enqueue(run);
       for (const [label, value] of draft.labels ? Object.entries(draft.labels) : []) {
         pass.work.insert("runLabel", { runId: run.row.id, key: JSON.stringify(label), value: JSON.stringify(value) });
@@ -132,7 +144,9 @@ function checkFields(draft: Draft, now: number): Fields {
   const { idempotencyKey, labels, traceParent } = draft;
   const entries = labels ? Object.entries(labels) : [];
   if (entries.length > LIMITS.labelsPerRun) {
-    throw new DagwireError("LIMIT_EXCEEDED", `A run can have at most ${LIMITS.labelsPerRun} labels.`, { path: ["labels"] });
+    throw new DagwireError("LIMIT_EXCEEDED", `A run can have at most ${LIMITS.labelsPerRun} labels.`, {
+      path: ["labels"],
+    });
   }
   for (const [key, value] of entries) {
     parseWith(Name, key, "A label's key");

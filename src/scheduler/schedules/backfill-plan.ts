@@ -25,7 +25,12 @@ export function actionFor(reprocess: string, existing: SlotRun | undefined): "CR
   return again && isFinalRunState(existing.state) ? "REPROCESS" : "SKIP";
 }
 
-export async function planBackfill(reads: RunReads, dag: DagState, request: BackfillRequest, now: number): Promise<BackfillPlan> {
+export async function planBackfill(
+  reads: RunReads,
+  dag: DagState,
+  request: BackfillRequest,
+  now: number,
+): Promise<BackfillPlan> {
   const { manifest, timetable } = dag.version;
   const refuse = (message: string): DagwireError => new DagwireError("INVALID_INPUT", message);
   const [from, to] = [checkInstant(request.from, "from"), checkInstant(request.to, "to")];

@@ -58,7 +58,9 @@ export class Backfills {
     const { dagId, reprocess = "NONE", maxActiveRuns = DEFAULT_MAX_ACTIVE_RUNS } = request;
     const dag = catalog.requireInService(dagId);
     parseWith(wholeNumber(1), maxActiveRuns, "maxActiveRuns");
-    const rival = [...this.#byId.values()].find(({ row }) => row.dagKey === dag.row.key && row.fromDate <= to && from <= row.toDate);
+    const rival = [...this.#byId.values()].find(
+      ({ row }) => row.dagKey === dag.row.key && row.fromDate <= to && from <= row.toDate,
+    );
     if (rival) throw new DagwireError("CONFLICT", `Backfill ${rival.row.id} is still working on part of this range.`);
     const id = pass.newId();
     const row: BackfillRow = {
@@ -162,11 +164,18 @@ export class Backfills {
     return () => {
       backfill.stepping = false;
       queues.loosened.add(limit);
-      if (row.state === "RUNNING" && dag.slotsTaken === slotsTaken) this.#advance(backfill, ahead, room, existing, snapshots);
+      if (row.state === "RUNNING" && dag.slotsTaken === slotsTaken)
+        this.#advance(backfill, ahead, room, existing, snapshots);
     };
   }
 
-  #advance({ dag, row }: Backfill, ahead: Interval[], room: number, existing: ExistingRuns, snapshots: RunSnapshot[]): void {
+  #advance(
+    { dag, row }: Backfill,
+    ahead: Interval[],
+    room: number,
+    existing: ExistingRuns,
+    snapshots: RunSnapshot[],
+  ): void {
     const { pass, queues, loader, lifecycle, parsing, repairs } = this.parts;
     const givenParams = dag.version.manifest.paramsParsedByWorker ? row.params : null;
     const params: Params = { params: row.params, givenParams, revivedParams: null, concurrencyKey: null };
@@ -180,7 +189,13 @@ export class Backfills {
       else if (left-- <= 0) break;
       else if (action === "CREATE") {
         const { start, end } = interval;
-        const fields = { logicalDate: start, slot: start, intervalStart: start, intervalEnd: end, triggeredBy: row.createdBy };
+        const fields = {
+          logicalDate: start,
+          slot: start,
+          intervalStart: start,
+          intervalEnd: end,
+          triggeredBy: row.createdBy,
+        };
         queues.enqueue(lifecycle.create(dag, params, { type: "BACKFILL", backfillId: row.id, ...fields }, dag.owner));
       } else {
         const run = loader.adopt(snapshots.find((snapshot) => snapshot.row.id === found?.id) as RunSnapshot);

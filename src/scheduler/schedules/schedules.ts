@@ -73,7 +73,8 @@ export class Schedules {
     const position = this.stop(dag);
     queues.limitOf(dag).produce ??= () => this.#startDueRun(dag);
     this.#forgetFuture(dag);
-    const next = this.#isActive(dag) && version.manifest.schedule ? nextInterval(dag, lastInterval(dag), pass.now) : null;
+    const next =
+      this.#isActive(dag) && version.manifest.schedule ? nextInterval(dag, lastInterval(dag), pass.now) : null;
     position.next = next;
     if (row.nextRunAt !== (next && dueAt(next))) {
       row.nextRunAt = next && dueAt(next);
@@ -110,8 +111,11 @@ export class Schedules {
     const { pass, assetEvents, queues, lifecycle, parsing } = this.parts;
     const { row, version } = dag;
     const { next } = this.#position(dag);
-    const condition = row.pendingAssets !== null && this.#isActive(dag) ? assetConditionOf(version.manifest.schedule) : undefined;
-    const byAssets = condition !== undefined && isSatisfied(condition, new Set(parseEvents(row.pendingAssets).map(({ asset }) => asset)));
+    const condition =
+      row.pendingAssets !== null && this.#isActive(dag) ? assetConditionOf(version.manifest.schedule) : undefined;
+    const byAssets =
+      condition !== undefined &&
+      isSatisfied(condition, new Set(parseEvents(row.pendingAssets).map(({ asset }) => asset)));
     if ((!byAssets && !(next && dueAt(next) <= pass.now)) || parsing.isWaiting(dag)) return false;
     if ((queues.queueFor(dag, checkParams(version, "{}"))?.room ?? 1) <= 0) return false;
 

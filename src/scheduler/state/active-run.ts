@@ -7,8 +7,8 @@ import type { DagState } from "../catalog/dag-state.js";
 import type { Job } from "../dispatch/dispatcher.js";
 import type { Assignment } from "../dispatch/worker.js";
 import type { Owner } from "../pass/faults.js";
-import type { Watch } from "../pass/watches.js";
 import type { Timer } from "../pass/timers.js";
+import type { Watch } from "../pass/watches.js";
 import type { Deferral } from "../types.js";
 import { runInfo } from "./run-info.js";
 

@@ -71,7 +71,8 @@ export class RunTable {
   }
 
   evict(): void {
-    for (const run of this.#evictable) if (run.deleted || !(run.row.resident || run.buffered)) this.#byId.delete(run.row.id);
+    for (const run of this.#evictable)
+      if (run.deleted || !(run.row.resident || run.buffered)) this.#byId.delete(run.row.id);
     this.#evictable.clear();
   }
 }

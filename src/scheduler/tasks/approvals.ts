@@ -1,4 +1,11 @@
-import { DagwireError, encodeJson, type Json, type JsonObject, LIMITS, type StoredValue } from "../../../sdk/contract/index.js";
+import {
+  DagwireError,
+  encodeJson,
+  type Json,
+  type JsonObject,
+  LIMITS,
+  type StoredValue,
+} from "../../../sdk/contract/index.js";
 import { compileSchema } from "../catalog/json-schema.js";
 import type { Parser, Verdict } from "../dispatch/parser.js";
 import type { Pass } from "../pass/pass.js";
@@ -19,7 +26,9 @@ interface Parts {
 }
 
 function invalidAnswer(problem: string, path: string[]): DagwireError {
-  return new DagwireError("INVALID_INPUT", `Invalid answer: ${problem.replace(/\.$/, "")}.`, { path: ["answer", ...path] });
+  return new DagwireError("INVALID_INPUT", `Invalid answer: ${problem.replace(/\.$/, "")}.`, {
+    path: ["answer", ...path],
+  });
 }
 
 function checkAnswer(text: string, schema: JsonObject | undefined): string {
@@ -45,17 +54,24 @@ export class Approvals {
     if (instance.state !== "DEFERRED" || (body && deferral?.kind !== "question")) {
       throw new DagwireError("CONFLICT", `Task "${id}" is not waiting for an answer: its state is ${instance.state}.`);
     }
-    if (deferral?.kind === "answer") throw new DagwireError("CONFLICT", `Task "${id}" has an answer that a worker has yet to check.`);
+    if (deferral?.kind === "answer")
+      throw new DagwireError("CONFLICT", `Task "${id}" has an answer that a worker has yet to check.`);
     const text = encodeJson(given, "The answer", LIMITS.paramsSize, "INVALID_INPUT");
     const { actor: by, subject } = caller;
     const note = { kind: "answer", by, subject, at: pass.now } as const;
     if (!role.answerParsedByWorker) {
-      this.#accept(instance, note, checkAnswer(text, deferral?.kind === "question" ? deferral.answerSchema : role.answerSchema));
+      this.#accept(
+        instance,
+        note,
+        checkAnswer(text, deferral?.kind === "question" ? deferral.answerSchema : role.answerSchema),
+      );
       return {};
     }
     this.#setDeferral(instance, { ...note, answer: xcoms.keep(instance.runId, text) });
     this.arm(instance);
-    return parser.canParse(instance.run) ? { verdict: new Promise((resolve) => this.#listeners.set(instance, resolve)) } : {};
+    return parser.canParse(instance.run)
+      ? { verdict: new Promise((resolve) => this.#listeners.set(instance, resolve)) }
+      : {};
   }
 
   /** Sets up what a deferred approval waits for, other than a person. */
@@ -64,7 +80,14 @@ export class Approvals {
     const { deferredFor: deferral, run, taskId } = instance;
     if (deferral?.kind === "question" && deferral.until !== undefined) transitions.resumeAt(instance, deferral.until);
     if (deferral?.kind !== "answer" || run.quarantined) return;
-    const request = { owner: run.owner, dag: run.dag, version: run.version, schema: "answer", taskId, input: deferral.answer } as const;
+    const request = {
+      owner: run.owner,
+      dag: run.dag,
+      version: run.version,
+      schema: "answer",
+      taskId,
+      input: deferral.answer,
+    } as const;
     instance.untilChanged(parser.parse(request, (verdict) => this.#parsed(instance, deferral, verdict)));
   }
 
@@ -76,7 +99,8 @@ export class Approvals {
     if (verdict.status === "parsed") this.#accept(instance, note, verdict.value);
     else {
       // The person who answered may be long gone, so the task shows why it still waits.
-      if (!listener) instance.error = encodeError({ message: `The answer of ${note.by} was refused. ${refusal?.message}` });
+      if (!listener)
+        instance.error = encodeError({ message: `The answer of ${note.by} was refused. ${refusal?.message}` });
       this.#setDeferral(instance, undefined);
     }
   }
@@ -84,7 +108,11 @@ export class Approvals {
   #accept(instance: TaskInstance, { by, subject, at }: Omit<Unparsed, "answer">, answer: StoredValue): void {
     const { pass, xcoms, transitions } = this.parts;
     const { runId, taskId, mapIndex, run } = instance;
-    const value = objectOf([["answer", answer], ["by", JSON.stringify(by)], ["at", JSON.stringify(new Date(at))]]);
+    const value = objectOf([
+      ["answer", answer],
+      ["by", JSON.stringify(by)],
+      ["at", JSON.stringify(new Date(at))],
+    ]);
     pass.audit({ actor: by, subject }, "approvalAnswer", run.dag.id, { runId, taskId, mapIndex });
     instance.error = null;
     if (!instance.node.spec.body) transitions.succeed(instance, { value, length: 3 });

@@ -66,7 +66,8 @@ export class Attempts {
   offer(instance: TaskInstance): void {
     const { state, run } = instance;
     const purpose = state === "SCHEDULED" ? this.#execute : instance.deferredFor?.kind === "watch" && this.#watch;
-    if (!purpose || instance.job || run.state !== "RUNNING" || run.quarantined || this.parts.orphans.has(instance)) return;
+    if (!purpose || instance.job || run.state !== "RUNNING" || run.quarantined || this.parts.orphans.has(instance))
+      return;
     instance.job = new TaskJob(instance, purpose);
     this.parts.dispatcher.add(instance.job);
   }
@@ -93,10 +94,16 @@ export class Attempts {
     run.held++;
   }
 
-  started(instance: TaskInstance, { elapsedMs, label, rendered }: Pick<Report, "elapsedMs" | "label" | "rendered">): void {
+  started(
+    instance: TaskInstance,
+    { elapsedMs, label, rendered }: Pick<Report, "elapsedMs" | "label" | "rendered">,
+  ): void {
     const { now, work } = this.parts.pass;
     // A report can be late, never early, so the earliest start that any of them implies is the truest.
-    instance.startedAt = Math.min(instance.startedAt ?? now, Math.max(instance.queuedAt ?? 0, Math.round(now - elapsedMs)));
+    instance.startedAt = Math.min(
+      instance.startedAt ?? now,
+      Math.max(instance.queuedAt ?? 0, Math.round(now - elapsedMs)),
+    );
     if (label !== undefined) instance.label = JSON.stringify(label.slice(0, LIMITS.keyLength));
     if (rendered !== undefined && rendered.length <= LIMITS.paramsSize) instance.rendered = rendered;
     if (instance.state === "QUEUED") instance.run.set(instance, "RUNNING");
@@ -153,10 +160,15 @@ export class Attempts {
     const { state, run } = instance;
     if (state === "DEFERRED") transitions.at(instance, pass.now + OFFER_AGAIN_MS, () => this.offer(instance));
     // A check is no attempt, so losing one costs no retry.
-    else if (outcome.status === "failed" && instance.node.spec.role?.kind === "sensor") transitions.sleep(instance, "UP_FOR_RESCHEDULE", 0);
+    else if (outcome.status === "failed" && instance.node.spec.role?.kind === "sensor")
+      transitions.sleep(instance, "UP_FOR_RESCHEDULE", 0);
     else if (outcome.status === "failed") transitions.fail(instance, outcome.error, "lost");
     else if (state === "RUNNING") {
-      transitions.fail(instance, { name: "WorkerLost", message: "The worker started the task and then lost track of it." }, "lost");
+      transitions.fail(
+        instance,
+        { name: "WorkerLost", message: "The worker started the task and then lost track of it." },
+        "lost",
+      );
     } else {
       run.set(instance, "SCHEDULED");
       transitions.resumeAt(instance, pass.now + OFFER_AGAIN_MS);
@@ -164,37 +176,59 @@ export class Attempts {
   }
 
   #conclude(instance: TaskInstance, outcome: Outcome, worker: Worker): void {
-    const { pass, xcoms, transitions } = this.parts;
+    const { xcoms, transitions } = this.parts;
     const { role } = instance.node.spec;
-    const sensor = role?.kind === "sensor" ? role : undefined;
-    if (outcome.status === "waiting" || outcome.status === "deferred") instance.checks = (instance.checks ?? 0) + 1;
     switch (outcome.status) {
       case "success":
-        return transitions.succeed(instance, outcome);
+        transitions.succeed(instance, outcome);
+        break;
       case "skipped":
-        return transitions.skip(instance, outcome.reason);
+        transitions.skip(instance, outcome.reason);
+        break;
       case "failed":
-        if (sensor?.softFail && outcome.cause === "final") return transitions.skip(instance, outcome.error.message);
-        return transitions.fail(instance, outcome.error, outcome.cause);
-      case "waiting": {
-        const delayMs = outcome.delayMs ?? (sensor && checkDelay(sensor, instance.checks ?? 1));
-        if (delayMs === undefined) return transitions.fail(instance, { message: "The task answered as a sensor does, but it is not one." });
-        return delayMs === 0 ? instance.run.machine?.resume(instance) : transitions.sleep(instance, "UP_FOR_RESCHEDULE", delayMs);
-      }
-      case "deferred": {
-        if (instance.state === "DEFERRED") return this.offer(instance);
-        if (!outcome.question) return transitions.defer(instance, { kind: "watch" });
-        const { timeoutMs, ...question } = outcome.question;
-        const until = timeoutMs === undefined ? undefined : clampInstant(pass.now + timeoutMs);
-        return transitions.defer(instance, { kind: "question", ...question, until });
-      }
+        if (role?.kind === "sensor" && role.softFail && outcome.cause === "final")
+          transitions.skip(instance, outcome.error.message);
+        else transitions.fail(instance, outcome.error, outcome.cause);
+        break;
+      case "waiting":
+      case "deferred":
+        this.#suspend(instance, outcome);
+        break;
       case "trigger": {
-        const { dagId, wait, logicalDate } = outcome;
-        if (!worker.mayRun(dagId)) return transitions.fail(instance, { message: outOfScope(dagId).message }, "final");
-        return transitions.defer(instance, { kind: "child", dagId, params: xcoms.keep(instance.runId, outcome.params), wait, logicalDate });
+        const { dagId, params, wait, logicalDate } = outcome;
+        if (!worker.mayRun(dagId)) transitions.fail(instance, { message: outOfScope(dagId).message }, "final");
+        else
+          transitions.defer(instance, {
+            kind: "child",
+            dagId,
+            params: xcoms.keep(instance.runId, params),
+            wait,
+            logicalDate,
+          });
+        break;
       }
       default:
-        return transitions.fail(instance, { message: `The worker answered "${outcome.status}", which ends no task.` });
+        transitions.fail(instance, { message: `The worker answered "${outcome.status}", which ends no task.` });
+    }
+  }
+
+  /** The attempt goes on later, and holds no slot until then. */
+  #suspend(instance: TaskInstance, outcome: Extract<Outcome, { status: "waiting" | "deferred" }>): void {
+    const { pass, transitions } = this.parts;
+    const { role } = instance.node.spec;
+    instance.checks = (instance.checks ?? 0) + 1;
+    if (outcome.status === "waiting") {
+      const delayMs = outcome.delayMs ?? (role?.kind === "sensor" ? checkDelay(role, instance.checks) : undefined);
+      if (delayMs === undefined)
+        transitions.fail(instance, { message: "The task answered as a sensor does, but it is not one." });
+      else if (delayMs === 0) instance.run.machine?.resume(instance);
+      else transitions.sleep(instance, "UP_FOR_RESCHEDULE", delayMs);
+    } else if (instance.state === "DEFERRED") this.offer(instance);
+    else if (!outcome.question) transitions.defer(instance, { kind: "watch" });
+    else {
+      const { timeoutMs, ...question } = outcome.question;
+      const until = timeoutMs === undefined ? undefined : clampInstant(pass.now + timeoutMs);
+      transitions.defer(instance, { kind: "question", ...question, until });
     }
   }
 }

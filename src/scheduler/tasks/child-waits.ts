@@ -38,7 +38,8 @@ export class ChildWaits {
     if (childRunId === null) {
       this.requests.add(instance);
       instance.untilChanged(() => this.requests.delete(instance));
-    } else instance.watch = watches.watch(run.owner, () => this.#ask(instance, childRunId), child && this.#waitFor(child));
+    } else
+      instance.watch = watches.watch(run.owner, () => this.#ask(instance, childRunId), child && this.#waitFor(child));
   }
 
   /** The instance no longer waits for its child run, or its run is being cancelled. */
@@ -48,7 +49,10 @@ export class ChildWaits {
 
   #waitFor({ id: runId, dagKey }: RunRow): NotYet {
     const dagId = this.parts.catalog.byKey(dagKey).id;
-    return { reason: { kind: "CHILD_RUN", message: "It waits for its child run.", dagId, runId }, topics: [topics.run(runId)] };
+    return {
+      reason: { kind: "CHILD_RUN", message: "It waits for its child run.", dagId, runId },
+      topics: [topics.run(runId)],
+    };
   }
 
   async #ask(instance: TaskInstance, runId: string): Promise<Answer> {
@@ -64,7 +68,10 @@ export class ChildWaits {
     });
     if (child?.state === "SUCCESS") {
       const value = child.result ?? undefined;
-      const length = value !== undefined && isReference(value) && instance.node.mappedOver ? (await items.split(value)).length : undefined;
+      const length =
+        value !== undefined && isReference(value) && instance.node.mappedOver
+          ? (await items.split(value)).length
+          : undefined;
       return conclude(() => transitions.succeed(instance, { value, length }));
     }
     const error = child ? await this.#describeFailure(child) : { message: `The child run ${runId} was deleted.` };

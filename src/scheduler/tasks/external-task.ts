@@ -18,7 +18,11 @@ export interface ExternalTaskParts {
 }
 
 /** Looks at the latest run of the other DAG that has the wanted logical date. */
-export async function askExternalTask(parts: ExternalTaskParts, instance: TaskInstance, role: ExternalTask): Promise<Answer> {
+export async function askExternalTask(
+  parts: ExternalTaskParts,
+  instance: TaskInstance,
+  role: ExternalTask,
+): Promise<Answer> {
   const { dagId, groupId } = role;
   const logicalDate = Math.round(instance.run.row.logicalDate - role.deltaMs);
   const dag = parts.catalog.get(dagId);
@@ -32,7 +36,9 @@ export async function askExternalTask(parts: ExternalTaskParts, instance: TaskIn
     return { reason: { kind: "EXTERNAL_TASK", message, dagId, taskIds: role.taskIds }, topics: watched };
   }
 
-  const giveUp = (message: string): Answer => ({ proceed: () => parts.waitTimeouts.giveUp(instance, message, "final") });
+  const giveUp = (message: string): Answer => ({
+    proceed: () => parts.waitTimeouts.giveUp(instance, message, "final"),
+  });
   const { graph } = await parts.catalog.version(other.versionKey);
   const names = [...(role.taskIds ?? []), ...(groupId === undefined ? [] : [groupId])];
   const unknown = names.find((name) => !graph.named(name));
@@ -50,7 +56,8 @@ export async function askExternalTask(parts: ExternalTaskParts, instance: TaskIn
   const failed = states.find((state) => role.failedStates.includes(state));
   if (failed) return giveUp(`What it waited for is ${failed}: ${subject}.`);
   const skipped = states.find((state) => role.skippedStates.includes(state));
-  if (skipped) return { proceed: () => parts.transitions.skip(instance, `What it waited for is ${skipped}: ${subject}.`) };
+  if (skipped)
+    return { proceed: () => parts.transitions.skip(instance, `What it waited for is ${skipped}: ${subject}.`) };
   if (states.every((state) => role.allowedStates.includes(state))) {
     return { proceed: () => parts.transitions.succeed(instance) };
   }

@@ -85,7 +85,12 @@ export class HandOvers {
   give(job: TaskJob, worker: Worker, claims: Claim[]): Assignment {
     const { pass, workers } = this.parts;
     const { task } = job;
-    const assignment = workers.assign(job, worker, formatTicket(task.runId, task.taskId, task.mapIndex, ++task.handovers), claims);
+    const assignment = workers.assign(
+      job,
+      worker,
+      formatTicket(task.runId, task.taskId, task.mapIndex, ++task.handovers),
+      claims,
+    );
     pass.work.put("taskInstance", task);
     pass.afterCommit(() => {
       try {
@@ -106,7 +111,9 @@ export class HandOvers {
       const again = error === undefined || error instanceof ValueGone || error instanceof StoreError;
       pass.post(job.owner, () => {
         if (!again && !(error instanceof DagwireError || error instanceof SyntaxError)) throw error;
-        const outcome: Outcome = again ? { status: "disowned" } : { status: "failed", cause: "final", error: { message: (error as Error).message } };
+        const outcome: Outcome = again
+          ? { status: "disowned" }
+          : { status: "failed", cause: "final", error: { message: (error as Error).message } };
         workers.conclude(assignment, outcome);
       });
     };
@@ -136,7 +143,12 @@ export class HandOvers {
     }
   }
 
-  #send({ task, purpose }: TaskJob, assignment: Assignment, values: TaskValues | undefined, items: TaskValues | undefined): void {
+  #send(
+    { task, purpose }: TaskJob,
+    assignment: Assignment,
+    values: TaskValues | undefined,
+    items: TaskValues | undefined,
+  ): void {
     const { workers, returnValues } = this.parts;
     const { taskId, mapIndex, attempt, node, run } = task;
     const { body, role, inputs, executionTimeoutMs, retries = 0 } = node.spec;
@@ -155,7 +167,8 @@ export class HandOvers {
       mappedOver: node.mappedOver || undefined,
       timeoutMs: purpose.flag ? undefined : executionTimeoutMs,
     };
-    if (typeof body === "object") Object.assign(handover, { operator: body, maxTries: task.attemptBase + retries, resumes: task.checks ?? 0 });
+    if (typeof body === "object")
+      Object.assign(handover, { operator: body, maxTries: task.attemptBase + retries, resumes: task.checks ?? 0 });
     if (purpose.flag) handover[purpose.flag] = true;
     workers.send(assignment, run.info, handover);
   }

@@ -153,7 +153,8 @@ export class TaskLifecycle {
     const { state, endedAt, startedAt, checks } = instance;
     const role = instance.node?.spec.role;
     const aheadMs = ((state === "UP_FOR_RETRY" ? endedAt : startedAt) ?? now) - now;
-    if (state === "UP_FOR_RESCHEDULE" && role?.kind === "sensor") instance.wakeAt = Math.min(wakeAt, now + checkDelay(role, checks ?? 1));
+    if (state === "UP_FOR_RESCHEDULE" && role?.kind === "sensor")
+      instance.wakeAt = Math.min(wakeAt, now + checkDelay(role, checks ?? 1));
     else if (aheadMs > JUMP_MS && (role?.kind !== "wait" || role.from === "start")) instance.wakeAt = wakeAt - aheadMs;
     else return;
     // So that the next restart does not shorten it again.

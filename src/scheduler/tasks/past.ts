@@ -19,7 +19,10 @@ export class Past {
   /** Holds a task back until the previous run's instance, and with `waitForDownstream` its children, succeeded or were skipped. */
   await(run: ActiveRun, task: RunTask<TaskInstance>): void {
     run.pastWatches ??= new Map();
-    run.pastWatches.set(task.node.spec.id, this.parts.watches.watch(run.owner, () => this.#ask(run, task)));
+    run.pastWatches.set(
+      task.node.spec.id,
+      this.parts.watches.watch(run.owner, () => this.#ask(run, task)),
+    );
   }
 
   /** Has every task of the run ask about its past afresh when it next needs to. */
@@ -48,7 +51,10 @@ export class Past {
     }
     const { graph } = await catalog.version(previous.versionKey);
     const wanted = [task.node, ...(spec.waitForDownstream ? downstream : [])].map((node) => node.spec.id);
-    const states = await runs.statesOf(previous, wanted.filter((id) => graph.node(id)));
+    const states = await runs.statesOf(
+      previous,
+      wanted.filter((id) => graph.node(id)),
+    );
     const taskIds = [...states]
       .filter(([, found]) => [...found].some((state) => state !== "SUCCESS" && state !== "SKIPPED"))
       .map(([id]) => id);

@@ -53,9 +53,33 @@ export class Transitions {
 
   closeAttempt(instance: TaskInstance, outcome: AttemptOutcome): void {
     if (!instance.attemptOpen) return;
-    const { runId, taskId, mapIndex, attempt: number, versionKey, workerId, rendered, error, queuedAt, startedAt } = instance;
+    const {
+      runId,
+      taskId,
+      mapIndex,
+      attempt: number,
+      versionKey,
+      workerId,
+      rendered,
+      error,
+      queuedAt,
+      startedAt,
+    } = instance;
     const { now: endedAt, work } = this.parts.pass;
-    work.insert("attempt", { runId, taskId, mapIndex, number, outcome, versionKey, workerId, rendered, error, queuedAt, startedAt, endedAt });
+    work.insert("attempt", {
+      runId,
+      taskId,
+      mapIndex,
+      number,
+      outcome,
+      versionKey,
+      workerId,
+      rendered,
+      error,
+      queuedAt,
+      startedAt,
+      endedAt,
+    });
     instance.attemptOpen = false;
     instance.endedAt = endedAt;
     instance.rendered = null;
@@ -127,7 +151,14 @@ export class Transitions {
       // The checkpoint says where remote work is, and goes once that has.
       if (!instance.orphaned && !instance.held) this.parts.xcoms.drop(instance, "checkpoint");
     }
-    const blank = { valueLength: null, follow: null, childRunId: null, checks: null, waitingSince: null, markedBy: null };
+    const blank = {
+      valueLength: null,
+      follow: null,
+      childRunId: null,
+      checks: null,
+      waitingSince: null,
+      markedBy: null,
+    };
     const unshown = { label: null, progress: null, error: null, queuedAt: null, startedAt: null, endedAt: null };
     Object.assign(instance, blank, unshown, { attemptBase: instance.attempt });
   }
@@ -143,7 +174,10 @@ export class Transitions {
 /** Notes what the value means for other tasks, or throws if it is of no use to them. */
 function readValue(instance: TaskInstance, { value, length, choice, skip }: Success): void {
   const { node, run } = instance;
-  const { spec: { id }, axes: expand } = node;
+  const {
+    spec: { id },
+    axes: expand,
+  } = node;
   if (value !== undefined) checkSize(value, "The return value", LIMITS.xcomSize);
   const listsItems = node.mappedOver && !expand;
   // The worker has told what matters of a value that it uploaded, which is never an empty one.
@@ -151,12 +185,17 @@ function readValue(instance: TaskInstance, { value, length, choice, skip }: Succ
   // A later version may map over the value, so a small one is measured anyway.
   const measured = listsItems || (text !== undefined && text.length < FRAMED_SIZE && /^[[{]/.test(text) && !expand);
   const parsed: Json = (decides(node) || measured) && text !== undefined ? JSON.parse(text) : null;
-  const count = length ?? (Array.isArray(parsed) ? parsed.length : isJsonObject(parsed) ? Object.keys(parsed).length : -1);
+  const count =
+    length ?? (Array.isArray(parsed) ? parsed.length : isJsonObject(parsed) ? Object.keys(parsed).length : -1);
   if (listsItems && count < 0) {
     const got = value === undefined ? "nothing" : isReference(value) ? "another kind of value" : value.slice(0, 100);
-    throw new DagwireError("INVALID_VALUE", `Other tasks are mapped over "${id}", so it must return an array or an object. It returned ${got}.`);
+    throw new DagwireError(
+      "INVALID_VALUE",
+      `Other tasks are mapped over "${id}", so it must return an array or an object. It returned ${got}.`,
+    );
   }
-  const follow = skip ?? (decides(node) ? withoutSecrets(value, () => decideFollow(run.version.graph, node, parsed)) : null);
+  const follow =
+    skip ?? (decides(node) ? withoutSecrets(value, () => decideFollow(run.version.graph, node, parsed)) : null);
   instance.follow = follow && JSON.stringify(follow);
   instance.valueLength = value === undefined ? null : count;
 }

@@ -41,7 +41,8 @@ export class Waits {
       return;
     }
     if (role.kind === "wait") {
-      const from = role.from === "start" ? pass.now : role.from === "intervalEnd" ? run.row.intervalEnd : Date.parse(role.from);
+      const from =
+        role.from === "start" ? pass.now : role.from === "intervalEnd" ? run.row.intervalEnd : Date.parse(role.from);
       instance.wakeAt = clampInstant(from + role.delayMs);
     }
     waitTimeouts.start(instance);
@@ -58,8 +59,10 @@ export class Waits {
     if (childRunId !== null || deferral === "child" || role?.kind === "subDag") childWaits.arm(instance);
     else if (deferral === "watch" && body) attempts.offer(instance);
     else if (role?.kind === "approval") approvals.arm(instance);
-    else if (role?.kind === "externalTask") instance.watch = watches.watch(run.owner, () => askExternalTask(this.parts, instance, role));
-    else if (role?.kind === "wait" && wakeAt !== null) transitions.at(instance, wakeAt, () => transitions.succeed(instance));
+    else if (role?.kind === "externalTask")
+      instance.watch = watches.watch(run.owner, () => askExternalTask(this.parts, instance, role));
+    else if (role?.kind === "wait" && wakeAt !== null)
+      transitions.at(instance, wakeAt, () => transitions.succeed(instance));
     // The run has moved to a version in which the task is something else.
     else run.set(instance, "NONE");
   }

@@ -28,7 +28,9 @@ export function listOf(values: StoredValue[]): StoredValue {
 
 /** As `JSON.stringify`, it leaves out a field that has no value. */
 export function objectOf(fields: [string, StoredValue | undefined][]): StoredValue {
-  const present = fields.flatMap(([name, value]) => (value === undefined ? [] : [[`${JSON.stringify(name)}:`, ...partsOf(value)]]));
+  const present = fields.flatMap(([name, value]) =>
+    value === undefined ? [] : [[`${JSON.stringify(name)}:`, ...partsOf(value)]],
+  );
   return fromParts(enclose("{", present, "}"));
 }
 

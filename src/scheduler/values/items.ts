@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { DagwireError, isReference, partsOf, type StoredValue } from "../../../sdk/contract/index.js";
+import { isReference, partsOf, type StoredValue } from "../../../sdk/contract/index.js";
 import { ListIndex } from "../../../sdk/contract/list-index.js";
 import type { TaskNode } from "../../core/graph.js";
+import { axisPositions } from "../../core/mapping.js";
 import type { Pieces } from "../../store/pieces.js";
 import { getOrAdd } from "../pass/maps.js";
 import { type Soon, whenReady } from "../pass/pass.js";
@@ -29,22 +30,14 @@ export class Items {
 
   /** The instance's item on each axis. */
   of({ run, node, mapIndex }: TaskInstance): Soon<TaskValues> {
-    const axes = node.axes ?? [];
-    const lists = axes.map((axis): Soon<ItemList> => {
-      if ("task" in axis) return this.listOf(run, run.version.graph.node(axis.task) as TaskNode);
-      return { length: axis.items.length, item: (position) => JSON.stringify(axis.items[position]) };
+    const positions = axisPositions(node, mapIndex, (source) => run.machine?.at(source).itemCount ?? null);
+    const items = positions.map(([axis, position]): Soon<StoredValue> => {
+      if ("items" in axis) return JSON.stringify(axis.items[position]);
+      return whenReady(this.listOf(run, run.version.graph.node(axis.task) as TaskNode), (list) => list.item(position));
     });
-    return whenReady(all(lists), (loaded) => {
-      let stride = loaded.reduce((product, list) => product * list.length, 1);
-      if (mapIndex >= stride) {
-        throw new DagwireError("INVALID_VALUE", `The list that this task is mapped over no longer has an item ${mapIndex}.`);
-      }
-      const items = loaded.map((list) => {
-        stride /= list.length;
-        return list.item(Math.floor(mapIndex / stride) % list.length);
-      });
-      return whenReady(all(items), (found) => Object.fromEntries(axes.map(({ name }, index) => [name, found[index] as StoredValue])));
-    });
+    return whenReady(all(items), (found) =>
+      Object.fromEntries(positions.map(([{ name }], index) => [name, found[index] as StoredValue])),
+    );
   }
 
   /** The list that a task returned or, if it is mapped itself, its instances' values. It is indexed once. */
@@ -64,7 +57,10 @@ export class Items {
   /** Its length is -1 if the value is no array or object. */
   split(value: StoredValue): Soon<ItemList> {
     const parts = partsOf(value);
-    const listOf = (index: ListIndex): ItemList => ({ length: index.length, item: (position) => index.item(parts, position) });
+    const listOf = (index: ListIndex): ItemList => ({
+      length: index.length,
+      item: (position) => index.item(parts, position),
+    });
     return whenReady(isReference(value) ? this.#index(value) : ListIndex.of(value), listOf);
   }
 

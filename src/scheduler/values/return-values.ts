@@ -18,7 +18,8 @@ const JOINED_SIZE = 256 * 1024;
 export class ValueGone extends Error {}
 
 // An attempt gives at most one return value, so an entry never goes stale.
-const cacheKey = ({ runId, taskId, mapIndex, attempt }: TaskInstanceRow): string => `${runId}/${taskId}/${mapIndex}/${attempt}`;
+const cacheKey = ({ runId, taskId, mapIndex, attempt }: TaskInstanceRow): string =>
+  `${runId}/${taskId}/${mapIndex}/${attempt}`;
 
 export function withValues(run: ActiveRun, node: TaskNode): TaskInstance[] {
   return run.machine?.at(node).instances.filter(({ valueLength }) => valueLength !== null) ?? [];
@@ -102,7 +103,10 @@ export class ReturnValues {
   /** The value of an instance that has one. */
   ofInstance(instance: TaskInstance): Soon<StoredValue> {
     const key = cacheKey(instance);
-    return this.#cache.get(key) ?? this.parts.reads.xcom(instance, RETURN_KEY).then((value) => this.#found(instance, key, value));
+    return (
+      this.#cache.get(key) ??
+      this.parts.reads.xcom(instance, RETURN_KEY).then((value) => this.#found(instance, key, value))
+    );
   }
 
   /** The value as a frame should carry it: a short one that is at hand spares the worker its fetch. */
@@ -130,7 +134,10 @@ export class ReturnValues {
   async #read(run: ActiveRun, nodes: TaskNode[]): Promise<TaskValues> {
     const known = nodes.map((node) => this.#atHand(run, node));
     const cold = nodes.filter((node, index) => known[index] === null && !node.axes);
-    const rows = this.parts.reads.returnValues(run.row.id, cold.map(({ spec }) => spec.id));
+    const rows = this.parts.reads.returnValues(
+      run.row.id,
+      cold.map(({ spec }) => spec.id),
+    );
     const stored = rows.then((found) => new Map(found.map(({ taskId, value }) => [taskId, value])));
     const gathered = getOrAdd(this.#gathered, run, () => new Map<TaskNode, Soon<StoredValue>>());
     const values = nodes.map((node, index): Soon<StoredValue | undefined> => {
@@ -141,7 +148,9 @@ export class ReturnValues {
       return whenReady(stored, (byTask) => this.#found(owner, key, byTask.get(owner.taskId)));
     });
     const [, ...loaded] = await Promise.all([stored, ...values]);
-    return Object.fromEntries(nodes.flatMap(({ spec }, index) => (loaded[index] === undefined ? [] : [[spec.id, loaded[index]]])));
+    return Object.fromEntries(
+      nodes.flatMap(({ spec }, index) => (loaded[index] === undefined ? [] : [[spec.id, loaded[index]]])),
+    );
   }
 
   async #gather(run: ActiveRun, node: TaskNode): Promise<StoredValue> {

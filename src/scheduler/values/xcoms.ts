@@ -1,4 +1,12 @@
-import { checkSize, DagwireError, isReference, type JsonText, LIMITS, type StoredValue, valueSize } from "../../../sdk/contract/index.js";
+import {
+  checkSize,
+  DagwireError,
+  isReference,
+  type JsonText,
+  LIMITS,
+  type StoredValue,
+  valueSize,
+} from "../../../sdk/contract/index.js";
 import type { XComRow } from "../../store/generated/rows.js";
 import { keepPieces, type Pieces } from "../../store/pieces.js";
 import { RETURN_KEY } from "../../store/reads/values.js";
@@ -19,7 +27,10 @@ export class XComs {
   push(instance: TaskInstance, name: string, value: StoredValue): void {
     const key = JSON.stringify(name);
     if (key === RETURN_KEY) {
-      throw new DagwireError("INVALID_INPUT", `The key ${key} is kept for the task's return value. Return the value instead.`);
+      throw new DagwireError(
+        "INVALID_INPUT",
+        `The key ${key} is kept for the task's return value. Return the value instead.`,
+      );
     }
     this.parts.pass.work.put("xCom", this.#row(instance, key, this.#replace(instance, key, value)));
   }
@@ -44,7 +55,11 @@ export class XComs {
 
   /** A task may overwrite a value any number of times, so the pieces of the one before are let go. */
   #replace({ runId, taskId, mapIndex, handovers }: TaskInstance, key: JsonText, value: StoredValue): StoredValue {
-    return this.keep(runId, checkSize(value, "The value", LIMITS.xcomSize), `${taskId}/${mapIndex}/${handovers}/${key}`);
+    return this.keep(
+      runId,
+      checkSize(value, "The value", LIMITS.xcomSize),
+      `${taskId}/${mapIndex}/${handovers}/${key}`,
+    );
   }
 
   #row({ runId, taskId, mapIndex }: TaskInstance, key: JsonText, value: StoredValue): XComRow {

@@ -3,7 +3,6 @@ import { isFinalTaskState, RUN_STATES, TASK_STATES } from "../../../sdk/contract
 import type { Services } from "../../api/context.js";
 import type { Commit, SchedulerStats } from "../../scheduler/types.js";
 import type { LatestEnds, Totals } from "../../store/queries/figures.js";
-import { queriesOf } from "../../store/queries/index.js";
 import { closedAttempts } from "./attempts.js";
 
 type Sources = Pick<Services, "store" | "scheduler" | "feed" | "logs">;
@@ -101,7 +100,7 @@ export class Metrics {
   async render(): Promise<{ contentType: string; text: string }> {
     const { scheduler, store } = this.#sources;
     try {
-      const { figures } = queriesOf(store);
+      const { figures } = store.queries;
       this.#totals = scheduler.leading ? await figures.totals() : {};
       this.#latestEnds = scheduler.leading ? await figures.latestEnds(DAGS_WITH_SERIES) : [];
     } catch {

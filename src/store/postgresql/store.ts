@@ -7,6 +7,8 @@ import { PostgresUrlError, readPostgresUrl } from "../../sql/postgresql-url.js";
 import type { Batch } from "../batch.js";
 import { PrismaClient } from "../generated/postgresql/client.js";
 import type { LogChunkRow, PieceRow } from "../generated/rows.js";
+import { Queries } from "../queries/index.js";
+import { QUERY_TIMEOUT_MS } from "../queries/timeout.js";
 import { readVersions } from "../reads/catalog.js";
 import { fencedError, type Reader, type Store, StoreError } from "../store.js";
 import { VersionCache } from "../versions.js";
@@ -19,7 +21,6 @@ import { batchStatement, insertSql, type Statement } from "./statements.js";
 const WRITE_TIMEOUT_MS = 15_000;
 /** A large write gets longer, as if the database took only this much. */
 const SLOWEST_BYTES_PER_MS = 500;
-const READ_TIMEOUT_MS = 30_000;
 const CLOSE_TIMEOUT_MS = 2_000;
 /** PostgreSQL's own method makes a commit wait many times longer for a large value. Not every build has this one. */
 const QUICK_COMPRESSION = `
@@ -65,7 +66,9 @@ export async function openPostgresStore(url: string): Promise<Store> {
 class PostgresStore implements Store {
   readonly dialect = "postgresql";
   readonly reads: Reader;
-  readonly queries: Reader;
+  readonly slowReads: Reader;
+  readonly queries: Queries;
+  readonly #lookups: Reader;
   readonly versions = new VersionCache((keys) => readVersions(this.reads, keys));
   readonly #lease: Lease;
   readonly #batches: pg.Pool;
@@ -84,7 +87,9 @@ class PostgresStore implements Store {
     this.#logs = createPool(target, { max: 2, query_timeout: WRITE_TIMEOUT_MS }, QUICK_COMPRESSION);
     this.#pools = [this.#lease.pool, this.#batches, this.#logs];
     this.reads = this.#createReader(target, 4);
-    this.queries = this.#createReader(target, 8);
+    this.slowReads = this.#createReader(target, 6);
+    this.#lookups = this.#createReader(target, 2);
+    this.queries = new Queries(this.slowReads, this.#lookups);
   }
 
   async readLayouts(): Promise<void> {
@@ -145,12 +150,12 @@ class PostgresStore implements Store {
     const patience = new AbortController();
     await Promise.race([ended, delay(CLOSE_TIMEOUT_MS, undefined, patience)]);
     patience.abort();
-    await Promise.all([this.reads.$disconnect(), this.queries.$disconnect()]);
+    await Promise.all([this.reads, this.slowReads, this.#lookups].map((reader) => reader.$disconnect()));
   }
 
   #createReader(target: PostgresTarget, max: number): Reader {
-    const limits = { max, query_timeout: READ_TIMEOUT_MS + 2_000, connectionTimeoutMillis: READ_TIMEOUT_MS };
-    const pool = createPool(target, limits, `SET statement_timeout = ${READ_TIMEOUT_MS}`);
+    const limits = { max, query_timeout: QUERY_TIMEOUT_MS + 2_000, connectionTimeoutMillis: QUERY_TIMEOUT_MS };
+    const pool = createPool(target, limits, `SET statement_timeout = ${QUERY_TIMEOUT_MS}`);
     this.#pools.push(pool);
     const client = new PrismaClient({ adapter: new PrismaPg(pool, { schema: target.schema }) });
     return Object.assign(client, { dialect: this.dialect }) as unknown as Reader;

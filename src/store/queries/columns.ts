@@ -1,7 +1,7 @@
 import { DagwireError } from "../../../sdk/contract/index.js";
 import type { Table } from "../batch.js";
 import { TABLES } from "../generated/rows.js";
-import type { Reader } from "../store.js";
+import type { Reader } from "../reader.js";
 import { all, column, type Numeric, raw, sql } from "./planner/sql.js";
 import { Statements } from "./planner/statements.js";
 

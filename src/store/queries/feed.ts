@@ -1,7 +1,7 @@
 import type { EventGroupRow, RunRow, TaskInstanceRow } from "../generated/rows.js";
 import { inChunks } from "../in-chunks.js";
+import type { Reader } from "../reader.js";
 import { toRow } from "../rows.js";
-import type { Reader } from "../store.js";
 import type { InstanceKey } from "./tasks.js";
 
 /** One run, some DAGs, or everything. */

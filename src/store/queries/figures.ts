@@ -1,5 +1,5 @@
 import type { RunState } from "../../../sdk/contract/index.js";
-import type { Reader } from "../store.js";
+import type { Reader } from "../reader.js";
 import { within } from "./planner/listing.js";
 import { View } from "./planner/view.js";
 

@@ -1,7 +1,7 @@
 // The questions that the API and the server ask of the store, by name.
 import type { AttemptRow, PoolRow, TaskInstanceRow, XComRow } from "../generated/rows.js";
+import type { Reader } from "../reader.js";
 import { toRow } from "../rows.js";
-import type { Reader, Store } from "../store.js";
 import { AssetQueries } from "./assets.js";
 import { BackfillQueries } from "./backfills.js";
 import { ColumnQueries } from "./columns.js";
@@ -94,12 +94,4 @@ export class Queries {
       xcoms: xcoms.map((row) => toRow("xCom", row)),
     };
   }
-}
-
-const opened = new WeakMap<Store, Queries>();
-
-export function queriesOf(store: Store): Queries {
-  const queries = opened.get(store) ?? new Queries(store.queries, store.queries);
-  opened.set(store, queries);
-  return queries;
 }

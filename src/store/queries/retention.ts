@@ -1,7 +1,7 @@
 // Which old rows can go.
 import type { Manifest, RunState } from "../../../sdk/contract/index.js";
 import { neighbouringRun } from "../previous-run.js";
-import type { Reader } from "../store.js";
+import type { Reader } from "../reader.js";
 
 const UNFINISHED: { in: RunState[] } = { in: ["QUEUED", "RUNNING"] };
 

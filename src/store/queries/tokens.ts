@@ -1,7 +1,7 @@
 import type { TokenRow } from "../generated/rows.js";
 import { inChunks } from "../in-chunks.js";
+import type { Reader } from "../reader.js";
 import { toRow } from "../rows.js";
-import type { Reader } from "../store.js";
 import { bindable } from "./planner/sql.js";
 
 export class TokenQueries {

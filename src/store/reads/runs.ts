@@ -67,8 +67,14 @@ export class RunReads {
 
   async queues(): Promise<StoredQueue[]> {
     const where = { queueKey: { not: null } };
-    const groups = await guarded(this.#db.run.groupBy({ by: ["dagKey", "queueKey"], where, _min: { logicalDate: true } }));
-    return groups.map(({ dagKey, queueKey, _min }) => ({ dagKey, key: queueKey ?? "", firstDate: Number(_min.logicalDate) }));
+    const groups = await guarded(
+      this.#db.run.groupBy({ by: ["dagKey", "queueKey"], where, _min: { logicalDate: true } }),
+    );
+    return groups.map(({ dagKey, queueKey, _min }) => ({
+      dagKey,
+      key: queueKey ?? "",
+      firstDate: Number(_min.logicalDate),
+    }));
   }
 
   /** The look-ups of one pass share a query. */
@@ -77,7 +83,9 @@ export class RunReads {
   }
 
   byIds(ids: string[]): Promise<RunRow[]> {
-    return inChunks(ids.filter(isOurId), (part) => readRows("run", this.#db.run.findMany({ where: { id: { in: part } } })));
+    return inChunks(ids.filter(isOurId), (part) =>
+      readRows("run", this.#db.run.findMany({ where: { id: { in: part } } })),
+    );
   }
 
   /** The look-ups of one pass share a query. */
@@ -86,7 +94,9 @@ export class RunReads {
   }
 
   outlines(ids: string[]): Promise<RunOutline[]> {
-    return inChunks(ids, (part) => readRows("run", this.#db.run.findMany({ where: { id: { in: part } }, select: OUTLINE })));
+    return inChunks(ids, (part) =>
+      readRows("run", this.#db.run.findMany({ where: { id: { in: part } }, select: OUTLINE })),
+    );
   }
 
   queued(dagKey: number, queueKey: string, take: number): Promise<RunRow[]> {
@@ -124,7 +134,11 @@ export class RunReads {
 
   /** The queued runs whose delay or deadline has passed, and when to look again. */
   async due(now: number, take: number): Promise<{ due: RunRow[]; nextAt: number | null }> {
-    const query = this.#db.run.findMany({ where: { wakeAt: { lte: new Date(now) } }, orderBy: { wakeAt: "asc" }, take });
+    const query = this.#db.run.findMany({
+      where: { wakeAt: { lte: new Date(now) } },
+      orderBy: { wakeAt: "asc" },
+      take,
+    });
     const due = await readRows("run", query);
     return { due, nextAt: due.length === take ? now : await this.nextWakeAt(new Date(now)) };
   }
@@ -143,7 +157,10 @@ export class RunReads {
 
   unparsed(dagKey: number, take: number): Promise<RunRow[]> {
     const orderBy = [{ unparsed: "asc" }, { id: "asc" }] as const;
-    return readRows("run", this.#db.run.findMany({ where: { dagKey, unparsed: { not: null } }, orderBy: [...orderBy], take }));
+    return readRows(
+      "run",
+      this.#db.run.findMany({ where: { dagKey, unparsed: { not: null } }, orderBy: [...orderBy], take }),
+    );
   }
 
   quarantinedCount(dagKey: number): Promise<number> {
@@ -157,7 +174,11 @@ export class RunReads {
   /** The sequence of the latest event of these runs. */
   async lastSeqOf(runIds: string[]): Promise<number> {
     // Grouped, since for one overall maximum PostgreSQL walks the primary key down from the newest event.
-    const query = this.#db.eventGroup.groupBy({ by: ["runId"], where: { runId: { in: runIds } }, _max: { lastSeq: true } });
+    const query = this.#db.eventGroup.groupBy({
+      by: ["runId"],
+      where: { runId: { in: runIds } },
+      _max: { lastSeq: true },
+    });
     return Math.max(0, ...(await guarded(query)).map(({ _max }) => Number(_max.lastSeq)));
   }
 

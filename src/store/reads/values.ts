@@ -34,7 +34,11 @@ export class ValueReads {
   }
 
   /** A mapped task's XComs with one key, in order of map index. Each page is measured before it is read. */
-  async *mappedXcoms(runId: string, taskId: string, key: JsonText): AsyncGenerator<{ mapIndex: number; value: StoredValue }> {
+  async *mappedXcoms(
+    runId: string,
+    taskId: string,
+    key: JsonText,
+  ): AsyncGenerator<{ mapIndex: number; value: StoredValue }> {
     const orderBy = { mapIndex: "asc" } as const;
     for (let after = -2, more = true; more; ) {
       const where = { runId, taskId, key, mapIndex: { gt: after } };

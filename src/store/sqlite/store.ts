@@ -5,6 +5,7 @@ import { DagwireError, messageOf } from "../../../sdk/contract/index.js";
 import type { Batch } from "../batch.js";
 import type { LogChunkRow, PieceRow } from "../generated/rows.js";
 import { CREATE_MIGRATION_TABLE, SELECT_MIGRATIONS, upgradeScript } from "../migrations.js";
+import { Queries } from "../queries/index.js";
 import { readVersions } from "../reads/catalog.js";
 import { fencedError, LEADER_LEASE_MS, type Reader, type Store, StoreError } from "../store.js";
 import { VersionCache } from "../versions.js";
@@ -26,6 +27,8 @@ const ROWS_BETWEEN_OPTIMIZING = 100_000;
 // SQLITE_TOOBIG, SQLITE_CONSTRAINT and SQLITE_MISMATCH.
 const CONTENT_FAULTS = [18, 19, 20];
 
+type Threads = Record<"slow" | "lookups", QueryThread>;
+
 export function openSqliteStore(file: string, adviceIfInUse?: string): Store {
   let unlock: (() => void) | undefined;
   let connection: Connection | undefined;
@@ -36,7 +39,7 @@ export function openSqliteStore(file: string, adviceIfInUse?: string): Store {
     connection.exec(SETTINGS);
     migrate(connection);
     if (path === IN_MEMORY) return new SqliteStore(connection);
-    return new SqliteStore(connection, watchFiles(path), new QueryThread(path), unlock);
+    return new SqliteStore(connection, watchFiles(path), { slow: new QueryThread(path), lookups: new QueryThread(path) }, unlock);
   } catch (error) {
     connection?.close();
     unlock?.();
@@ -62,32 +65,38 @@ class SqliteStore implements Store {
   readonly #connection: Connection;
   readonly #writer: Writer;
   readonly #checkFiles: (() => void) | undefined;
-  readonly #thread: QueryThread | undefined;
+  readonly #threads: Threads | undefined;
   readonly #unlock: (() => void) | undefined;
   readonly #waitingLogs = new Set<LogChunkRow[]>();
   #loan: ReturnType<typeof borrowReader> | undefined;
   #reads: Reader | undefined;
-  #queries: Reader | undefined;
+  #slowReads: Reader | undefined;
+  #queries: Queries | undefined;
   epoch = 0;
 
-  constructor(connection: Connection, checkFiles?: () => void, thread?: QueryThread, unlock?: () => void) {
+  constructor(connection: Connection, checkFiles?: () => void, threads?: Threads, unlock?: () => void) {
     this.#connection = connection;
     this.#checkFiles = checkFiles;
     this.#writer = new Writer(connection);
-    this.#thread = thread;
+    this.#threads = threads;
     this.#unlock = unlock;
   }
 
   get reads(): Reader {
     // In-memory stores come and go by the thousand.
-    if (!this.#thread) this.#loan ??= borrowReader(this.#connection);
+    if (!this.#threads) this.#loan ??= borrowReader(this.#connection);
     this.#reads ??= this.#loan?.reader ?? createReader(this.#connection);
     return this.#reads;
   }
 
-  get queries(): Reader {
-    if (!this.#thread) return this.reads;
-    this.#queries ??= createReader(this.#thread);
+  get slowReads(): Reader {
+    if (!this.#threads) return this.reads;
+    this.#slowReads ??= createReader(this.#threads.slow);
+    return this.#slowReads;
+  }
+
+  get queries(): Queries {
+    this.#queries ??= new Queries(this.slowReads, this.#threads ? createReader(this.#threads.lookups) : this.reads);
     return this.#queries;
   }
 
@@ -148,7 +157,7 @@ class SqliteStore implements Store {
   }
 
   async close(): Promise<void> {
-    await this.#thread?.close();
+    await Promise.all([this.#threads?.slow.close(), this.#threads?.lookups.close()]);
     if (!this.#connection.isOpen) return;
     try {
       // The binding closes the file only once its statements are collected, too late for SQLite's own checkpoint.
@@ -157,7 +166,7 @@ class SqliteStore implements Store {
       this.#connection.close();
       this.#unlock?.();
       this.#loan?.giveBack();
-      this.#loan = this.#reads = undefined;
+      this.#loan = this.#reads = this.#queries = undefined;
     }
   }
 

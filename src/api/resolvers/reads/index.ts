@@ -3,7 +3,7 @@ import { DagwireError, isReference, isSealed } from "../../../../sdk/contract/in
 import type { TaskKey } from "../../../scheduler/types.js";
 import type { Table } from "../../../store/batch.js";
 import type { Rows, RunRow } from "../../../store/generated/rows.js";
-import { queriesOf, type RowList, type ScopedQueries } from "../../../store/queries/index.js";
+import type { RowList, ScopedQueries } from "../../../store/queries/index.js";
 import type { Store } from "../../../store/store.js";
 import { type Principal, seesDag, seesRun } from "../../access/principal.js";
 import type { Budget } from "../../values/budget.js";
@@ -25,7 +25,7 @@ export class Reads {
   readonly #budget: Budget;
 
   constructor(store: Store, values: StoredValues, principal: Principal, budget: Budget) {
-    this.queries = queriesOf(store).within(principal.dagIds, (bytes) => budget.spend(bytes));
+    this.queries = store.queries.within(principal.dagIds, (bytes) => budget.spend(bytes));
     this.#principal = principal;
     this.#values = values;
     this.#budget = budget;

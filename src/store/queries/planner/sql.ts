@@ -2,7 +2,7 @@
 import { join, raw, type Sql, sqltag as sql } from "@prisma/client/runtime/client";
 import { LIMITS } from "../../../../sdk/contract/index.js";
 import { epochMsSql } from "../../packed-rows.js";
-import type { Dialect } from "../../store.js";
+import type { Dialect } from "../../reader.js";
 import { checkRange, type IdRange, MAX_LIST_LENGTH, type Maybe, type Range } from "../filters.js";
 
 export { type Dialect, join, raw, type Sql, sql };

@@ -1,5 +1,5 @@
 import DataLoader from "dataloader";
-import type { Reader } from "../../store.js";
+import type { Reader } from "../../reader.js";
 import { bindable, type Dialect, join, raw, type Sql, sql } from "./sql.js";
 
 /** Values for the columns `k0`, `k1`, … of the table `p`. */

@@ -2,7 +2,7 @@ import DataLoader from "dataloader";
 import type { Table } from "../../batch.js";
 import { type Rows, TABLES } from "../../generated/rows.js";
 import { inChunks } from "../../in-chunks.js";
-import type { Reader } from "../../store.js";
+import type { Reader } from "../../reader.js";
 import { checkRange, type Filter, type Maybe } from "../filters.js";
 import { type Listing, listRows, oneEach, type RowList, rowList, within } from "./listing.js";
 import { all, type Condition, column, equals, join, oneOf, raw, type Sql, sql } from "./sql.js";
