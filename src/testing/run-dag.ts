@@ -125,7 +125,8 @@ export async function runDag<Params, Result>(
     for (const [name, count] of slots) await scheduler.setPool({ name, slots: count }, CALLER);
     await scheduler.trigger([{ dagId: dag.id, params, logicalDate }], CALLER);
     const ended = await driveToEnd(harness, () => run as RunRow, options.realTime ?? false);
-    const result = ended.state === "SUCCESS" ? JSON.parse(await harness.pieces.read(ended.result ?? "null")) : undefined;
+    const result =
+      ended.state === "SUCCESS" ? JSON.parse(await harness.pieces.read(ended.result ?? "null")) : undefined;
     const error = ended.error === null ? undefined : JSON.parse(ended.error);
     const tasks = await reportTasks(harness, ended.id, logs);
     return { id: ended.id, state: ended.state as FinalRunState, result, error, tasks, events, alerts: recorder.alerts };

@@ -2,7 +2,9 @@ import { dag, FailTask } from "dagwire";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { createScheduler } from "#src/scheduler/index.js";
+import { KeyRing } from "#src/secrets/key-ring.js";
 import { openStore } from "#src/store/index.js";
+import { Pieces } from "#src/store/pieces.js";
 import { createDatabase, dialects } from "../support/databases.js";
 import { fail, HOUR, holdAll, kinds, ME, MINUTE, run, SECOND, T0, useRig } from "./rig.js";
 
@@ -52,7 +54,11 @@ describe.each(dialects)("a run's life on %s", (dialect) => {
   test("a write that the database rejects fails alone", async () => {
     const database = await createDatabase(dialect);
     const store = await openStore(database.options);
-    const scheduler = createScheduler({ store, pieces: undefined, logger: { info() {}, warn() {}, error() {} } });
+    const scheduler = createScheduler({
+      store,
+      pieces: new Pieces(store, new KeyRing("k".repeat(32), "the test")),
+      logger: { info() {}, warn() {}, error() {} },
+    });
     onTestFinished(async () => {
       await scheduler.stop();
       await store.close();

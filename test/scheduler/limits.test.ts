@@ -33,7 +33,8 @@ describe.each(dialects)("limits on %s", (dialect) => {
     await setPool(rig, "p", 3);
     expect(rig.held()).toHaveLength(1);
     await setPool(rig, "p", 6);
-    expect(rig.scheduler.stats().pools).toContainEqual({ name: "p", used: 6, waiting: 1 });
+    const holders = rig.held().map(({ runId, taskId, mapIndex }) => ({ runId, taskId, mapIndex }));
+    expect(rig.scheduler.stats().pools).toContainEqual({ name: "p", used: 6, waiting: 1, holders });
   });
 
   test("higher priorities go first, and DAGs of equal priority take turns", async () => {

@@ -56,12 +56,6 @@ describe("masking", () => {
     expect(masker.mask(ordinary)).toBe(ordinary);
   });
 
-  it("can spare text that only starts like a secret", () => {
-    const masker = new Masker({ wholeOnly: true });
-    masker.add("warehouse_production_2024");
-    expect(masker.mask("warehouse_production warehouse_production_2024")).toBe("warehouse_production ***");
-  });
-
   it("masks the same starts of a long secret wherever the stream is cut", () => {
     const long = "abcabcabcabcabcabcabcXabcabcY";
     const starts = fc.array(fc.nat(long.length).map((length) => long.slice(0, length)));

@@ -41,7 +41,10 @@ export async function checkAhead(
       const ask =
         ({ pass, parser }: Parts) =>
         (): void => {
-          if (!parser.canParse({ dag, version })) { resolve(undefined); return; }
+          if (!parser.canParse({ dag, version })) {
+            resolve(undefined);
+            return;
+          }
           const timer = pass.timers.add(pass.now + CALLER_PATIENCE_MS, () => {
             cancel();
             resolve(undefined);

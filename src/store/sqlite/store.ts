@@ -39,7 +39,12 @@ export function openSqliteStore(file: string, adviceIfInUse?: string): Store {
     connection.exec(SETTINGS);
     migrate(connection);
     if (path === IN_MEMORY) return new SqliteStore(connection);
-    return new SqliteStore(connection, watchFiles(path), { slow: new QueryThread(path), lookups: new QueryThread(path) }, unlock);
+    return new SqliteStore(
+      connection,
+      watchFiles(path),
+      { slow: new QueryThread(path), lookups: new QueryThread(path) },
+      unlock,
+    );
   } catch (error) {
     connection?.close();
     unlock?.();
