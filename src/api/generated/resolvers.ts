@@ -853,10 +853,16 @@ export type PageInfo = {
 
 export type Pool = {
   description?: Maybe<Scalars['String']['output']>;
+  holders: Array<TaskInstance>;
   name: Scalars['ID']['output'];
   slots: Scalars['Int']['output'];
   used?: Maybe<Scalars['Int']['output']>;
   waiting?: Maybe<Scalars['Int']['output']>;
+};
+
+
+export type PoolHoldersArgs = {
+  first: Scalars['Int']['input'];
 };
 
 export type PoolDeletePayload = {
@@ -1592,8 +1598,10 @@ export type WaitKind =
   | 'MAX_ACTIVE_RUNS'
   | 'MAX_ACTIVE_TASKS'
   | 'NO_WORKER'
+  | 'PARSING'
   | 'POOL'
   | 'PREVIOUS_RUN'
+  | 'QUARANTINED'
   | 'RATE_LIMIT'
   | 'RETRY'
   | 'RUNNING'
@@ -1602,6 +1610,7 @@ export type WaitKind =
   | 'STOPPING'
   | 'TASK_LIMIT'
   | 'TIME'
+  | 'TRIGGER'
   | 'UPSTREAM'
   | 'WORKERS_BUSY';
 
@@ -2494,6 +2503,7 @@ export type PageInfoResolvers<ContextType = Context, ParentType extends Resolver
 
 export type PoolResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Pool'] = ResolversParentTypes['Pool']> = {
   description?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  holders?: Resolver<Array<ResolversTypes['TaskInstance']>, ParentType, ContextType, RequireFields<PoolHoldersArgs, 'first'>>;
   name?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   slots?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   used?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;

@@ -91,7 +91,7 @@ export type BackfillInput = {
 export type PoolInput = {
   /** How many slots it has. */
   slots: number;
-  /** What it protects. */
+  /** What it protects. Absent: as it was. Null: nothing. */
   description?: string | null | undefined;
 };
 
@@ -331,6 +331,10 @@ export type RunInput = {
 
 /** What a run or a task waits for. */
 export type WaitKind =
+  /** The scheduler has set it or its DAG aside, after failing to handle it. */
+  | 'QUARANTINED'
+  /** A worker has yet to check its params or its answer against the author's schema. */
+  | 'PARSING'
   /** Its run is still queued. */
   | 'RUN_NOT_STARTED'
   /** Its DAG is paused. */
@@ -373,6 +377,8 @@ export type WaitKind =
   | 'NO_WORKER'
   /** The workers that could run it are full. */
   | 'WORKERS_BUSY'
+  /** It is deferred until a trigger, which a worker runs, fires. */
+  | 'TRIGGER'
   /** An earlier attempt has not stopped yet. */
   | 'STOPPING'
   /** A worker is running it. */
