@@ -48,6 +48,7 @@ export function ApprovalsPage(): ReactNode {
         list={list}
         columns={COLUMNS}
         keyOf={(task) => taskPath(task)}
+        dagOf={({ run }) => run.dagId}
         rowHeight={52}
         empty={empty}
       />

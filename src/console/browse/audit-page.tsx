@@ -37,7 +37,7 @@ const COLUMNS: Column<Entry>[] = [
 ];
 
 /** All of an entry, which a row has no room for. */
-function EntryPanel({ entry: { action, actor, dagId, detail, createdAt } }: { entry: Entry }): ReactNode {
+function EntryPanel({ entry: { action, actor, subject, dagId, detail, createdAt } }: { entry: Entry }): ReactNode {
   return (
     <Panel title={action} closing={{ entry: undefined }}>
       <Scroller label="Entry" className="prose">
@@ -45,6 +45,7 @@ function EntryPanel({ entry: { action, actor, dagId, detail, createdAt } }: { en
           facts={[
             ["When", <Time key="when" at={createdAt} />],
             ["Who", actor],
+            ["Person", subject],
             ["DAG", dagId && <DagLink id={dagId} />],
           ]}
         />
@@ -71,7 +72,7 @@ export function AuditPage(): ReactNode {
     <Split panel={open && <EntryPanel entry={open} />}>
       <PageHeader title="Audit log" />
       <div className="toolbar">
-        <TextFilter name="actor" label="Exact token name" />
+        <TextFilter name="actor" label="Exact name" />
         <TextFilter name="action" label="Exact action" />
         <TextFilter name="dag" label="Exact DAG id" />
       </div>

@@ -3,6 +3,7 @@ import { BackfillAction } from "../actions/backfill.js";
 import { TriggerAction } from "../actions/trigger.js";
 import { NextRun, PauseSwitch, Tags } from "../dags/dag-parts.js";
 import { useLive } from "../data/live.js";
+import { DagScope } from "../data/session.js";
 import { DagPage as DagPageQuery } from "../generated/documents.js";
 import type { DagDetailsFragment } from "../generated/types.js";
 import { GridView } from "../grid/grid-view.js";
@@ -102,7 +103,7 @@ export function DagPage({ id, view }: { id: string; view: string }): ReactNode {
         !dag ? (
           <NotFound what="DAG" />
         ) : (
-          <>
+          <DagScope value={id}>
             <Header dag={dag} />
             <Tabs
               label="Views of the DAG"
@@ -111,7 +112,7 @@ export function DagPage({ id, view }: { id: string; view: string }): ReactNode {
               hrefOf={(key) => dagPath(id, key)}
             />
             <View dag={dag} />
-          </>
+          </DagScope>
         )
       }
     </Loaded>

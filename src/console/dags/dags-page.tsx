@@ -77,7 +77,15 @@ export function DagsPage(): ReactNode {
         <ChoiceFilter name="owner" label="Owner" all="Any owner" choices={facets?.dagOwners} open />
         <ChoiceFilter name="status" label="Status" all="Any status" choices={STATUSES} nameOf={inWords} />
       </div>
-      <ListTable label="DAGs" list={list} columns={COLUMNS} keyOf={({ id }) => id} rowHeight={52} empty={empty} />
+      <ListTable
+        label="DAGs"
+        list={list}
+        columns={COLUMNS}
+        keyOf={({ id }) => id}
+        dagOf={({ id }) => id}
+        rowHeight={52}
+        empty={empty}
+      />
     </>
   );
 }

@@ -607,7 +607,7 @@ export type AuditListQueryVariables = Exact<{
 }>;
 
 
-export type AuditListQuery = { list: { nodes: Array<{ id: string, actor: string, action: string, dagId: string | null, detail: unknown, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type AuditListQuery = { list: { nodes: Array<{ id: string, actor: string, subject: string | null, action: string, dagId: string | null, detail: unknown, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type DagSummaryFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { TASK_STATES_BY_URGENCY } from "../../../sdk/contract/states.js";
 import { useLive } from "../data/live.js";
+import { DagScope } from "../data/session.js";
 import { useStructure } from "../data/structure.js";
 import { RunPage as RunPageQuery } from "../generated/documents.js";
 import type { RunOverviewFragment } from "../generated/types.js";
@@ -52,7 +53,7 @@ function Chart({ run, gantt }: { run: RunOverviewFragment; gantt: boolean }): Re
 function Run({ run, view }: { run: RunOverviewFragment; view: string }): ReactNode {
   const taskId = useParams().get("task");
   return (
-    <>
+    <DagScope value={run.dagId}>
       <RunHeader run={run} />
       <Tabs
         label="Views of the run"
@@ -66,7 +67,7 @@ function Run({ run, view }: { run: RunOverviewFragment; view: string }): ReactNo
         {view === "tasks" && <InstanceTable dagId={run.dagId} runId={run.id} />}
         {view === "details" && <DetailsView run={run} />}
       </Split>
-    </>
+    </DagScope>
   );
 }
 

@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { List } from "../data/live.js";
+import { DagScope } from "../data/session.js";
 import { useScrollMemory } from "../lib/scroll.js";
 import { Scroller } from "./layout.js";
 import { Loaded } from "./placeholders.js";
@@ -26,13 +27,15 @@ interface TableProps<Row> {
   keyOf(row: Row): string | number;
   rowHeight?: number;
   isSelected?(row: Row): boolean;
+  /** The DAG on which the row's controls act, since a person's role may differ between DAGs. */
+  dagOf?(row: Row): string;
 }
 
 /** Draws only the rows in view. */
 export function Table<Row>(
   props: TableProps<Row> & { rows: Row[] } & Pick<List<Row>, "identity" | "loadMore">,
 ): ReactNode {
-  const { label, columns, rows, keyOf, rowHeight = 40, isSelected, identity, loadMore } = props;
+  const { label, columns, rows, keyOf, rowHeight = 40, isSelected, dagOf, identity, loadMore } = props;
   const scroller = useRef<HTMLElement>(null);
   const virtual = useVirtualizer({
     count: rows.length,
@@ -74,7 +77,7 @@ export function Table<Row>(
                 >
                   {columns.map(({ title, cell, from, end }) => (
                     <td key={title} data-from={from} data-end={end}>
-                      {cell(row, index)}
+                      {dagOf ? <DagScope value={dagOf(row)}>{cell(row, index)}</DagScope> : cell(row, index)}
                     </td>
                   ))}
                 </tr>
