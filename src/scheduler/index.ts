@@ -49,7 +49,7 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
   const host: PortHost = {
     settings,
     loop,
-    pieces: new PieceTransfer(pieces),
+    pieces: new PieceTransfer(pieces, leaseClock, () => loop.commits),
     exclusive: () => leadership.exclusive,
     unstorable: new Set(),
     ports: new Set(),

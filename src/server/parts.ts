@@ -14,6 +14,7 @@ import { createLogger } from "./observability/logger.js";
 import { Metrics } from "./observability/metrics.js";
 import { startTracing } from "./observability/tracing.js";
 import type { Settings } from "./options.js";
+import { startPieceSweep } from "./piece-sweep.js";
 import { pruneHistory, startRetention } from "./retention.js";
 
 export interface Parts {
@@ -40,6 +41,8 @@ export async function createParts(
     watchKeys(store, keys, scheduler, logger),
   );
   if (retentionMs !== undefined) closers.push(startRetention({ store, scheduler }, retentionMs, logger));
+
+  closers.push(startPieceSweep({ pieces, scheduler }, logger));
 
   const feed = new Feed({ store, scheduler });
   const logs = new Logs({ store, scheduler });

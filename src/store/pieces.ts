@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import DataLoader from "dataloader";
 import { LRUCache } from "lru-cache";
 import {
   checkSize,
@@ -28,12 +29,12 @@ import type { Store } from "./store.js";
 const CACHE_SIZE = 16 * 1024 * 1024;
 /** How long a piece that nothing uses is kept. */
 export const UNUSED_PIECE_MS = 3_600_000;
-const PAGE = 100;
+const PAGE = 500;
+/** Pieces are read whole for resealing. */
+const RESEAL_PAGE = 10;
 
 export interface Cipher {
-  /** What the texts that the present key sealed start with. */
-  readonly currentPrefix: string;
-  /** The same for every key that it can open. */
+  /** What the texts that each key sealed start with. The first is the present key's. */
   readonly prefixes: string[];
   seal(value: unknown, owner: string): string;
   open<T>(sealed: string, owner: string): T;
@@ -61,6 +62,17 @@ export class Pieces {
     ignoreFetchAbort: true,
     fetchMethod: (hash) => this.#load(hash),
   });
+  /** A piece that was stored a moment ago is in no danger of going, and need not be written again. */
+  readonly #storedAt = new LRUCache<string, number>({ max: 10_000 });
+  /** The pieces that come in one turn share a transaction. */
+  readonly #writer = new DataLoader(
+    async (rows: readonly PieceRow[]) => {
+      const distinct = [...new Map(rows.map((row) => [row.hash, row])).values()];
+      await this.#store.putPieces(distinct.sort((a, b) => (a.hash < b.hash ? -1 : 1)));
+      return rows;
+    },
+    { cache: false },
+  );
   /** The end of the latest `inspect`. */
   #inspecting: Promise<unknown> = Promise.resolve();
 
@@ -73,7 +85,11 @@ export class Pieces {
   /** Stores one piece, beside the commits. With `secrets`, even none, it is sealed. */
   async put(piece: Piece): Promise<Slice> {
     const row = this.#toRow(piece);
-    await this.#store.putPiece(row);
+    if (row.text.includes("\0")) throw new DagwireError("INVALID_VALUE", "A stored text cannot hold a NUL character.");
+    if (row.storedAt - (this.#storedAt.get(row.hash) ?? 0) > UNUSED_PIECE_MS / 4) {
+      await this.#writer.load(row);
+      this.#storedAt.set(row.hash, row.storedAt);
+    }
     this.#remember(row.hash, piece);
     return [row.hash, 0, piece.text.length];
   }
@@ -166,11 +182,11 @@ export class Pieces {
     let count = 0;
     for (let after = ""; ; ) {
       const where = { hash: { ...SEALED, gt: after }, OR: older };
-      const page = await this.#store.reads.piece.findMany({ where, orderBy: { hash: "asc" }, take: PAGE / 10 });
+      const page = await this.#store.slowReads.piece.findMany({ where, orderBy: { hash: "asc" }, take: RESEAL_PAGE });
       if (page.length === 0) return count;
       for (const { hash, text } of page) {
         const sealed = this.#cipher.seal(this.#cipher.open(text, nameOf(hash)), nameOf(hash));
-        await this.#store.putPiece({ hash, storedAt: this.#now(), text: sealed });
+        await this.#store.putPieces([{ hash, storedAt: this.#now(), text: sealed }]);
         after = hash;
         count++;
       }
@@ -188,11 +204,11 @@ export class Pieces {
     const before = this.#now() - UNUSED_PIECE_MS;
     for (let after = ""; ; ) {
       const query = { where: { hash: { gt: after } }, orderBy: { hash: "asc" }, take: PAGE } as const;
-      const page = await this.#store.reads.piece.findMany({ ...query, select: { hash: true } });
+      const page = await this.#store.slowReads.piece.findMany({ ...query, select: { hash: true } });
       const last = page.at(-1)?.hash;
       if (last === undefined) return;
       const where = { hash: { gt: after, lte: last }, storedAt: { lt: new Date(before) }, uses: { none: {} } };
-      const found = await this.#store.reads.piece.findMany({ where, select: { hash: true, storedAt: true } });
+      const found = await this.#store.slowReads.piece.findMany({ where, select: { hash: true, storedAt: true } });
       yield found.map(({ hash, storedAt }) => ({ hash, storedAt: storedAt.getTime() }));
       after = last;
     }

@@ -34,8 +34,8 @@ export interface Store {
   commit(batch: Batch, epoch?: number): Promise<void>;
   /** Whether the database would take the batch's content. Nothing is written. */
   accepts(batch: Batch): Promise<boolean>;
-  /** Stores a piece durably, beside the scheduler's commits. */
-  putPiece(piece: PieceRow): Promise<void>;
+  /** Stores pieces durably, beside the scheduler's commits. */
+  putPieces(pieces: PieceRow[]): Promise<void>;
   /** Stores log chunks beside the scheduler's commits. One that is already stored is left as it is. */
   appendLogs(chunks: LogChunkRow[]): Promise<void>;
   close(): Promise<void>;

@@ -32,7 +32,7 @@ export class Database {
       queries: real.queries,
       versions: real.versions,
       accepts: (batch) => real.accepts(batch),
-      putPiece: (piece) => this.#call(server, () => real.putPiece(piece)),
+      putPieces: (pieces) => this.#call(server, () => real.putPieces(pieces)),
       epoch: 0,
       acquireLease: () =>
         this.#call(server, async () => {

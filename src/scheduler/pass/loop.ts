@@ -53,6 +53,8 @@ export class Loop<M extends Memory> {
   memory: M | undefined;
   /** The sequence of the latest committed event. */
   lastSeq = 0;
+  /** How many passes have written something. */
+  commits = 0;
   readonly #settings: Settings;
   readonly #owner: LoopOwner<M>;
   readonly #suspects: Suspects;
@@ -168,6 +170,7 @@ export class Loop<M extends Memory> {
         const start = performance.now();
         await this.#settings.store.commit(batch, memory.epoch);
         durationMs = performance.now() - start;
+        this.commits++;
       }
     } catch (error) {
       await this.#fail(memory, submissions, error);

@@ -135,8 +135,8 @@ class PostgresStore implements Store {
     }
   }
 
-  async putPiece(piece: PieceRow): Promise<void> {
-    await write(this.#logs, { name: "piece", text: PUT_PIECE, values: [encodeRows(this.#layouts.piece, [piece])] });
+  async putPieces(pieces: PieceRow[]): Promise<void> {
+    await write(this.#logs, { name: "piece", text: PUT_PIECE, values: [encodeRows(this.#layouts.piece, pieces)] });
   }
 
   async appendLogs(chunks: LogChunkRow[]): Promise<void> {

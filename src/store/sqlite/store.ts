@@ -150,8 +150,8 @@ class SqliteStore implements Store {
     }
   }
 
-  async putPiece(piece: PieceRow): Promise<void> {
-    this.#transact(() => this.#writer.write("piece", "put", [piece]));
+  async putPieces(pieces: PieceRow[]): Promise<void> {
+    this.#transact(() => this.#writer.write("piece", "put", pieces));
   }
 
   /** A task's last lines arrive with its result. They wait a turn for that commit, so that a step syncs only once. */
