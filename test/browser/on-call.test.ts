@@ -42,7 +42,10 @@ test("on call: find the failure, read why, clear downstream and see it pass", as
   await link(page, /^Run of .*: Success/).waitFor();
   await shows(region(page, "Log"), "Loaded");
   await link(panel, "Attempts").click();
-  await shows(region(page, "Attempts"), /^Attempt 2 Success .* Attempt 1 Failed .* refused the connection\.$/);
+  await shows(
+    region(page, "Attempts"),
+    /^Attempt 2 Success .* Version 1 .* Attempt 1 Failed .* refused the connection\.$/,
+  );
   await link(panel, "Attempt 1").click();
   await shows(region(page, "Log"), "refused the connection");
 

@@ -1,11 +1,15 @@
 import { dag } from "dagwire";
 import { expect, test } from "vitest";
-import { button, link, recordReads, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
+import { button, expectAccessible, link, recordReads, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
 
 const bulky = dag("bulky", {}, (d) => d.task("make", { run: () => "x".repeat(300_000) }));
 
+const leaky = dag("leaky", {}, (d) =>
+  d.task("fetch", { run: async (_, { variable }) => `key=${await variable("api_key")}` }),
+);
+
 const openPage = setUpBrowser();
-const dagwire = setUpDagwire({ hosted: [bulky] });
+const dagwire = setUpDagwire({ hosted: [bulky, leaky] });
 
 test("a large value is read only on request", async () => {
   const run = await dagwire.client.runs.wait(await dagwire.client.runs.trigger(bulky));
@@ -18,4 +22,15 @@ test("a large value is read only on request", async () => {
   expect(reads("RunResult")).toBe(0);
   await button(page, "Load all 300,002 characters").click();
   await shows(region(page, "Params and result"), /"x{49999} Download, with 250,002 more characters/);
+});
+
+test("a value that holds a secret says that it is masked, wherever it is shown", async () => {
+  await dagwire.client.variables.set("api_key", "hunter-22");
+  const run = await dagwire.client.runs.wait(await dagwire.client.runs.trigger(leaky));
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}/details?task=fetch&tab=xcoms`));
+  await shows(region(page, "Params and result"), /Result Masked\..* "key=\*\*\*"/);
+  await shows(region(page, "XComs"), /return_value Masked\..* "key=\*\*\*"/);
+  await expectAccessible(page);
+  await page.goto(`${dagwire.url}/browse/xcoms?dag=leaky`);
+  await shows(region(page, "XComs"), 'masked "key=***"');
 });

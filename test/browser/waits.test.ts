@@ -1,7 +1,7 @@
 // Whatever waits says why, wherever it is seen.
 import { dag, startWorker } from "dagwire";
 import { expect, onTestFinished, test } from "vitest";
-import { link, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
+import { button, link, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
 
 const forever = (_: unknown, { signal }: { signal: AbortSignal }) =>
   new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
@@ -14,13 +14,17 @@ const patient = dag("patient", {}, (d) => {
   for (let index = 0; index < 60; index++) d.wait(`nap_${index}`, { for: "1h" });
   d.approval("sign");
 });
+const pooled = dag("pooled", {}, (d) => {
+  d.task("first", { pool: "warehouse", priorityWeight: 2, run: forever });
+  d.task("second", { pool: "warehouse", run: forever });
+});
 const child = dag("child", {}, (d) => void d.task("start"));
 const parent = dag("parent", {}, (d) => {
   for (let index = 0; index < 55; index++) d.subDag(`call_${index}`, { dag: child });
 });
 
 const openPage = setUpBrowser();
-const dagwire = setUpDagwire({ hosted: [child, parent, patient] });
+const dagwire = setUpDagwire({ hosted: [child, parent, patient, pooled] });
 
 test("every reason shows beside running tasks, on a mapped task and in the list of runs", async () => {
   const worker = await startWorker({ url: dagwire.url, token: dagwire.token, dags: [crowded], concurrency: 1 });
@@ -44,6 +48,22 @@ test("an approval has its notice behind any number of deferred tasks", async () 
   const run = await dagwire.client.runs.trigger(patient);
   const page = await openPage(dagwire.linkTo(`/runs/${run.id}`));
   await shows(page.getByRole("main"), "sign waits for an answer");
+});
+
+test("a pool shows who holds it, live for a limited token too, and its description can be cleared", async () => {
+  await dagwire.client.pools.set("warehouse", { slots: 1, description: "Scarce" });
+  const run = await dagwire.client.runs.trigger(pooled);
+  const { secret } = await dagwire.client.tokens.create({ name: "team", role: "VIEWER", dagIds: [pooled.id] });
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}`, secret));
+  await link(page, "See who holds it").click();
+  await shows(region(page, "Holders"), "first pooled");
+  await shows(region(page, "Pools"), "warehouse Scarce Up to 1");
+
+  const admin = await openPage(dagwire.linkTo("/browse/pools"));
+  await button(admin, "Edit warehouse").click();
+  await admin.getByLabel("Description").fill("");
+  await button(admin, "Save").click();
+  await shows(region(page, "Pools"), "warehouse Up to 1");
 });
 
 test("a run lists all its children", async () => {

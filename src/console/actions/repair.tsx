@@ -25,6 +25,8 @@ interface Target {
   failed: boolean;
   /** It stands for all the instances of a mapped task. */
   mapped?: boolean;
+  /** A clear lifts the run's quarantine, even if it changes no task. */
+  quarantined?: boolean;
 }
 
 const COLUMNS: Column<ChangeFragment>[] = [
@@ -43,7 +45,7 @@ const RUN_MARK_EFFECTS: Record<MarkState, string> = {
 };
 
 function RepairDialog({
-  target: { runId, taskId, mapIndex = -1, failed, mapped },
+  target: { runId, taskId, mapIndex = -1, failed, mapped, quarantined },
   clearing,
 }: {
   target: Target;
@@ -54,7 +56,7 @@ function RepairDialog({
   const [options, setOptions] = useState({
     downstream: clearing,
     upstream: false,
-    onlyFailed: clearing && failed && (!taskId || !!mapped),
+    onlyFailed: clearing && (failed || !!quarantined) && (!taskId || !!mapped),
     keepVersion: false,
   });
   const option = (name: keyof typeof options, label: string): ReactNode => (
@@ -93,7 +95,7 @@ function RepairDialog({
     <Dialog
       title={`${verb} ${taskId ? instanceName({ taskId, mapIndex }) : "this run"}`}
       submitLabel={clearing ? "Clear and run again" : `Mark as ${state.toLowerCase()}`}
-      disabled={!current || (!changes?.length && (clearing || !!taskId))}
+      disabled={!current || (!changes?.length && (clearing || !!taskId) && !quarantined)}
       onSubmit={submit}
     >
       {clearing ? (

@@ -6,14 +6,16 @@ import { useMutate } from "../data/mutate.js";
 import { useSession } from "../data/session.js";
 import { DeletePool, PoolList, SetPool } from "../generated/documents.js";
 import type { PoolRowFragment } from "../generated/types.js";
+import { poolPath, useParams } from "../lib/address.js";
 import { formatNumber } from "../lib/format.js";
 import { Dialog } from "../ui/dialog.js";
 import { TextField, textOf } from "../ui/fields.js";
-import { PageHeader } from "../ui/layout.js";
+import { PageHeader, Split } from "../ui/layout.js";
 import { Empty } from "../ui/placeholders.js";
 import { type Column, ListTable } from "../ui/table.js";
 import { Dash, Named } from "../ui/text.js";
 import { AddAction, alreadyExists, EditAction } from "./entry-actions.js";
+import { HoldersPanel } from "./pool-holders.js";
 import { Usage } from "./usage.js";
 
 function PoolDialog({ pool }: { pool?: PoolRowFragment }): ReactNode {
@@ -37,7 +39,7 @@ function PoolDialog({ pool }: { pool?: PoolRowFragment }): ReactNode {
 }
 
 const COLUMNS: Column<PoolRowFragment>[] = [
-  { title: "Pool", cell: ({ name, description }) => <Named name={name} note={description} /> },
+  { title: "Pool", cell: ({ name, description }) => <Named name={name} note={description} href={poolPath(name)} /> },
   { title: "Slots in use", width: "28%", cell: ({ used, slots }) => <Usage used={used} of={slots} /> },
   {
     title: "Waiting",
@@ -63,6 +65,7 @@ const COLUMNS: Column<PoolRowFragment>[] = [
 
 export function PoolsPage(): ReactNode {
   const query = useLive(PoolList, {}, ["POOL", "TASK_INSTANCE"]);
+  const open = useParams().get("pool");
   const list = { ...query, data: query.data?.pools };
   const empty = (
     <Empty icon={Gauge} title="No pools yet">
@@ -70,13 +73,21 @@ export function PoolsPage(): ReactNode {
     </Empty>
   );
   return (
-    <>
+    <Split panel={open && <HoldersPanel pool={open} />}>
       <PageHeader
         title="Pools"
         count={list.data?.length}
         actions={<AddAction needs="poolSet" name="pool" dialog={() => <PoolDialog />} />}
       />
-      <ListTable label="Pools" list={list} columns={COLUMNS} keyOf={({ name }) => name} rowHeight={52} empty={empty} />
-    </>
+      <ListTable
+        label="Pools"
+        list={list}
+        columns={COLUMNS}
+        keyOf={({ name }) => name}
+        rowHeight={52}
+        isSelected={({ name }) => name === open}
+        empty={empty}
+      />
+    </Split>
   );
 }

@@ -581,6 +581,13 @@ export type PoolListQueryVariables = Exact<{ [key: string]: never; }>;
 
 export type PoolListQuery = { pools: Array<{ name: string, slots: number, description: string | null, used: number | null, waiting: number | null }> };
 
+export type HolderFragment = { runId: string, taskId: string, mapIndex: number, startedAt: string | null, endedAt: string | null, run: { dagId: string } };
+
+export type PoolHoldersQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type PoolHoldersQuery = { pools: Array<{ name: string, holders: Array<{ runId: string, taskId: string, mapIndex: number, startedAt: string | null, endedAt: string | null, run: { dagId: string } }> }> };
+
 export type SetPoolMutationVariables = Exact<{
   name: string;
   input: PoolInput;
@@ -730,7 +737,7 @@ export type UnpauseDagMutation = { dagUnpause: { userErrors: Array<{ code: Error
 
 export type RunRowFragment = { id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
 
-export type ListedRunFragment = { id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> };
+export type ListedRunFragment = { id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> };
 
 export type RunListQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -738,9 +745,9 @@ export type RunListQueryVariables = Exact<{
 }>;
 
 
-export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
-export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null };
+export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null };
 
 export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
 
@@ -763,7 +770,7 @@ export type RunWaitsQueryVariables = Exact<{
 }>;
 
 
-export type RunWaitsQuery = { run: { waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }> } | null };
+export type RunWaitsQuery = { run: { waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> } | null };
 
 export type RunDataQueryVariables = Exact<{
   id: string;
@@ -956,7 +963,7 @@ export type ApprovalRequestFragment = { runId: string, taskId: string, mapIndex:
 
 export type AttemptRowFragment = { number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null };
 
-export type InstanceDetailsFragment = { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
+export type InstanceDetailsFragment = { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
 
 export type TaskPageQueryVariables = Exact<{
   runId: string;
@@ -965,7 +972,7 @@ export type TaskPageQueryVariables = Exact<{
 }>;
 
 
-export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
+export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
 
 export type TaskArgumentsQueryVariables = Exact<{
   task: TaskInstanceKey;

@@ -22,6 +22,10 @@ export function versionPath(dagId: string, version: number): string {
   return withParams(dagPath(dagId, "graph"), { version });
 }
 
+export function poolPath(pool: string | null): string {
+  return withParams("/browse/pools", { pool });
+}
+
 export function runPath(id: string, view = ""): string {
   return `/runs/${encodeURIComponent(id)}${view && `/${view}`}`;
 }

@@ -38,7 +38,7 @@ export function RunHeader({ run }: { run: RunOverviewFragment }): ReactNode {
               Its task instances, logs and XComs go with it, and cannot be recovered.
             </DeleteAction>
           )}
-          <RepairActions target={{ runId: id, failed: run.failures.totalCount > 0 }} />
+          <RepairActions target={{ runId: id, failed: run.failures.totalCount > 0, quarantined: !!run.quarantine }} />
         </>
       }
     >

@@ -45,7 +45,8 @@ export function RunNotices({ run }: { run: RunOverviewFragment }): ReactNode {
     <div className="notices">
       {run.quarantine && (
         <Callout tone="danger">
-          <strong>This run is quarantined:</strong> the scheduler has set it aside, and all else goes on.
+          <strong>This run is quarantined:</strong> the scheduler has set it aside, and all else goes on. Clear it to
+          try again, or cancel or delete it.
           <Code text={run.quarantine} />
         </Callout>
       )}

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { useLive } from "../data/live.js";
 import { RunWaits } from "../generated/documents.js";
 import type { ReasonFragment } from "../generated/types.js";
-import { dagPath, runPath } from "../lib/address.js";
+import { dagPath, poolPath, runPath } from "../lib/address.js";
 import { useLasting } from "../lib/hooks.js";
 import { isNotable, shareReasons } from "../lib/reasons.js";
 import { Callout } from "../ui/callout.js";
@@ -15,10 +15,10 @@ const HAND_OVER_MS = 1_000;
 /** The server's sentences give times in UTC. */
 const INSTANTS = /\d{4}-\d\d-\d\dT[\d:.]+Z/g;
 
-function remedyFor({ kind, runId, dagId }: ReasonFragment): ReactNode {
+function remedyFor({ kind, runId, dagId, pool }: ReasonFragment): ReactNode {
   if (runId) return <a href={runPath(runId)}>See that run</a>;
   if (dagId) return <a href={dagPath(dagId)}>See {dagId}</a>;
-  if (kind === "POOL") return <a href="/browse/pools">See the pools</a>;
+  if (kind === "POOL") return <a href={poolPath(pool)}>See who holds it</a>;
   return (kind === "NO_WORKER" || kind === "WORKERS_BUSY") && <a href="/browse/workers">See the workers</a>;
 }
 

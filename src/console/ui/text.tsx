@@ -44,10 +44,10 @@ export function Facts({ facts, inline }: { facts: Fact[]; inline?: boolean }): R
 }
 
 /** A row's name, with a note under it. */
-export function Named({ name, note }: { name: string; note: string | null }): ReactNode {
+export function Named({ name, note, href }: { name: string; note: string | null; href?: string }): ReactNode {
   return (
     <span className="stacked">
-      <strong title={name}>{name}</strong>
+      <strong title={name}>{href ? <a href={href}>{name}</a> : name}</strong>
       {note && <small title={note}>{note}</small>}
     </span>
   );
