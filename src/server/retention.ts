@@ -26,7 +26,7 @@ export async function pruneHistory(
   caller?: Caller,
 ): Promise<Pruned> {
   const { retention } = store.queries;
-  const cutoff = Math.min(before, Date.now());
+  const cutoff = Math.min(before, scheduler.now());
   const [date, id] = [new Date(cutoff), firstIdAt(cutoff)];
   const pruned: Pruned = { runs: 0, taskInstances: 0 };
   for await (const runIds of retention.prunableRuns(date, id, RUNS_PER_BATCH)) {
@@ -63,7 +63,7 @@ export function startRetention(parts: Parts, keepMs: number, logger: Logger): ()
   let round: Promise<void> | undefined;
   const prune = async (): Promise<void> => {
     try {
-      const pruned = await pruneHistory(parts, { before: Date.now() - keepMs, signal: stopping.signal });
+      const pruned = await pruneHistory(parts, { before: parts.scheduler.now() - keepMs, signal: stopping.signal });
       if (pruned.runs > 0) logger.info(pruned, "Pruned old runs");
     } catch (error) {
       if (!(error instanceof DagwireError && error.code === "UNAVAILABLE"))

@@ -1,5 +1,5 @@
 import type { Commit } from "../../scheduler/types.js";
-import type { Table } from "../../store/batch.js";
+import type { Batch, Table } from "../../store/batch.js";
 import type { AssetEventRow, PoolRow } from "../../store/generated/rows.js";
 import { refusal, ruleFor } from "../access/rules.js";
 import type { Context } from "../context.js";
@@ -59,8 +59,10 @@ async function namedBy(context: Context, dagIds: ReadonlySet<string>): Promise<N
 
 /** Rows that belong to no DAG, but that these DAGs name: pools, and asset events that were posted from outside. */
 function sharedTables({ batch }: Commit, named: Named): Table[] {
-  const pools = [...(batch.puts.get("pool") ?? []), ...(batch.removals.get("pool") ?? [])] as PoolRow[];
-  const events = [...(batch.inserts.get("assetEvent") ?? [])] as AssetEventRow[];
+  const rowsOf = (table: Table, ...changes: Batch["puts"][]): object[] =>
+    changes.flatMap((rows) => [...(rows.get(table) ?? [])]);
+  const pools = rowsOf("pool", batch.inserts, batch.puts, batch.removals) as PoolRow[];
+  const events = rowsOf("assetEvent", batch.inserts, batch.puts) as AssetEventRow[];
   const tables: Table[] = [];
   if (pools.some(({ name }) => named.pools.has(name))) tables.push("pool");
   if (events.some(({ dagKey, asset }) => dagKey === null && named.assets.has(JSON.parse(asset))))

@@ -1,26 +1,12 @@
 import { TASK_STATES, type TaskState } from "../../../sdk/contract/index.js";
 import type { Context } from "../context.js";
-import type { PageInfo, Resolvers, TaskSummary } from "../generated/resolvers.js";
-import type { Run } from "./models.js";
+import type { Resolvers, TaskSummary } from "../generated/resolvers.js";
+import type { GridColumn } from "./models.js";
 import { runPage } from "./run-lists.js";
 import { summariesOf } from "./summaries.js";
 import { checkRange } from "./values.js";
 
 const MAX_GRID_RUNS = 200;
-
-export interface Grid {
-  taskIds: string[];
-  legend: readonly TaskState[];
-  columns: GridColumn[];
-  pageInfo: PageInfo;
-}
-
-export interface GridColumn {
-  run: Run;
-  taskIds: string[];
-  /** The tasks that were asked for; absent for all. */
-  only: string[] | null | undefined;
-}
 
 const LETTERS = new Map<TaskState | undefined, string>(
   TASK_STATES.map((state, index) => [state, String.fromCharCode("a".charCodeAt(0) + index)]),

@@ -1,6 +1,9 @@
 // What stands behind each GraphQL type. A field with no resolver is read from the property of its name.
-import type { Manifest } from "../../../sdk/contract/index.js";
+
+import type { Manifest, TaskState } from "../../../sdk/contract/index.js";
+import type { RunView } from "../../scheduler/types.js";
 import type { AttemptRow, PoolRow } from "../../store/generated/rows.js";
+import type { PageInfo } from "./reads/page.js";
 
 export type { TaskSpec as Task } from "../../../sdk/contract/index.js";
 export type { RunView as Run, WaitReason } from "../../scheduler/types.js";
@@ -19,8 +22,21 @@ export type {
 export type { Version as DagVersion } from "../../store/versions.js";
 export type { Grant } from "../access/principal.js";
 export type { FeedEvent as Event } from "../feed/index.js";
-export type { Grid, GridColumn } from "./grid.js";
 export type { Page } from "./reads/page.js";
+
+export interface Grid {
+  taskIds: string[];
+  legend: readonly TaskState[];
+  columns: GridColumn[];
+  pageInfo: PageInfo;
+}
+
+export interface GridColumn {
+  run: RunView;
+  taskIds: string[];
+  /** The tasks that were asked for; absent for all. */
+  only: string[] | null | undefined;
+}
 
 export type Schedule = Manifest & Required<Pick<Manifest, "schedule">>;
 

@@ -1,14 +1,20 @@
 import * as v from "valibot";
 import { DagwireError, FIRST_INSTANT, LAST_INSTANT } from "../../../../sdk/contract/index.js";
+import { checkRange } from "../../../store/queries/filters.js";
 import type { Position, RowList } from "../../../store/queries/index.js";
-import type { PageInfo } from "../../generated/resolvers.js";
-import { checkRange } from "../values.js";
 
 export const MAX_PAGE_SIZE = 1_000;
 
 export interface PageArgs {
   first: number;
   after?: string | null;
+}
+
+export interface PageInfo {
+  hasNextPage: boolean;
+  hasPreviousPage: boolean;
+  startCursor?: string;
+  endCursor?: string;
 }
 
 interface Item<Node> {
