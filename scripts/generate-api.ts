@@ -14,9 +14,9 @@ writeFileSync(
 
 /** The GraphQL types whose resolvers receive the type of the same name in models.ts. */
 const MODELLED = [
-  ...readFileSync("src/api/resolvers/models.ts", "utf8").matchAll(
-    /(?:^export type(?: \{)?|^export interface|\bas|,) (\w+)/gm,
-  ),
+  ...readFileSync("src/api/resolvers/models.ts", "utf8")
+    .replace(/^import [^;]+;/gm, "")
+    .matchAll(/(?:^export type(?: \{)?|^export interface|\bas|,) (\w+)/gm),
 ]
   .map(([, name]) => name as string)
   .filter((name) => schema.getType(name));

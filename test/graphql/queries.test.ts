@@ -347,6 +347,16 @@ describe.each(dialects)("queries on %s", (dialect) => {
     }
   });
 
+  it("takes a range that ends at a bare date to the end of that day, in the DAG's time zone", async () => {
+    const labels = [{ key: "day", value: "long" }];
+    const dates = ["2021-10-31T23:59:59.999", "2021-11-01"];
+    const [late] = await Promise.all(dates.map((logicalDate) => api.trigger("sales", { logicalDate, labels })));
+    const found = await api.ask("query ($filter: RunFilter) { runs(filter: $filter) { nodes { id } } }", {
+      filter: { dagIds: ["sales"], labels, logicalDate: { from: "2021-10-31", to: "2021-10-31" } },
+    });
+    expect(idsOf(found)).toEqual([late]);
+  });
+
   const cursor = (position: unknown) => Buffer.from(JSON.stringify(position)).toString("base64url");
   it.each([
     [`runs(after: "nonsense")`, "INVALID_INPUT"],

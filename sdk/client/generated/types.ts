@@ -189,7 +189,7 @@ export type ErrorCode =
 export type DateRange = {
   /** The earliest instant. */
   from?: InstantLike | null | undefined;
-  /** The latest instant. */
+  /** The latest instant. A date without a time stands for the end of that day. */
   to?: InstantLike | null | undefined;
 };
 

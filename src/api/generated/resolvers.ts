@@ -7,7 +7,6 @@ export type InputMaybe<T> = Maybe<T>;
 export type ResolverFn<TResult, TParent, TContext, TArgs> = (parent: TParent, args: TArgs, context: TContext) => TResult | Promise<TResult>
 export type Omit<T, K extends keyof T> = Pick<T, Exclude<keyof T, K>>;
 export type RequireFields<T, K extends keyof T> = Omit<T, K> & { [P in K]-?: NonNullable<T[P]> };
-export type EnumResolverSignature<T, AllowedValues = any> = { [key in keyof T]?: AllowedValues };
 /** All built-in and custom scalars, mapped to their actual values */
 export type Scalars = {
   ID: { input: string; output: string; }
@@ -1848,9 +1847,9 @@ export type ResolversTypes = {
   RunTokenCreatePayload: ResolverTypeWrapper<Omit<RunTokenCreatePayload, 'token'> & { token?: Maybe<ResolversTypes['Token']> }>;
   RunTriggerPayload: ResolverTypeWrapper<Omit<RunTriggerPayload, 'run'> & { run?: Maybe<ResolversTypes['Run']> }>;
   RunType: RunType;
-  RunsClearPayload: ResolverTypeWrapper<Omit<RunsClearPayload, 'changes' | 'runs'> & { changes?: Maybe<Array<ResolversTypes['TaskChange']>>, runs?: Maybe<Array<ResolversTypes['Run']>> }>;
+  RunsClearPayload: ResolverTypeWrapper<Omit<RunsClearPayload, 'runs'> & { runs?: Maybe<Array<ResolversTypes['Run']>> }>;
   RunsDeletePayload: ResolverTypeWrapper<RunsDeletePayload>;
-  RunsMarkPayload: ResolverTypeWrapper<Omit<RunsMarkPayload, 'changes' | 'runs'> & { changes?: Maybe<Array<ResolversTypes['TaskChange']>>, runs?: Maybe<Array<ResolversTypes['Run']>> }>;
+  RunsMarkPayload: ResolverTypeWrapper<Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<ResolversTypes['Run']>> }>;
   RunsTriggerPayload: ResolverTypeWrapper<Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversTypes['TriggeredRun']>> }>;
   Schedule: ResolverTypeWrapper<models.Schedule>;
   ScheduleKind: ScheduleKind;
@@ -1860,7 +1859,7 @@ export type ResolversTypes = {
   String: ResolverTypeWrapper<Scalars['String']['output']>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Task: ResolverTypeWrapper<models.Task>;
-  TaskChange: ResolverTypeWrapper<Omit<TaskChange, 'from' | 'to'> & { from: ResolversTypes['TaskState'], to: ResolversTypes['TaskState'] }>;
+  TaskChange: ResolverTypeWrapper<TaskChange>;
   TaskError: ResolverTypeWrapper<TaskError>;
   TaskGroup: ResolverTypeWrapper<TaskGroup>;
   TaskInstance: ResolverTypeWrapper<models.TaskInstance>;
@@ -1870,9 +1869,9 @@ export type ResolversTypes = {
   TaskInstanceKey: TaskInstanceKey;
   TaskKind: TaskKind;
   TaskSelector: TaskSelector;
-  TaskState: ResolverTypeWrapper<models.TaskState>;
-  TaskStateCount: ResolverTypeWrapper<Omit<TaskStateCount, 'state'> & { state: ResolversTypes['TaskState'] }>;
-  TaskSummary: ResolverTypeWrapper<Omit<TaskSummary, 'counts' | 'state'> & { counts: Array<ResolversTypes['TaskStateCount']>, state: ResolversTypes['TaskState'] }>;
+  TaskState: TaskState;
+  TaskStateCount: ResolverTypeWrapper<TaskStateCount>;
+  TaskSummary: ResolverTypeWrapper<TaskSummary>;
   Token: ResolverTypeWrapper<models.Token>;
   TokenConnection: ResolverTypeWrapper<models.Page<models.Token>>;
   TokenCreatePayload: ResolverTypeWrapper<Omit<TokenCreatePayload, 'token'> & { token?: Maybe<ResolversTypes['Token']> }>;
@@ -1994,9 +1993,9 @@ export type ResolversParentTypes = {
   RunStatistics: RunStatistics;
   RunTokenCreatePayload: Omit<RunTokenCreatePayload, 'token'> & { token?: Maybe<ResolversParentTypes['Token']> };
   RunTriggerPayload: Omit<RunTriggerPayload, 'run'> & { run?: Maybe<ResolversParentTypes['Run']> };
-  RunsClearPayload: Omit<RunsClearPayload, 'changes' | 'runs'> & { changes?: Maybe<Array<ResolversParentTypes['TaskChange']>>, runs?: Maybe<Array<ResolversParentTypes['Run']>> };
+  RunsClearPayload: Omit<RunsClearPayload, 'runs'> & { runs?: Maybe<Array<ResolversParentTypes['Run']>> };
   RunsDeletePayload: RunsDeletePayload;
-  RunsMarkPayload: Omit<RunsMarkPayload, 'changes' | 'runs'> & { changes?: Maybe<Array<ResolversParentTypes['TaskChange']>>, runs?: Maybe<Array<ResolversParentTypes['Run']>> };
+  RunsMarkPayload: Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<ResolversParentTypes['Run']>> };
   RunsTriggerPayload: Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversParentTypes['TriggeredRun']>> };
   Schedule: models.Schedule;
   SecretsResealPayload: SecretsResealPayload;
@@ -2013,7 +2012,7 @@ export type ResolversParentTypes = {
   TaskInstanceKey: TaskInstanceKey;
   TaskSelector: TaskSelector;
   TaskStateCount: TaskStateCount;
-  TaskSummary: Omit<TaskSummary, 'counts'> & { counts: Array<ResolversParentTypes['TaskStateCount']> };
+  TaskSummary: TaskSummary;
   Token: models.Token;
   TokenConnection: models.Page<models.Token>;
   TokenCreatePayload: Omit<TokenCreatePayload, 'token'> & { token?: Maybe<ResolversParentTypes['Token']> };
@@ -2769,8 +2768,6 @@ export type TaskInstanceEdgeResolvers<ContextType = Context, ParentType extends 
   node?: Resolver<ResolversTypes['TaskInstance'], ParentType, ContextType>;
 };
 
-export type TaskStateResolvers = EnumResolverSignature<{ CANCELLED?: any, DEFERRED?: any, FAILED?: any, NONE?: any, QUEUED?: any, REMOVED?: any, RUNNING?: any, SCHEDULED?: any, SKIPPED?: any, SUCCESS?: any, UPSTREAM_FAILED?: any, UP_FOR_RESCHEDULE?: any, UP_FOR_RETRY?: any }, ResolversTypes['TaskState']>;
-
 export type TaskStateCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['TaskStateCount'] = ResolversParentTypes['TaskStateCount']> = {
   count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   state?: Resolver<ResolversTypes['TaskState'], ParentType, ContextType>;
@@ -3022,7 +3019,6 @@ export type Resolvers<ContextType = Context> = {
   TaskInstance?: TaskInstanceResolvers<ContextType>;
   TaskInstanceConnection?: TaskInstanceConnectionResolvers<ContextType>;
   TaskInstanceEdge?: TaskInstanceEdgeResolvers<ContextType>;
-  TaskState?: TaskStateResolvers;
   TaskStateCount?: TaskStateCountResolvers<ContextType>;
   TaskSummary?: TaskSummaryResolvers<ContextType>;
   Token?: TokenResolvers<ContextType>;

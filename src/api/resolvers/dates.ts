@@ -1,5 +1,6 @@
 import { GraphQLError, type ValueNode, valueFromASTUntyped } from "graphql";
-import { DATE_RANGE_RULE, DagwireError, isValidInstant, messageOf } from "../../../sdk/contract/index.js";
+import { Temporal } from "temporal-polyfill";
+import { clampInstant, DATE_RANGE_RULE, DagwireError, isValidInstant, messageOf } from "../../../sdk/contract/index.js";
 import { toEpochMilliseconds } from "../../../sdk/contract/instant.js";
 import { firstIdAt } from "../../scheduler/pass/ids.js";
 import type { IdRange, Range } from "../../store/queries/filters.js";
@@ -47,9 +48,13 @@ export function optionalInstant(text: Text, timezone?: string): number | undefin
   return text == null ? undefined : instantOf(text, timezone);
 }
 
+/** A range that ends at a date without a time has that whole day in it. */
 export async function rangeOf(context: Context, dagId: Text, range: DateRange | null | undefined): Promise<Range> {
   const timezone = await timezoneFor(context, dagId, range?.from, range?.to);
-  return { from: optionalInstant(range?.from, timezone), to: optionalInstant(range?.to, timezone) };
+  const [from, to] = [optionalInstant(range?.from, timezone), optionalInstant(range?.to, timezone)];
+  if (to === undefined || /[:[]/.test(range?.to ?? "")) return { from, to };
+  const day = Temporal.Instant.fromEpochMilliseconds(to).toZonedDateTimeISO(timezone ?? "UTC");
+  return { from, to: clampInstant(day.add({ days: 1 }).startOfDay().epochMilliseconds - 1) };
 }
 
 /** The ids that were made in a range of time. */

@@ -149,7 +149,7 @@ export type ErrorCode =
 export type DateRange = {
   /** The earliest instant. */
   from?: string | null | undefined;
-  /** The latest instant. */
+  /** The latest instant. A date without a time stands for the end of that day. */
   to?: string | null | undefined;
 };
 
