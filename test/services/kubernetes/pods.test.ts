@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer, request as relay } from "node:https";
 import { createClient } from "dagwire";
 import { kubernetesPod } from "dagwire/operators";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { connectionChecks } from "#src/operators/services/checks.js";
 import { startTestServer } from "../../support/server.js";
 import { type AttemptOptions, attempt } from "../support/attempt.js";
@@ -257,21 +257,79 @@ describe("kubernetesPod", () => {
   });
 });
 
-test("after a worker is killed, the retry on another worker re-attaches to the pod", async () => {
+/** A server, and a way to start workers that host the DAG `pod`, whose one task runs `operator`. */
+async function startServer(operator: string, taskOptions: object = {}) {
   const server = await startTestServer({ workerLease: "5s" });
-  programs.onStop(() => server.stop());
+  onTestFinished(() => server.stop());
   const client = createClient({ url: server.url, token: server.token });
-  programs.onStop(() => client.close());
-  const dags = dagsFolder(programs, "pod", 'kubernetesPod({ image: "report:1" })', { retries: 1, retryDelay: "0s" });
+  onTestFinished(() => client.close());
+  const dags = dagsFolder(programs, "pod", operator, taskOptions);
   const { type, ...connection } = cluster.connection;
   const env = {
     DAGWIRE_URL: server.url,
     DAGWIRE_TOKEN: server.token,
     DAGWIRE_CONN_KUBERNETES_DEFAULT: JSON.stringify({ conn_type: type, ...connection }),
   };
-  const startWorker = () =>
-    programs.start(process.execPath, [CLI, "worker", "--dags", dags], () => client.dags.get("pod"), { env });
+  async function startWorker() {
+    const args = [CLI, "worker", "--dags", dags];
+    const worker = await programs.start(process.execPath, args, () => client.dags.get("pod"), { env });
+    onTestFinished(async () => void (await worker.stop()));
+    return worker;
+  }
+  return { client, startWorker };
+}
 
+test("a secret reaches the container whole, through a Secret that the pod owns", async () => {
+  const words = 'args: ["--day={{ ds }}", "--password={{ conn.shop.password }}"]';
+  const env = 'env: { USER: "{{ conn.shop.login }}", PASSWORD: "{{ conn.shop.password }}" }';
+  const { client, startWorker } = await startServer(`kubernetesPod({ image: "report:1", ${words}, ${env} })`);
+  await client.connections.set("shop", { type: "postgres", login: "reader", password: "hush-$(USER)" });
+  await startWorker();
+  const run = await client.runs.trigger("pod", { logicalDate: "2021-03-04" });
+  const container = await running({ runId: run.id });
+  const { metadata, spec } = container.pod;
+  expect(JSON.stringify(container.pod)).not.toContain("hush");
+
+  const read = (name: string) => cluster.core.readNamespacedSecret({ namespace: metadata.namespace, name });
+  await expect
+    .poll(async () => (await read(metadata.name)).metadata.ownerReferences)
+    .toMatchObject([{ uid: metadata.uid }]);
+  // As a node does it: each variable may name those before it.
+  const variables: Record<string, string> = {};
+  const expand = (text: string) => text.replace(/\$\((\w+)\)/g, (found, name) => variables[name] ?? found);
+  for (const { name, value, valueFrom } of spec.containers[0].env) {
+    const from = valueFrom?.secretKeyRef;
+    variables[name] = from ? atob((await read(from.name)).data[from.key]) : expand(value);
+  }
+  expect(variables).toMatchObject({ USER: "reader", PASSWORD: "hush-$(USER)" });
+  expect(spec.containers[0].args.map(expand)).toEqual(["--day=2021-03-04", "--password=hush-$(USER)"]);
+  await container.exit(0);
+  expect((await client.runs.wait(run)).state).toBe("SUCCESS");
+});
+
+test("with no retry left, another worker deletes a killed worker's pod before the next one starts", async () => {
+  const { client, startWorker } = await startServer('kubernetesPod({ image: "report:1" })', { pool: "single" });
+  await client.pools.set("single", { slots: 1 });
+  const first = await startWorker();
+  const lost = await client.runs.trigger("pod");
+  const { pod } = await running({ runId: lost.id });
+  const next = await client.runs.trigger("pod");
+  await first.stop("SIGKILL");
+  await startWorker();
+  await expect.poll(() => isBeingDeleted(lost.id)).toEqual([true]);
+  expect(await client.pools.get("single")).toMatchObject({ used: 1, waiting: 1 });
+  expect(await node.podsOf(next.id)).toEqual([]);
+
+  await cluster.remove(pod);
+  await (await running({ runId: next.id })).exit(0);
+  expect([(await client.runs.wait(lost)).state, (await client.runs.wait(next)).state]).toEqual(["FAILED", "SUCCESS"]);
+});
+
+test("after a worker is killed, the retry on another worker re-attaches to the pod", async () => {
+  const { client, startWorker } = await startServer('kubernetesPod({ image: "report:1" })', {
+    retries: 1,
+    retryDelay: "0s",
+  });
   const first = await startWorker();
   const run = await client.runs.trigger("pod");
   const container = await running({ runId: run.id });

@@ -74,6 +74,7 @@ export function attempt(connection: object, options: AttemptOptions = {}) {
           code,
           file: options.file,
           inputs: {},
+          request: async () => null,
           cleanUp: options.cleanUp,
           context,
           run,

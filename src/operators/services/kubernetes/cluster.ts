@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { get, type RequestOptions } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ConfigurationOptions, CoreV1Api, KubeConfig, V1Pod } from "@kubernetes/client-node";
+import type { ConfigurationOptions, CoreV1Api, KubeConfig, V1Pod, V1Secret } from "@kubernetes/client-node";
 import * as v from "valibot";
 import { type Connection, DagwireError } from "../../../../sdk/contract/index.js";
 import { loadDriver } from "../../drivers.js";
@@ -149,6 +149,11 @@ export class Cluster {
       harmless: "AlreadyExists",
       body: pod,
     });
+  }
+
+  async createSecret(body: V1Secret): Promise<void> {
+    const request = { namespace: this.namespace, body };
+    await this.send((options) => this.api.createNamespacedSecret(request, options), { harmless: "AlreadyExists" });
   }
 
   async setLabel(name: string, label: string, value: string): Promise<void> {

@@ -6,6 +6,7 @@ import { FailTask, SkipTask } from "../../../../sdk/task/signals.js";
 import { executor, type OperatorTask } from "../../executor.js";
 import { checkpointOf } from "../remote-work.js";
 import { type Cluster, openCluster } from "./cluster.js";
+import { PodSecret } from "./pod-secret.js";
 import { ATTEMPT_LABEL, buildPod, podArgs, RESULT_PATH, TASK_LABEL, taskKey } from "./pod-spec.js";
 import { containerState, describeFailure, hasEnded, nameOf, ownExitCode } from "./pod-status.js";
 import { followPod, removeRunning } from "./pod-watch.js";
@@ -79,7 +80,8 @@ export const kubernetesPod = executor(Args, async (args, task) => {
   const checkpoint = checkpointOf(task);
   const startupMs = toMilliseconds(args.startupTimeout, "startupTimeout");
   const key = taskKey(task);
-  const wanted = await buildPod(args, task, key);
+  const secret = new PodSecret(task);
+  const wanted = await buildPod(args, task, key, secret);
   const cluster = await openCluster(context, args.connection, await task.render("namespace", args.namespace));
   const { namespace } = cluster;
 
@@ -116,6 +118,9 @@ export const kubernetesPod = executor(Args, async (args, task) => {
     context.signal.throwIfAborted();
     await cluster.forAtMost(60_000).create(wanted);
   }
+  // The node waits for the Secret. Made before its pod, it would be left behind by a worker that died in between.
+  const owner = secret.isNeeded && (await cluster.read(name));
+  if (owner) await cluster.createSecret(secret.ownedBy(owner));
 
   const pod = await followPod(name, startupMs, cluster, task);
   if (skips(pod, args)) throw new SkipTask(`The pod exited with code ${containerState(pod)?.terminated?.exitCode}.`);

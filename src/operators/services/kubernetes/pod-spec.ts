@@ -4,6 +4,7 @@ import type { V1EnvVar, V1Pod } from "@kubernetes/client-node";
 import * as v from "valibot";
 import { DagwireError } from "../../../../sdk/contract/index.js";
 import type { OperatorTask } from "../../executor.js";
+import type { PodSecret } from "./pod-secret.js";
 
 export const CONTAINER = "base";
 export const RESULT_PATH = "/airflow/xcom/return.json";
@@ -39,11 +40,6 @@ export function taskKey({ context, alert }: OperatorTask): string {
   return createHash("sha256").update(identity).digest("hex").slice(0, 32);
 }
 
-/** Kubernetes replaces `$(NAME)` with a variable's value, and `$$` with `$`. */
-function keepLiteral(text: string): string {
-  return text.replaceAll("$", () => "$$");
-}
-
 /** The word that is a program's source, as in `sh -c SCRIPT`. */
 function scriptIn(words: string[]): { at: number; shell: boolean } | undefined {
   const names = words.map((word) => posix.basename(word));
@@ -63,6 +59,7 @@ function scriptIn(words: string[]): { at: number; shell: boolean } | undefined {
 async function renderWords(
   { command, args }: PodArgs,
   task: OperatorTask,
+  secret: PodSecret,
 ): Promise<{ command: string[]; args: string[] }> {
   const words = [...command, ...args];
   const script = scriptIn(words);
@@ -73,30 +70,34 @@ async function renderWords(
   const rendered: string[] = [];
   for (const [at, word] of words.entries()) {
     const name = at < command.length ? `command.${at}` : `args.${at - command.length}`;
-    rendered.push(keepLiteral(await task.render(name, word, script?.shell && script.at === at ? "shell" : "text")));
+    rendered.push(
+      await secret.write(await task.render(name, word, script?.shell && script.at === at ? "shell" : "text")),
+    );
   }
   return { command: rendered.slice(0, command.length), args: rendered.slice(command.length) };
 }
 
-async function renderEnv({ env = {} }: PodArgs, task: OperatorTask): Promise<V1EnvVar[]> {
-  return Object.entries(await task.render("env", env)).map(([name, value]) =>
-    typeof value === "string"
-      ? { name, value: keepLiteral(value) }
-      : { name, valueFrom: { secretKeyRef: { name: value.secret, key: value.key } } },
-  );
+async function renderEnv({ env = {} }: PodArgs, task: OperatorTask, secret: PodSecret): Promise<V1EnvVar[]> {
+  const variables: V1EnvVar[] = [];
+  for (const [name, value] of Object.entries(await task.render("env", env))) {
+    if (typeof value === "string") variables.push({ name, value: await secret.write(value) });
+    else variables.push({ name, valueFrom: { secretKeyRef: { name: value.secret, key: value.key } } });
+  }
+  return variables;
 }
 
-export async function buildPod(args: PodArgs, task: OperatorTask, key: string): Promise<V1Pod> {
+export async function buildPod(args: PodArgs, task: OperatorTask, key: string, secret: PodSecret): Promise<V1Pod> {
   const { dagId, runId, taskId, mapIndex, attempt } = task.context;
   const stem = `${dagId}-${taskId}`
     .toLowerCase()
     .replace(/[^a-z\d]+/g, "-")
     .slice(0, 36)
     .replace(/^-|-$/g, "");
+  const name = `${stem || "task"}-${key.slice(0, 16)}-${attempt}`;
   const container = {
     image: await task.render("image", args.image),
-    ...(await renderWords(args, task)),
-    env: await renderEnv(args, task),
+    ...(await renderWords(args, task, secret)),
+    env: await renderEnv(args, task, secret),
     resources: args.resources,
     ...args.container,
     name: CONTAINER,
@@ -105,7 +106,7 @@ export async function buildPod(args: PodArgs, task: OperatorTask, key: string): 
   };
   return {
     metadata: {
-      name: `${stem || "task"}-${key.slice(0, 16)}-${attempt}`,
+      name,
       labels: {
         ...(await task.render("labels", args.labels)),
         "app.kubernetes.io/managed-by": "dagwire",
@@ -120,6 +121,10 @@ export async function buildPod(args: PodArgs, task: OperatorTask, key: string): 
         "dagwire/map-index": String(mapIndex),
       },
     },
-    spec: { ...args.spec, restartPolicy: "Never", containers: [container] },
+    spec: {
+      ...args.spec,
+      restartPolicy: "Never",
+      containers: [{ ...container, env: [...secret.variables(name), ...container.env] }],
+    },
   };
 }
