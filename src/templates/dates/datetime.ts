@@ -13,12 +13,10 @@ import {
   PyObject,
   type Value,
 } from "../python/values.js";
-import { pendulumFormat, strftime } from "./strftime.js";
+import { type Kind, pendulumFormat, strftime } from "./strftime.js";
 import { DAY, FIELDS, Interval, named, optional, RelativeDelta, TimeDelta, UNITS } from "./timedelta.js";
 
 type Zoned = Temporal.ZonedDateTime;
-/** A `naive` datetime and a `date` have no zone, and are held in UTC. */
-type Kind = "pendulum" | "naive" | "date";
 
 type Fold = "earlier" | "later";
 

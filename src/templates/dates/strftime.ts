@@ -1,6 +1,16 @@
+import type { Temporal } from "temporal-polyfill";
 import { unsupported } from "../errors.js";
 import { own } from "../python/values.js";
-import type { DateTime } from "./datetime.js";
+
+/** A `naive` datetime and a `date` have no zone, and are held in UTC. */
+export type Kind = "pendulum" | "naive" | "date";
+
+/** What formatting reads of a date. */
+interface Formattable {
+  at: Temporal.ZonedDateTime;
+  kind: Kind;
+  microsecond: number;
+}
 
 export const MONTHS = "January February March April May June July August September October November December".split(
   " ",
@@ -18,7 +28,7 @@ export const SHORTHANDS: Record<string, string> = {
 };
 
 /** The tz database's abbreviations are not in `Intl`, which agrees with them only for North America. */
-function zoneAbbreviation({ at }: DateTime): string {
+function zoneAbbreviation({ at }: Formattable): string {
   if (at.timeZoneId === "UTC") return "UTC";
   const format = new Intl.DateTimeFormat("en-US", { timeZone: at.timeZoneId, timeZoneName: "short" });
   const name = format.format(at.epochMilliseconds).split(" ").at(-1) ?? "";
@@ -27,7 +37,7 @@ function zoneAbbreviation({ at }: DateTime): string {
 }
 
 /** Each code gives text, or a number with its width and padding. */
-const CODES: Record<string, (date: DateTime) => string | [number, number, string?]> = {
+const CODES: Record<string, (date: Formattable) => string | [number, number, string?]> = {
   Y: ({ at }) => [at.year, 1],
   y: ({ at }) => [at.year % 100, 2],
   C: ({ at }) => [Math.floor(at.year / 100), 2],
@@ -64,7 +74,7 @@ const CODES: Record<string, (date: DateTime) => string | [number, number, string
   "%": () => "%",
 };
 
-export function strftime(date: DateTime, format: string): string {
+export function strftime(date: Formattable, format: string): string {
   return format.replace(/%([-_^]?)(.?)/gs, (whole, flag: string, code: string) => {
     const shorthand = own(SHORTHANDS, code);
     const part = shorthand
@@ -80,7 +90,7 @@ const ordinal = (day: number): string =>
   day + (Math.floor(day / 10) === 1 ? "th" : (["th", "st", "nd", "rd"][day % 10] ?? "th"));
 
 /** pendulum's tokens, each as a `strftime` format or a function. */
-const TOKENS: Record<string, string | ((date: DateTime) => string | number)> = {
+const TOKENS: Record<string, string | ((date: Formattable) => string | number)> = {
   YYYY: "%Y",
   YY: "%y",
   Y: "%Y",
@@ -118,7 +128,7 @@ const TOKENS: Record<string, string | ((date: DateTime) => string | number)> = {
 const TOKEN =
   /\[([^[]*)\]|\\(.)|[MQwWd]o|DDDo|Do|M{1,4}|D{1,4}|d{1,4}|YYYY|YY?|S{1,6}|([HhmsZz])\3?|E+|[AaQXxLNkegGwW]/g;
 
-export function pendulumFormat(date: DateTime, format: string): string {
+export function pendulumFormat(date: Formattable, format: string): string {
   return format.replace(TOKEN, (token, bracketed?: string, escapedChar?: string) => {
     const literal = bracketed ?? escapedChar;
     if (literal !== undefined) return literal;

@@ -317,7 +317,7 @@ test("with no retry left, another worker deletes a killed worker's pod before th
   await first.stop("SIGKILL");
   await startWorker();
   await expect.poll(() => isBeingDeleted(lost.id)).toEqual([true]);
-  expect(await client.pools.get("single")).toMatchObject({ used: 1, waiting: 1 });
+  expect(await client.pools.list()).toContainEqual(expect.objectContaining({ name: "single", used: 1, waiting: 1 }));
   expect(await node.podsOf(next.id)).toEqual([]);
 
   await cluster.remove(pod);

@@ -1,11 +1,10 @@
 import type { HookContext } from "../connection.js";
 import { proxyFor } from "./proxy.js";
-import type { Route, RoutePlan } from "./route.js";
+import type { Route, RoutePlan, Send } from "./route.js";
 import type { TransportSettings } from "./settings.js";
 import { trustFor } from "./trust.js";
 
-/** Like `fetch`, but it follows no redirect, because the next URL may need another proxy and other trust. */
-export type Send = (url: URL, request: RequestInit) => Promise<Response>;
+export type { Send };
 
 /** Undefined if Node's defaults will do. */
 function planFor(context: HookContext, url: URL, settings: TransportSettings): RoutePlan | undefined {

@@ -9,10 +9,12 @@ import {
   type RequestInit as UndiciInit,
 } from "undici";
 import { messageOf } from "../../../../sdk/contract/index.js";
-import type { Send } from "./index.js";
 import type { ProxyServer } from "./proxy.js";
 import { handshakeOptions } from "./tls-files.js";
 import type { Trust } from "./trust.js";
+
+/** Like `fetch`, but it follows no redirect, because the next URL may need another proxy and other trust. */
+export type Send = (url: URL, request: RequestInit) => Promise<Response>;
 
 export interface RoutePlan {
   proxy?: ProxyServer;
