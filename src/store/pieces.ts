@@ -193,12 +193,6 @@ export class Pieces {
     }
   }
 
-  /** How many pieces were sealed with a key that is missing. */
-  countUnreadable(): Promise<number> {
-    const known = this.#cipher.prefixes.map((prefix) => ({ text: { startsWith: prefix } }));
-    return this.#store.reads.piece.count({ where: { hash: SEALED, NOT: known } });
-  }
-
   /** Yields the pieces that can go, a few at a time. Remove each by both columns: storing it again then saves it. */
   async *unused(): AsyncGenerator<Pick<PieceRow, "hash" | "storedAt">[]> {
     const before = this.#now() - UNUSED_PIECE_MS;

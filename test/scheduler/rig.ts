@@ -48,6 +48,7 @@ export async function openRig(dags, { dialect, hold = () => false, ...options } 
   const rig = {
     db,
     store: harness.store,
+    pieces: harness.pieces,
     deploy: (next) => rig.do(() => harness.deploy(next)),
     events,
     starts,

@@ -102,12 +102,14 @@ export interface ClusterOptions {
   dags: string;
   /** By default so long that no slow restart costs a task. */
   workerLease?: string;
+  /** Added to the servers' environment. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export type Cluster = Awaited<ReturnType<typeof createCluster>>;
 
 /** Nothing runs until `start` is called. Every process has `folder` as its working directory. */
-export async function createCluster({ databaseUrl, dags, workerLease = "10m" }: ClusterOptions) {
+export async function createCluster({ databaseUrl, dags, workerLease = "10m", env }: ClusterOptions) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "dagwire-cluster-")));
   const token = randomBytes(24).toString("hex");
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("DAGWIRE_")));
@@ -133,6 +135,7 @@ export async function createCluster({ databaseUrl, dags, workerLease = "10m" }: 
         DAGWIRE_ADMIN_TOKEN: token,
         DAGWIRE_ENCRYPTION_KEY: token,
         DAGWIRE_WORKER_LEASE: workerLease,
+        ...env,
       },
     }));
     if (database) {
