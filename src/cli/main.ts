@@ -37,6 +37,7 @@ const SECTIONS: Record<string, Record<string, Load>> = {
     secrets: () => import("./commands/secrets.js"),
     tokens: () => import("./commands/tokens.js"),
     audit: () => import("./commands/audit.js"),
+    import: () => import("./commands/import.js"),
     db: () => import("./commands/db.js"),
   },
 };

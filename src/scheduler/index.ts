@@ -1,6 +1,7 @@
 import { steadyClock, wallClock } from "../../sdk/contract/clock.js";
 import { DagwireError, LIMITS, type Outcome } from "../../sdk/contract/index.js";
 import { encodeParams, type Params } from "./catalog/params.js";
+import { importRuns } from "./commands/import-runs.js";
 import { checkAhead, takesTime, withPatience } from "./commands/params-ahead.js";
 import { whyRunWaits, whyTaskWaits } from "./commands/reasons.js";
 import * as commands from "./commands/small.js";
@@ -140,6 +141,7 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
     },
     cancel: (runId, caller) => loop.submit(({ repairs }) => repairs.cancel(runId, caller)),
     repair: (request, caller) => loop.submit(({ repairs }) => repairs.repair(request, caller)),
+    importRuns: (dagId, runs, caller) => loop.submit(importRuns(dagId, runs, caller)),
     deleteRuns: (runIds, caller) => loop.submit(({ deletion }) => deletion.deleteRuns(runIds, caller)),
     pruneRuns: (runIds, endedBefore) => loop.submit(({ deletion }) => deletion.pruneRuns(runIds, endedBefore)),
     async answerApproval(task, answer, caller) {

@@ -228,7 +228,19 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   });
   const backfills = new Backfills({ pass, catalog, runs, xcoms, queues, loader, lifecycle, parsing, repairs, reads });
 
-  const requests = new Requests({ pass, pieces, catalog, runs, xcoms, attempts, loader, reads });
+  const requests = new Requests({
+    pass,
+    pieces,
+    catalog,
+    runs,
+    xcoms,
+    attempts,
+    queues,
+    loader,
+    lifecycle,
+    repairs,
+    reads,
+  });
 
   return {
     ...{

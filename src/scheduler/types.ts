@@ -259,6 +259,8 @@ export interface Scheduler {
   trigger(requests: TriggerRequest[], caller: Caller): Promise<(RunView & { created: boolean })[]>;
   cancel(runId: string, caller: Caller): Promise<RunView>;
   repair(request: RepairRequest, caller: Caller): Promise<{ changes: RepairChange[]; runs: RunView[] }>;
+  /** Resolves to how many of them were new. */
+  importRuns(dagId: string, runs: ImportedRun[], caller: Caller): Promise<number>;
   /** Deletes runs with all their data, and gives how many there were. Refused if one is running. */
   deleteRuns(runIds: string[], caller: Caller): Promise<number>;
   /** Deletes those of the runs that still ended before that instant, and expires the cursors that lie before their events. */
@@ -294,4 +296,11 @@ export interface Scheduler {
   connectWorker(link: WorkerLink): WorkerPort;
   /** For a supervisor that has seen the worker and all its tasks die: ends its lease now. */
   workerDied(workerId: string): void;
+}
+
+/** A run that ended on another orchestrator. */
+export interface ImportedRun
+  extends Pick<RunRow, "type" | "state" | "logicalDate" | "intervalStart" | "intervalEnd" | "startedAt" | "endedAt"> {
+  key: string;
+  tasks: (Omit<TaskKey, "runId"> & { state: TaskState })[];
 }

@@ -301,6 +301,38 @@ export type ChangeKind =
   /** The audit log. */
   | 'AUDIT_ENTRY';
 
+/** A run that ended elsewhere. */
+export type ImportedRun = {
+  /** Its id there, which becomes its idempotency key. */
+  key: string;
+  /** MANUAL, SCHEDULED or BACKFILL. */
+  type: RunType;
+  /** SUCCESS or FAILED. */
+  state: RunState;
+  /** Its logical date. */
+  logicalDate: InstantLike;
+  /** The start of its data interval. */
+  intervalStart: InstantLike;
+  /** The end of its data interval. */
+  intervalEnd: InstantLike;
+  /** When it started. */
+  startedAt?: InstantLike | null | undefined;
+  /** When it ended. */
+  endedAt?: InstantLike | null | undefined;
+  /** Its task instances. Those of tasks that the DAG no longer has are left out. */
+  tasks: Array<ImportedTask>;
+};
+
+/** A task instance that ended elsewhere. */
+export type ImportedTask = {
+  /** The task's id. */
+  taskId: string;
+  /** -1 unless the task is mapped. */
+  mapIndex?: number;
+  /** A final state. */
+  state: TaskState;
+};
+
 /** The runs to repair. Give either `runId` or `dagId`. */
 export type RunSelector = {
   /** One run. */
@@ -915,6 +947,14 @@ export type ListAlertsQueryVariables = Exact<{
 
 
 export type ListAlertsQuery = { alerts: { nodes: Array<{ id: string, taskId: string | null, mapIndex: number, event: AlertEvent, state: AlertState, tries: number, nextTryAt: string | null, error: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, run: { id: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type ImportRunsMutationVariables = Exact<{
+  dagId: string;
+  runs: Array<ImportedRun>;
+}>;
+
+
+export type ImportRunsMutation = { runsImport: { createdCount: number | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
 

@@ -126,6 +126,12 @@ export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
     return this.api.mutate(documents.MarkRuns, variables, options, dryRun ? "idempotent" : "once");
   }
 
+  /** Stores runs that ended on another orchestrator, for the schedule to go on from. Gives how many were new. */
+  async import(dag: DagId<Dags> | Dag, runs: types.ImportedRun[], options?: CallOptions): Promise<number> {
+    return (await this.api.mutate(documents.ImportRuns, { dagId: idOf(dag), runs }, options, "idempotent"))
+      .createdCount;
+  }
+
   /** Deletes runs with all their data, and gives how many there were. */
   async delete(runs: RunRef | RunRef[], options?: CallOptions): Promise<number> {
     return (await this.api.mutate(documents.DeleteRuns, { ids: [runs].flat().map(idOf) }, options, "once"))

@@ -53,7 +53,7 @@ const GRANTS: [Rule, ...string[][]][] = [
     types("TriggeredRun TaskChange BackfillPreview BackfillInterval"),
   ],
   [unlimited(operator), fields("Query", "connection connections variable variables"), listed("Connection Variable")],
-  [author, fields("Mutation", "dagRegister dagDelete runsDelete")],
+  [author, fields("Mutation", "dagRegister dagDelete runsDelete runsImport")],
   [
     unlimited(author),
     fields("Mutation", "poolSet poolDelete connectionSet connectionDelete connectionTest connectionsImport"),

@@ -622,6 +622,24 @@ export type ImportErrorEdge = {
   node: ImportError;
 };
 
+export type ImportedRun = {
+  endedAt?: InputMaybe<Scalars['DateTime']['input']>;
+  intervalEnd: Scalars['DateTime']['input'];
+  intervalStart: Scalars['DateTime']['input'];
+  key: Scalars['String']['input'];
+  logicalDate: Scalars['DateTime']['input'];
+  startedAt?: InputMaybe<Scalars['DateTime']['input']>;
+  state: RunState;
+  tasks: Array<ImportedTask>;
+  type: RunType;
+};
+
+export type ImportedTask = {
+  mapIndex: Scalars['Int']['input'];
+  state: TaskState;
+  taskId: Scalars['ID']['input'];
+};
+
 export type Label = {
   key: Scalars['String']['output'];
   value: Scalars['String']['output'];
@@ -666,6 +684,7 @@ export type Mutation = {
   runTrigger: RunTriggerPayload;
   runsClear: RunsClearPayload;
   runsDelete: RunsDeletePayload;
+  runsImport: RunsImportPayload;
   runsMark: RunsMarkPayload;
   runsTrigger: RunsTriggerPayload;
   secretsReseal: SecretsResealPayload;
@@ -800,6 +819,12 @@ export type MutationRunsClearArgs = {
 
 export type MutationRunsDeleteArgs = {
   ids: Array<Scalars['ID']['input']>;
+};
+
+
+export type MutationRunsImportArgs = {
+  dagId: Scalars['ID']['input'];
+  runs: Array<ImportedRun>;
 };
 
 
@@ -1240,6 +1265,11 @@ export type RunsClearPayload = {
 
 export type RunsDeletePayload = {
   deletedCount?: Maybe<Scalars['Int']['output']>;
+  userErrors: Array<UserError>;
+};
+
+export type RunsImportPayload = {
+  createdCount?: Maybe<Scalars['Int']['output']>;
   userErrors: Array<UserError>;
 };
 
@@ -1815,6 +1845,8 @@ export type ResolversTypes = {
   ImportError: ResolverTypeWrapper<models.ImportError>;
   ImportErrorConnection: ResolverTypeWrapper<models.Page<models.ImportError>>;
   ImportErrorEdge: ResolverTypeWrapper<Omit<ImportErrorEdge, 'node'> & { node: ResolversTypes['ImportError'] }>;
+  ImportedRun: ImportedRun;
+  ImportedTask: ImportedTask;
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
   Label: ResolverTypeWrapper<Label>;
@@ -1849,6 +1881,7 @@ export type ResolversTypes = {
   RunType: RunType;
   RunsClearPayload: ResolverTypeWrapper<Omit<RunsClearPayload, 'runs'> & { runs?: Maybe<Array<ResolversTypes['Run']>> }>;
   RunsDeletePayload: ResolverTypeWrapper<RunsDeletePayload>;
+  RunsImportPayload: ResolverTypeWrapper<RunsImportPayload>;
   RunsMarkPayload: ResolverTypeWrapper<Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<ResolversTypes['Run']>> }>;
   RunsTriggerPayload: ResolverTypeWrapper<Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversTypes['TriggeredRun']>> }>;
   Schedule: ResolverTypeWrapper<models.Schedule>;
@@ -1967,6 +2000,8 @@ export type ResolversParentTypes = {
   ImportError: models.ImportError;
   ImportErrorConnection: models.Page<models.ImportError>;
   ImportErrorEdge: Omit<ImportErrorEdge, 'node'> & { node: ResolversParentTypes['ImportError'] };
+  ImportedRun: ImportedRun;
+  ImportedTask: ImportedTask;
   Int: Scalars['Int']['output'];
   JSON: Scalars['JSON']['output'];
   Label: Label;
@@ -1995,6 +2030,7 @@ export type ResolversParentTypes = {
   RunTriggerPayload: Omit<RunTriggerPayload, 'run'> & { run?: Maybe<ResolversParentTypes['Run']> };
   RunsClearPayload: Omit<RunsClearPayload, 'runs'> & { runs?: Maybe<Array<ResolversParentTypes['Run']>> };
   RunsDeletePayload: RunsDeletePayload;
+  RunsImportPayload: RunsImportPayload;
   RunsMarkPayload: Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<ResolversParentTypes['Run']>> };
   RunsTriggerPayload: Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversParentTypes['TriggeredRun']>> };
   Schedule: models.Schedule;
@@ -2484,6 +2520,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   runTrigger?: Resolver<ResolversTypes['RunTriggerPayload'], ParentType, ContextType, RequireFields<MutationRunTriggerArgs, 'dagId'>>;
   runsClear?: Resolver<ResolversTypes['RunsClearPayload'], ParentType, ContextType, RequireFields<MutationRunsClearArgs, 'dryRun' | 'keepVersion' | 'runs'>>;
   runsDelete?: Resolver<ResolversTypes['RunsDeletePayload'], ParentType, ContextType, RequireFields<MutationRunsDeleteArgs, 'ids'>>;
+  runsImport?: Resolver<ResolversTypes['RunsImportPayload'], ParentType, ContextType, RequireFields<MutationRunsImportArgs, 'dagId' | 'runs'>>;
   runsMark?: Resolver<ResolversTypes['RunsMarkPayload'], ParentType, ContextType, RequireFields<MutationRunsMarkArgs, 'dryRun' | 'runs' | 'state'>>;
   runsTrigger?: Resolver<ResolversTypes['RunsTriggerPayload'], ParentType, ContextType, RequireFields<MutationRunsTriggerArgs, 'runs'>>;
   secretsReseal?: Resolver<ResolversTypes['SecretsResealPayload'], ParentType, ContextType>;
@@ -2654,6 +2691,11 @@ export type RunsClearPayloadResolvers<ContextType = Context, ParentType extends 
 
 export type RunsDeletePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsDeletePayload'] = ResolversParentTypes['RunsDeletePayload']> = {
   deletedCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
+export type RunsImportPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsImportPayload'] = ResolversParentTypes['RunsImportPayload']> = {
+  createdCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
@@ -3007,6 +3049,7 @@ export type Resolvers<ContextType = Context> = {
   RunTriggerPayload?: RunTriggerPayloadResolvers<ContextType>;
   RunsClearPayload?: RunsClearPayloadResolvers<ContextType>;
   RunsDeletePayload?: RunsDeletePayloadResolvers<ContextType>;
+  RunsImportPayload?: RunsImportPayloadResolvers<ContextType>;
   RunsMarkPayload?: RunsMarkPayloadResolvers<ContextType>;
   RunsTriggerPayload?: RunsTriggerPayloadResolvers<ContextType>;
   Schedule?: ScheduleResolvers<ContextType>;

@@ -8,6 +8,7 @@ import { capacity } from "./capacity.js";
 import { dags } from "./dags.js";
 import { definitions } from "./definitions.js";
 import { grid } from "./grid.js";
+import { imports } from "./imports.js";
 import { live } from "./live.js";
 import { repairs } from "./repairs.js";
 import { runs } from "./runs.js";
@@ -27,6 +28,7 @@ export const resolvers: Resolvers[] = [
   dags,
   definitions,
   grid,
+  imports,
   live,
   repairs,
   runs,

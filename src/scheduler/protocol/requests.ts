@@ -7,15 +7,10 @@ import {
   type TaskRequest,
   type WorkerMessageOf,
 } from "../../../sdk/contract/index.js";
-import type { Pieces } from "../../store/pieces.js";
-import type { SchedulerReads } from "../../store/reads/index.js";
 import type { Delivery } from "../alerts/outbox.js";
-import type { Catalog } from "../catalog/catalog.js";
 import { SideJob } from "../dispatch/side-jobs.js";
 import type { AssignedJob, Worker } from "../dispatch/worker.js";
 import { onBehalfOf } from "../pass/faults.js";
-import type { Pass } from "../pass/pass.js";
-import type { RunLoader } from "../runs/loader.js";
 import type { RunTable } from "../state/run-table.js";
 import type { Attempts } from "../tasks/attempts.js";
 import { TaskJob } from "../tasks/hand-overs.js";
@@ -23,7 +18,8 @@ import type { WorkerLink } from "../types.js";
 import { gather } from "../values/compose.js";
 import type { XComs } from "../values/xcoms.js";
 import { timesOfAlert, timesOfTask } from "./attempt-times.js";
-import { triggeringEvents } from "./triggering-events.js";
+import { type OtherRunParts, OtherRuns } from "./other-runs.js";
+import { triggeringEvents, withSources } from "./triggering-events.js";
 
 /** The requests that are answered here. Pieces are `PieceTransfer`'s, and connections and variables the API's. */
 export const SERVED: ReadonlySet<string> = new Set([
@@ -34,17 +30,28 @@ export const SERVED: ReadonlySet<string> = new Set([
   "previousSuccess",
   "times",
   "triggeringEvents",
+  "assetEvents",
+  "runs",
+  "runTrigger",
 ]);
 
-interface Parts {
-  pass: Pass;
-  pieces: Pieces;
-  catalog: Catalog;
+const LATEST_ASSET_EVENTS = 1_000;
+
+interface Parts extends OtherRunParts {
   runs: RunTable;
   xcoms: XComs;
   attempts: Attempts;
-  loader: RunLoader;
-  reads: SchedulerReads;
+}
+
+/** `link` is the asking worker's. Its token may be limited to some DAGs. */
+function checkScope(link: WorkerLink | undefined, dagId: string): void {
+  if (link && (link.dagIds?.has(dagId) ?? true)) return;
+  throw new DagwireError("FORBIDDEN", `This worker's token is not for the DAG "${dagId}". Add that DAG to the token.`);
+}
+
+function refusalOf(error: unknown): DagwireError {
+  if (error instanceof DagwireError) return error;
+  throw error;
 }
 
 export function errorReply(id: number, error: unknown): ServerMessage {
@@ -57,7 +64,11 @@ export function errorReply(id: number, error: unknown): ServerMessage {
 
 /** Answers a live attempt's requests about XComs, checkpoints and runs. A write is answered after its commit. */
 export class Requests {
-  constructor(private readonly parts: Parts) {}
+  readonly #others: OtherRuns;
+
+  constructor(private readonly parts: Parts) {
+    this.#others = new OtherRuns(parts);
+  }
 
   serve(worker: Worker, { id, ticket, request }: WorkerMessageOf<"request">): void {
     const assignment = worker.assignments.get(ticket);
@@ -67,8 +78,7 @@ export class Requests {
           throw new DagwireError("ATTEMPT_CLOSED", "This attempt has ended or was cancelled.");
         return this.#serve(worker, assignment.job, id, request);
       } catch (error) {
-        if (!(error instanceof DagwireError)) throw error;
-        return error;
+        return refusalOf(error);
       }
     });
     if (refusal) worker.tell(errorReply(id, refusal));
@@ -81,6 +91,20 @@ export class Requests {
       if (request.op === "xcomPush") xcoms.push(job.task, request.key, request.value);
       else xcoms.setCheckpoint(job.task, request.value);
       worker.tell({ type: "reply", id });
+    } else if (request.op === "runTrigger") {
+      if (!(job instanceof TaskJob)) throw new DagwireError("INVALID_INPUT", "Only a task can trigger a DAG.");
+      checkScope(worker.connection?.link, request.dagId);
+      pass.defer(job.owner, async () => {
+        const prepared = await this.#others.trigger(job.task, request).catch(refusalOf);
+        return () => {
+          try {
+            if (prepared instanceof DagwireError) throw prepared;
+            worker.tell({ type: "reply", id, value: prepared() });
+          } catch (error) {
+            worker.tell(errorReply(id, refusalOf(error)));
+          }
+        };
+      });
     } else if (request.op === "times" && job instanceof TaskJob) {
       // A task may ask before its worker has announced its start.
       if (!job.purpose.flag) attempts.started(job.task, { elapsedMs: 0 });
@@ -104,7 +128,18 @@ export class Requests {
     if (request.op === "times") return alert ? timesOfAlert(this.parts, alert) : null;
     if (request.op === "triggeringEvents") return link ? triggeringEvents(this.parts, runId, link.dagIds) : null;
     if (request.op === "previousSuccess") return this.#previousSuccess(runId);
-    if (request.op === "xcomPull") return this.#pull(runId, request);
+    if (request.op === "xcomPull") return this.#pull(link, request.runId ?? runId, request);
+    if (request.op === "assetEvents") {
+      const events = await this.parts.reads.otherRuns.latestAssetEvents(
+        JSON.stringify(request.asset),
+        LATEST_ASSET_EVENTS,
+      );
+      return link ? withSources(this.parts, events, link.dagIds) : null;
+    }
+    if (request.op === "runs") {
+      checkScope(link, request.dagId);
+      return this.#others.find(request);
+    }
     return job.task ? this.parts.reads.values.checkpoint(job.task) : null;
   }
 
@@ -117,11 +152,13 @@ export class Requests {
   }
 
   async #pull(
+    link: WorkerLink | undefined,
     runId: string,
     { taskId, key, mapIndex }: Extract<TaskRequest, { op: "xcomPull" }>,
   ): Promise<StoredValue | null> {
     const { pieces, runs, loader, reads } = this.parts;
     const { graph, manifest } = runs.get(runId)?.version ?? (await loader.snapshot(runId, false)).version;
+    checkScope(link, manifest.id);
     const node = graph.node(taskId);
     if (!node) throw new DagwireError("TASK_NOT_FOUND", `DAG "${manifest.id}" has no task "${taskId}" to pull from.`);
     if (!node.axes || mapIndex !== undefined)

@@ -43,8 +43,15 @@ export async function triggeringEvents(
   runId: string,
   scope: ReadonlySet<string> | null,
 ): Promise<TriggeringEvent[]> {
-  const { catalog, reads, loader } = parts;
-  const events = await readEvents(parts, parseEvents((await loader.snapshot(runId, false)).row.assetEvents));
+  const events = await readEvents(parts, parseEvents((await parts.loader.snapshot(runId, false)).row.assetEvents));
+  return withSources(parts, events, scope);
+}
+
+export async function withSources(
+  { catalog, reads }: Parts,
+  events: AssetEventRow[],
+  scope: ReadonlySet<string> | null,
+): Promise<TriggeringEvent[]> {
   const sourceRuns = new Map<string, SourceRun>();
   for (const row of await reads.runs.outlines([...new Set(events.flatMap((event) => event.runId ?? []))])) {
     const { id, type, state, logicalDate, intervalStart, intervalEnd } = row;

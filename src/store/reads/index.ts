@@ -3,6 +3,7 @@ import type { Store } from "../store.js";
 import { AlertReads } from "./alerts.js";
 import { BackfillReads } from "./backfills.js";
 import { CatalogReads } from "./catalog.js";
+import { OtherRunReads } from "./other-runs.js";
 import { RunReads } from "./runs.js";
 import { TaskReads } from "./tasks.js";
 import { ValueReads } from "./values.js";
@@ -10,6 +11,7 @@ import { ValueReads } from "./values.js";
 export interface SchedulerReads {
   catalog: CatalogReads;
   runs: RunReads;
+  otherRuns: OtherRunReads;
   tasks: TaskReads;
   values: ValueReads;
   alerts: AlertReads;
@@ -20,6 +22,7 @@ export function schedulerReads({ reads: db }: Store): SchedulerReads {
   return {
     catalog: new CatalogReads(db),
     runs: new RunReads(db),
+    otherRuns: new OtherRunReads(db),
     tasks: new TaskReads(db),
     values: new ValueReads(db),
     alerts: new AlertReads(db),
