@@ -49,6 +49,7 @@ export class Offer {
   covers({ run, task }: Job): boolean {
     if (task.operator && !task.operator.local) return true;
     const manifest = this.manifests.get(run.dagId);
+    if (task.parse) return manifest !== undefined;
     const owner = manifest && task.taskId ? taskOf(manifest, task.taskId) : manifest;
     const body = task.alert ? owner?.alerts?.[task.alert.index]?.body : (owner as TaskSpec | undefined)?.body;
     return task.operator ? typeof body === "object" && body.kind === task.operator.kind : body === "function";
