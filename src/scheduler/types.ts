@@ -58,6 +58,8 @@ export interface TriggerRequest {
   runAfter?: number;
   labels?: Record<string, string>;
   traceParent?: string;
+  /** For `runDag`: the run is made as the schedule would make it for this interval. */
+  scheduled?: Interval;
 }
 
 /** A run as it was committed. Rows that the scheduler hands out are never changed afterwards. */

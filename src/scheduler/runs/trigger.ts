@@ -103,7 +103,7 @@ export class Triggers {
 
   #check(draft: Draft, stored: Existing | undefined, claimed: Map<string, Keyed>, caller: Caller): Checked {
     const { pass, catalog, queues, loader, lifecycle } = this.parts;
-    const { dagId, idempotencyKey: name, given, ahead } = draft;
+    const { dagId, idempotencyKey: name, given, ahead, scheduled } = draft;
     const key = name === undefined ? undefined : `${dagId}/${parseWith(Name, name, "The idempotency key")}`;
     const earlier: Keyed | undefined =
       key === undefined
@@ -129,6 +129,7 @@ export class Triggers {
         type: "MANUAL",
         triggeredBy: JSON.stringify(caller.actor),
         ...fields,
+        ...(scheduled && { type: "SCHEDULED", intervalStart: scheduled.start, intervalEnd: scheduled.end }),
       });
       queues.enqueue(run);
       for (const [label, value] of draft.labels ? Object.entries(draft.labels) : []) {
