@@ -191,6 +191,8 @@ export interface SchedulerStats {
   activeRuns: number;
   /** Task instances of active runs, by state. */
   tasks: Partial<Record<TaskState, number>>;
+  /** The task instances of each queue that run, or wait for a worker. */
+  queues: { name: string; demand: number }[];
   pendingAlerts: number;
   pools: { name: string; used: number; waiting: number; holders: TaskKey[] }[];
   workers: WorkerView[];

@@ -10,11 +10,12 @@ import {
   type TaskState,
 } from "../../../sdk/contract/index.js";
 import type { AssetEventRow, DagRow, PoolRow } from "../../store/generated/rows.js";
-import { executes } from "../dispatch/routing.js";
+import { executes, needOfTask } from "../dispatch/routing.js";
 import { noRun } from "../dispatch/side-jobs.js";
-import type { WorkerGroup } from "../dispatch/worker.js";
+import { type AssignedJob, WorkerGroup } from "../dispatch/worker.js";
 import type { Parts } from "../parts.js";
 import type { Command } from "../pass/loop.js";
+import { TaskJob } from "../tasks/hand-overs.js";
 import type { Caller, SchedulerStats, TaskKey } from "../types.js";
 
 const ASSET_EXTRA_SIZE = 64 * 1024;
@@ -112,6 +113,24 @@ export function runOnWorker(
     };
 }
 
+/** Leaves out tasks that wait for a limit, since more workers would not start them. */
+function queueDemand({ workers, dispatcher }: Parts): SchedulerStats["queues"] {
+  const demand = new Map<string, number>();
+  const add = (name: string, count: number): unknown => demand.set(name, (demand.get(name) ?? 0) + count);
+  function count(job: AssignedJob): void {
+    if (!(job instanceof TaskJob) || job.slotless) return;
+    const { queue } = needOfTask(job.task.run, job.task.node);
+    if (queue) add(queue, 1);
+  }
+  for (const worker of workers.all) {
+    for (const name of worker.queues) add(name, 0);
+    for (const { job } of worker.assignments.values()) count(job);
+  }
+  for (const { bottleneck, jobs } of dispatcher.queues)
+    if (bottleneck instanceof WorkerGroup) jobs.items.forEach(count);
+  return [...demand].map(([name, demand]) => ({ name, demand }));
+}
+
 export function stats(parts: Parts | undefined): SchedulerStats {
   const tasks: Partial<Record<TaskState, number>> = {};
   let activeRuns = 0;
@@ -124,6 +143,7 @@ export function stats(parts: Parts | undefined): SchedulerStats {
   return {
     activeRuns,
     tasks,
+    queues: parts ? queueDemand(parts) : [],
     pendingAlerts: parts?.outbox.pendingCount ?? 0,
     pools: parts?.limits.poolStats(parts.workers.all) ?? [],
     workers: parts?.workers.views() ?? [],

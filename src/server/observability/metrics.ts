@@ -10,7 +10,7 @@ type Sources = Pick<Services, "store" | "scheduler" | "feed" | "logs">;
 /** From a quarter of a millisecond to over an hour. */
 const SECONDS = exponentialBuckets(0.00025, 4, 13);
 const DAGS_WITH_SERIES = 1_000;
-const IDLE: SchedulerStats = { activeRuns: 0, tasks: {}, pendingAlerts: 0, pools: [], workers: [] };
+const IDLE: SchedulerStats = { activeRuns: 0, tasks: {}, queues: [], pendingAlerts: 0, pools: [], workers: [] };
 
 function raise(tally: Map<string, number>, key: string): void {
   tally.set(key, (tally.get(key) ?? 0) + 1);
@@ -75,6 +75,9 @@ export class Metrics {
     this.#gauge("resident_memory_bytes", "Memory of the server's process.", () => process.memoryUsage.rss());
     this.#gauges("tasks", "Unfinished task instances of active runs.", "state", () =>
       TASK_STATES.filter((state) => !isFinalTaskState(state)).map((state) => [state, this.#stats.tasks[state] ?? 0]),
+    );
+    this.#gauges("queue_demand", "Task instances that run, or wait for a worker.", "queue", () =>
+      this.#stats.queues.map(({ name, demand }) => [name, demand]),
     );
     this.#gauges("pool_slots_used", "Slots in use.", "pool", () =>
       this.#stats.pools.map(({ name, used }) => [name, used]),
