@@ -27,7 +27,7 @@ export async function* backfillIntervals<Run extends Interval>(
   for await (const run of runs) {
     yield* between(timetable, range, previous, run);
     if (run.start > range.to) return;
-    if (run.start >= range.from) yield { start: run.start, end: run.end, run };
+    if (run.start >= range.from && run.start !== previous?.start) yield { start: run.start, end: run.end, run };
     previous = { start: run.start, end: Math.max(run.end, previous?.end ?? run.end) };
   }
   yield* between(timetable, range, previous, undefined);

@@ -12,9 +12,9 @@ export interface ExpansionHooks<I extends Instance> {
   /** The instance cannot run, for this reason. The hook fails it. */
   refuse(instance: I, reason: string): void;
   /** The task's instances must be matched with its new lists. `proceed` takes the `itemKeys` of those. */
-  awaitItems?(task: RunTask<I>, proceed: (keys: string[]) => void): void;
+  awaitItems(task: RunTask<I>, proceed: (keys: string[]) => void): void;
   /** Each of these instances has just been given its map index in place of the one here, which may be the same. */
-  renumbered?(task: RunTask<I>, formerIndexes: Map<I, number>): void;
+  renumbered(task: RunTask<I>, formerIndexes: Map<I, number>): void;
   /** The run is only a copy on which a repair is tried, so no task is given its instances. */
   readonly isTrial?: boolean;
 }
@@ -70,13 +70,16 @@ export class Expansion<I extends Instance> {
 
   /** Gives the task one instance for each item. False if there is nothing to run yet. */
   expand(task: RunTask<I>): boolean {
-    const length = this.#length(task);
+    const expected = this.#length(task);
+    const readable = (task.itemRead?.keys?.length ?? expected) === expected;
+    const length = readable ? expected : "A list that the task is mapped over cannot be read.";
     if (!task.standIn && task.instances.length === length) return true;
     if (this.#hooks.isTrial && (length !== 0 || task.expanded)) return false;
     const hasItems = typeof length === "number" && length > 0;
     const known = task.instances.concat(task.removed).filter(({ mapIndex }) => mapIndex >= 0);
     const keys = hasItems && known.some(({ item }) => item != null) ? this.#renumber(task, known) : [];
     if (!keys) return false;
+    task.itemRead = undefined;
     this.#resize(task, length);
     for (const [index, key] of keys.entries()) (task.instances[index] as I).item = key;
     for (const standIn of hasItems ? [] : task.inState("NONE")) {
@@ -95,7 +98,7 @@ export class Expansion<I extends Instance> {
     if (!task.itemRead) {
       const read: { keys?: string[] } = {};
       task.itemRead = read;
-      this.#hooks.awaitItems?.(task, (keys) => {
+      this.#hooks.awaitItems(task, (keys) => {
         read.keys = keys;
         this.#ledger.markDirty(task);
       });
@@ -104,11 +107,11 @@ export class Expansion<I extends Instance> {
     if (!keys) return undefined;
     const places = placeInstances(known, keys);
     // A worker writes logs and values under the index that it was given.
-    if (known.some((instance) => instance.held && places.get(instance) !== instance.mapIndex)) return undefined;
+    if (known.some((instance) => (instance.held || instance.orphaned) && places.get(instance) !== instance.mapIndex))
+      return undefined;
     const formerIndexes = new Map(known.map((instance) => [instance, instance.mapIndex]));
     for (const [instance, mapIndex] of places) instance.mapIndex = mapIndex;
-    task.itemRead = undefined;
-    this.#hooks.renumbered?.(task, formerIndexes);
+    this.#hooks.renumbered(task, formerIndexes);
     return keys;
   }
 

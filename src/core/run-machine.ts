@@ -6,8 +6,6 @@ import { ItemRules } from "./item-rules.js";
 import { hasBegun, type Instance, RunTask } from "./run-task.js";
 import { countDependency, ruleVerdict, type Verdict } from "./trigger-rules.js";
 
-export type { Instance, RunTask };
-
 export interface RunHooks<I extends Instance> extends ExpansionHooks<I> {
   changed(instance: I, from: TaskState): void;
   /** Nothing in the run holds the instance back any longer. It is still in state NONE. */

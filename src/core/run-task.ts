@@ -14,6 +14,8 @@ export interface Instance {
   follow: string | null;
   /** A worker has it, under its present map index. */
   held?: boolean;
+  /** Work that it began elsewhere, under that index, has yet to be removed. */
+  orphaned?: boolean | null;
   /** The key of its item. It is noted only once a repair may change the task's lists. */
   item?: string | null;
   /** The state that it gets back if its item returns to the list. */

@@ -85,6 +85,7 @@ function advance(parts: Parts): void {
     (pass.timers.nextAt ?? Number.POSITIVE_INFINITY) <= pass.now
   );
   children.advance();
+  parts.childRepairs.advance();
   if (workers.changed) {
     outbox.workersChanged();
     dispatcher.reroute();

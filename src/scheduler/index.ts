@@ -12,7 +12,7 @@ import { Loop, notLeading } from "./pass/loop.js";
 import { PieceTransfer } from "./protocol/piece-transfer.js";
 import { Port, type PortHost } from "./protocol/port.js";
 import { atIndex, type Draft } from "./runs/trigger.js";
-import { type BackfillPlan, planBackfill } from "./schedules/backfill-plan.js";
+import type { BackfillPlan } from "./schedules/backfill-plan.js";
 import type { BackfillRequest, Commit, Scheduler, SchedulerOptions, Settings } from "./types.js";
 
 export type * from "./types.js";
@@ -85,11 +85,13 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
   }
 
   async function prepareBackfill(request: BackfillRequest): Promise<{ plan: BackfillPlan; params: Params }> {
-    const { catalog, reads } = engine();
+    const { catalog, backfillPlanner, backfills } = engine();
     const dag = catalog.requireInService(request.dagId);
     const { params } = await checkAhead(settings, loop, dag, encodeParams(request.params));
     if (params instanceof DagwireError) throw params;
-    return { plan: await planBackfill(reads.runs, dag, request, clock.now()), params };
+    const plan = await backfillPlanner.plan(dag, request, clock.now());
+    backfills.checkFree(dag, plan);
+    return { plan, params };
   }
 
   return {
@@ -140,6 +142,7 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
       return runs.map(({ view, created }) => ({ dagId: view.dagId, run: view.run, created }));
     },
     cancel: (runId, caller) => loop.submit(({ repairs }) => repairs.cancel(runId, caller)),
+    stopTeardowns: (runId, caller) => loop.submit(({ repairs }) => repairs.stopTeardowns(runId, caller)),
     repair: (request, caller) => loop.submit(({ repairs }) => repairs.repair(request, caller)),
     importRuns: (dagId, runs, caller) => loop.submit(importRuns(dagId, runs, caller)),
     deleteRuns: (runIds, caller) => loop.submit(({ deletion }) => deletion.deleteRuns(runIds, caller)),

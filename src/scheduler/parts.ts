@@ -16,7 +16,9 @@ import { Workers } from "./dispatch/workers.js";
 import type { Pass } from "./pass/pass.js";
 import { Watches } from "./pass/watches.js";
 import { Requests } from "./protocol/requests.js";
+import { ChildRepairs } from "./repairs/child-repairs.js";
 import { Repairs } from "./repairs/repairs.js";
+import { RunRepairs } from "./repairs/run-repairs.js";
 import { Abandoned } from "./runs/abandoned.js";
 import { Admission } from "./runs/admission.js";
 import { Children } from "./runs/children.js";
@@ -29,6 +31,7 @@ import { Quarantine } from "./runs/quarantine.js";
 import { Results } from "./runs/results.js";
 import { RunQueues } from "./runs/run-queues.js";
 import { Triggers } from "./runs/trigger.js";
+import { BackfillPlanner } from "./schedules/backfill-plan.js";
 import { Backfills } from "./schedules/backfills.js";
 import { Schedules } from "./schedules/schedules.js";
 import { Events } from "./state/events.js";
@@ -40,10 +43,12 @@ import { HandOvers } from "./tasks/hand-overs.js";
 import { TaskLifecycle } from "./tasks/lifecycle.js";
 import { Orphans } from "./tasks/orphans.js";
 import { Past } from "./tasks/past.js";
+import { Remapping } from "./tasks/remapping.js";
 import { Transitions } from "./tasks/transitions.js";
 import { WaitTimeouts } from "./tasks/wait-timeouts.js";
 import { Waits } from "./tasks/waits.js";
 import type { Settings } from "./types.js";
+import { ItemKeys } from "./values/item-keys.js";
 import { Items } from "./values/items.js";
 import { ReturnValues } from "./values/return-values.js";
 import { XComs } from "./values/xcoms.js";
@@ -75,6 +80,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   const xcoms = new XComs({ pass, pieces });
   const returnValues = new ReturnValues({ pass, pieces, reads: reads.values });
   const items = new Items({ pieces, returnValues });
+  const itemKeys = new ItemKeys({ pieces, items, reads: reads.values });
 
   const outbox = new Outbox({ pass, catalog, routing, sideJobs, reads });
   const alerts = new Alerts({ pass, outbox });
@@ -112,7 +118,9 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     childWaits,
     reads: reads.runs,
   });
+  const remapping = new Remapping({ pass, runs, itemKeys });
   const tasks = new TaskLifecycle({
+    remapping,
     pass,
     watches,
     workers,
@@ -156,7 +164,6 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     pieces,
     catalog,
     runs,
-    returnValues,
     items,
     transitions,
     childWaits,
@@ -201,20 +208,21 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     reads,
   });
 
-  const repairs = new Repairs({
+  const runRepairs = new RunRepairs({
     pass,
     catalog,
     runs,
-    events,
     returnValues,
+    itemKeys,
     transitions,
     past,
     tasks,
     loader,
     lifecycle,
     quarantine,
-    reads: reads.runs,
   });
+  const repairs = new Repairs({ pass, catalog, events, loader, lifecycle, runRepairs, reads: reads.runs });
+  const childRepairs = new ChildRepairs({ pass, watches, runs, childWaits, loader, abandoned, children, runRepairs });
 
   const schedules = new Schedules({
     pass,
@@ -226,7 +234,20 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     reads: reads.runs,
     schedules: settings.schedules,
   });
-  const backfills = new Backfills({ pass, catalog, runs, xcoms, queues, loader, lifecycle, parsing, repairs, reads });
+  const backfillPlanner = new BackfillPlanner({ catalog, reads });
+  const backfills = new Backfills({
+    pass,
+    catalog,
+    runs,
+    xcoms,
+    queues,
+    loader,
+    lifecycle,
+    parsing,
+    runRepairs,
+    planner: backfillPlanner,
+    reads,
+  });
 
   const requests = new Requests({
     pass,
@@ -272,5 +293,6 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
       abandoned,
     },
     ...{ admission, children, parsing, quarantine, triggers, deletion, repairs, schedules, backfills, requests },
+    ...{ runRepairs, childRepairs, backfillPlanner },
   };
 }

@@ -14,6 +14,7 @@ import type {
   Ticket,
   WorkerMessage,
 } from "../../sdk/contract/index.js";
+import type { PlannedChange, RepairOrder } from "../core/repair/order.js";
 import type { Interval } from "../core/timetable/types.js";
 import type { Batch, RowWriter, Table } from "../store/batch.js";
 import type { AssetEventRow, BackfillRow, DagRow, DagVersionRow, PoolRow, RunRow } from "../store/generated/rows.js";
@@ -68,28 +69,33 @@ export interface RunView {
   run: RunRow;
 }
 
-export interface RepairRequest {
-  action: "CLEAR" | "SUCCESS" | "FAILED";
+export interface RepairRequest extends Omit<RepairOrder, "onlyMissing"> {
   /** One run, or the runs of a DAG whose logical dates lie in a range, both ends included. */
   runs: { runId: string } | { dagId: string; from?: number; to?: number };
-  /** Ids of tasks or groups. Absent: the whole run. */
-  taskIds?: string[];
-  /** Only these instances of the tasks in `taskIds`. */
-  mapIndexes?: number[];
-  upstream?: boolean;
-  downstream?: boolean;
-  onlyFailed?: boolean;
+  /** Also clear the sensors of other DAGs that waited for the cleared tasks, and all that follows them. */
+  otherDags?: boolean;
   /** Clearing moves a run to the DAG's current version unless this is set. */
   keepVersion?: boolean;
   dryRun?: boolean;
+  /** A dry run's plan. The repair is refused unless it would do just the same. */
+  plan?: string;
+  /** The DAGs that the caller may see and repair. Default: all. */
+  scope?: ReadonlySet<string> | null;
 }
 
-export interface RepairChange {
+export interface RepairChange extends Pick<PlannedChange, "taskId" | "mapIndex" | "kind" | "from" | "to"> {
+  dagId: string;
   runId: string;
-  taskId: string;
-  mapIndex: number;
-  from: TaskState;
-  to: TaskState;
+  /** Set for a change to a child run, which is made later, when its parent's task starts again. */
+  parentRunId: string | null;
+}
+
+export interface RepairResult {
+  changes: RepairChange[];
+  /** The tasks that keep a result made from old values. */
+  stale: { dagId: string; runId: string; taskId: string }[];
+  runs: RunView[];
+  plan: string;
 }
 
 export interface BackfillRequest {
@@ -97,6 +103,8 @@ export interface BackfillRequest {
   /** The first and last logical dates, both included. */
   from: number;
   to: number;
+  /** Ids of tasks or groups. Absent: all. */
+  taskIds?: string[];
   /** Which intervals that already have a run are run again. Default: NONE. */
   reprocess?: "NONE" | "FAILED" | "COMPLETED";
   /** Default: 10. */
@@ -105,6 +113,10 @@ export interface BackfillRequest {
 }
 
 export interface BackfillPreview {
+  /** The first and last logical dates. */
+  from: number;
+  to: number;
+  timezone: string;
   total: number;
   create: number;
   reprocess: number;
@@ -262,9 +274,11 @@ export interface Scheduler {
   /** Creates all the runs or none. An error's `path` starts with the index of the request at fault. */
   trigger(requests: TriggerRequest[], caller: Caller): Promise<(RunView & { created: boolean })[]>;
   cancel(runId: string, caller: Caller): Promise<RunView>;
-  repair(request: RepairRequest, caller: Caller): Promise<{ changes: RepairChange[]; runs: RunView[] }>;
   /** Resolves to how many of them were new. */
   importRuns(dagId: string, runs: ImportedRun[], caller: Caller): Promise<number>;
+  /** Ends a run that only waits for its teardowns. */
+  stopTeardowns(runId: string, caller: Caller): Promise<RunView>;
+  repair(request: RepairRequest, caller: Caller): Promise<RepairResult>;
   /** Deletes runs with all their data, and gives how many there were. Refused if one is running. */
   deleteRuns(runIds: string[], caller: Caller): Promise<number>;
   /** Deletes those of the runs that still ended before that instant, and expires the cursors that lie before their events. */

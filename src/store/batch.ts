@@ -2,12 +2,24 @@ import type { Rows } from "./generated/rows.js";
 
 export type Table = keyof Rows;
 
+/** The tables whose rows belong to one task instance. */
+export const INSTANCE_TABLES = ["taskInstance", "attempt", "xCom", "checkpoint", "logChunk", "alert"] as const;
+
+/** Gives the instances of a mapped task other map indexes, in all of `INSTANCE_TABLES`. */
+export interface Renumbering {
+  runId: string;
+  taskId: string;
+  /** The new index for each old one. */
+  indexes: number[];
+}
+
 /**
- * The changes of one transaction. Removals apply first, then inserts and puts. Rows are held by
+ * The changes of one transaction. Renumberings apply first, then removals, then inserts and puts. Rows are held by
  * reference and read when the batch is written, so a row that changes again is still written once.
  * Two different objects in one batch must not share a primary key.
  */
 export class Batch {
+  readonly renumberings: Renumbering[] = [];
   /** Rows to insert, or to replace by primary key. */
   readonly puts = new Map<Table, Set<object>>();
   /** Rows known to be new, which are cheaper to write. */
@@ -28,7 +40,7 @@ export class Batch {
   }
 
   get isEmpty(): boolean {
-    return this.puts.size + this.inserts.size + this.removals.size === 0;
+    return this.puts.size + this.inserts.size + this.removals.size + this.renumberings.length === 0;
   }
 
   get tables(): Set<Table> {

@@ -107,7 +107,7 @@ export class Run {
   }
 
   plan(order, graph = this.machine.graph, state = this.machine.outcome ?? "RUNNING") {
-    const run = { state, graph: this.machine.graph, instances: this.machine.allInstances() };
+    const run = { state, sparesTeardowns: true, graph: this.machine.graph, instances: this.machine.allInstances() };
     return planRun(run, graph, { action: "CLEAR", ...order });
   }
 

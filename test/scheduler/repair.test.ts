@@ -85,7 +85,12 @@ describe.each(dialects)("repair on %s", (dialect) => {
       await rig.repair(id, "CLEAR", { taskIds: ["list"], downstream: true });
       expect((await rig.run(id)).result).toBe(result);
     }
-    expect(await rig.states(id)).toEqual({ list: "SUCCESS", "m[0]": "SUCCESS", "m[1]": "SUCCESS", "m[2]": "REMOVED" });
+    expect(await rig.states(id)).toEqual({
+      list: "SUCCESS",
+      "m[0]": "SUCCESS",
+      "m[1]": "SUCCESS",
+      ...Object.fromEntries([2, 3, 4, 5].map((index) => [`m[${index}]`, "REMOVED"])),
+    });
     expect(await rig.outcomes(id, "m")).toHaveLength(6);
   });
 

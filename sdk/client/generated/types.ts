@@ -109,13 +109,15 @@ export type BackfillAction =
 export type BackfillInput = {
   /** The first logical date. */
   from: InstantLike;
-  /** The last logical date. */
+  /** The last logical date. One without a time takes in its whole day. */
   to: InstantLike;
+  /** Only these tasks or groups. A run that lacks them gets them, and a new run also has the tasks before them. Absent: all. */
+  taskIds?: Array<string> | null | undefined;
   /** Which existing runs to run again. Absent: none. */
   reprocess?: Reprocess | null | undefined;
   /** How many of its runs may be active at once. Absent: 10. */
   maxActiveRuns?: number | null | undefined;
-  /** The params of its runs. */
+  /** The params of its runs. Absent: a new run gets the defaults, and one that is run again keeps its own. */
   params?: unknown;
 };
 
@@ -339,7 +341,7 @@ export type RunSelector = {
   runId?: string | null | undefined;
   /** Up to 1000 runs of this DAG. */
   dagId?: string | null | undefined;
-  /** With `dagId`, only the runs whose logical date lies in this range. */
+  /** With `dagId`, only the runs whose logical date lies in this range. A `to` without a time takes in its whole day. */
   logicalDate?: DateRange | null | undefined;
 };
 
@@ -355,6 +357,10 @@ export type TaskSelector = {
   downstream?: boolean | null | undefined;
   /** Only the instances that failed. */
   onlyFailed?: boolean | null | undefined;
+  /** Also clear the tasks that would keep a result made from old values. */
+  includeStale?: boolean | null | undefined;
+  /** When clearing, also the `externalTask` sensors of other DAGs that waited for them, and every task after those. */
+  otherDags?: boolean | null | undefined;
 };
 
 /** A state that tasks can be marked with. */
@@ -363,6 +369,21 @@ export type MarkState =
   | 'SUCCESS'
   /** As if they had failed. */
   | 'FAILED';
+
+/** Why a repair changes a task instance. */
+export type TaskChangeKind =
+  /** It starts afresh. */
+  | 'CLEARED'
+  /** It is given a state without running. */
+  | 'MARKED'
+  /** Its state followed from other tasks or from the run's early end, and is worked out again. */
+  | 'REEVALUATED'
+  /** The run did not have it. */
+  | 'ADDED'
+  /** The run's new version does not have it. */
+  | 'REMOVED'
+  /** A mapped task's lists may change. It will run for new items, and its instances for items that are gone will be removed. */
+  | 'REMAPPED';
 
 /** Where a run stands. */
 export type RunState =
@@ -722,14 +743,14 @@ export type PostAssetEventMutationVariables = Exact<{
 
 export type PostAssetEventMutation = { assetEventPost: { assetEvent: { id: string, extra: Json | null, masked: boolean, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
-export type BackfillFieldsFragment = { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } };
+export type BackfillFieldsFragment = { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, taskIds: Array<string> | null, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } };
 
 export type GetBackfillQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type GetBackfillQuery = { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null };
+export type GetBackfillQuery = { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, taskIds: Array<string> | null, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null };
 
 export type ListBackfillsQueryVariables = Exact<{
   filter?: BackfillFilter | null | undefined;
@@ -738,7 +759,7 @@ export type ListBackfillsQueryVariables = Exact<{
 }>;
 
 
-export type ListBackfillsQuery = { backfills: { nodes: Array<{ id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListBackfillsQuery = { backfills: { nodes: Array<{ id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, taskIds: Array<string> | null, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type CreateBackfillMutationVariables = Exact<{
   dagId: string;
@@ -746,7 +767,7 @@ export type CreateBackfillMutationVariables = Exact<{
 }>;
 
 
-export type CreateBackfillMutation = { backfillCreate: { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type CreateBackfillMutation = { backfillCreate: { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, taskIds: Array<string> | null, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type PreviewBackfillMutationVariables = Exact<{
   dagId: string;
@@ -754,28 +775,28 @@ export type PreviewBackfillMutationVariables = Exact<{
 }>;
 
 
-export type PreviewBackfillMutation = { backfillCreate: { preview: { total: number, create: number, reprocess: number, skip: number, intervals: Array<{ start: string, end: string, action: BackfillAction, runId: string | null }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type PreviewBackfillMutation = { backfillCreate: { preview: { from: string, to: string, timezone: string, total: number, create: number, reprocess: number, skip: number, intervals: Array<{ start: string, end: string, action: BackfillAction, runId: string | null }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type PauseBackfillMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type PauseBackfillMutation = { backfillPause: { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type PauseBackfillMutation = { backfillPause: { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, taskIds: Array<string> | null, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type UnpauseBackfillMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type UnpauseBackfillMutation = { backfillUnpause: { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type UnpauseBackfillMutation = { backfillUnpause: { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, taskIds: Array<string> | null, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type CancelBackfillMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type CancelBackfillMutation = { backfillCancel: { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type CancelBackfillMutation = { backfillCancel: { backfill: { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, taskIds: Array<string> | null, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type UserErrorFieldsFragment = { code: ErrorCode, message: string, path: Array<string> | null };
 
@@ -956,22 +977,22 @@ export type ImportRunsMutationVariables = Exact<{
 
 export type ImportRunsMutation = { runsImport: { createdCount: number | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
-export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
+export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
 
-export type RunDetailsFieldsFragment = { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
+export type RunDetailsFieldsFragment = { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
 
 export type TriggeredRunFieldsFragment = { id: string, dagId: string, state: RunState, logicalDate: string };
 
 export type EndedRunFieldsFragment = { id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null };
 
-export type TaskChangeFieldsFragment = { runId: string, taskId: string, mapIndex: number, from: TaskState, to: TaskState };
+export type TaskChangeFieldsFragment = { dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState };
 
 export type GetRunQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type GetRunQuery = { run: { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
+export type GetRunQuery = { run: { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
 
 export type GetTaskSummariesQueryVariables = Exact<{
   id: string;
@@ -988,7 +1009,7 @@ export type ListRunsQueryVariables = Exact<{
 }>;
 
 
-export type ListRunsQuery = { runs: { nodes: Array<{ id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListRunsQuery = { runs: { nodes: Array<{ id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type GetRunStatisticsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1032,27 +1053,36 @@ export type CancelRunMutationVariables = Exact<{
 }>;
 
 
-export type CancelRunMutation = { runCancel: { run: { id: string, dagId: string, type: RunType, state: RunState, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type CancelRunMutation = { runCancel: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type StopTeardownsMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type StopTeardownsMutation = { runTeardownsStop: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type ClearRunsMutationVariables = Exact<{
   runs: RunSelector;
   tasks?: TaskSelector | null | undefined;
   keepVersion?: boolean;
   dryRun?: boolean;
+  plan?: string | null | undefined;
 }>;
 
 
-export type ClearRunsMutation = { runsClear: { changes: Array<{ runId: string, taskId: string, mapIndex: number, from: TaskState, to: TaskState }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type ClearRunsMutation = { runsClear: { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type MarkRunsMutationVariables = Exact<{
   runs: RunSelector;
   tasks?: TaskSelector | null | undefined;
   state: MarkState;
   dryRun?: boolean;
+  plan?: string | null | undefined;
 }>;
 
 
-export type MarkRunsMutation = { runsMark: { changes: Array<{ runId: string, taskId: string, mapIndex: number, from: TaskState, to: TaskState }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type MarkRunsMutation = { runsMark: { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type DeleteRunsMutationVariables = Exact<{
   ids: Array<string>;

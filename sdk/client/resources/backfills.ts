@@ -1,7 +1,14 @@
 import { DagwireError } from "../../contract/errors.js";
 import type { Dag } from "../../task/dag.js";
 import { type Outcome, Resource } from "../api.js";
-import { type DagId, type DagsShape, idOf, type ParamsFor, type WithParams } from "../dag-types.js";
+import {
+  type DagId,
+  type DagsShape,
+  idOf,
+  type ParamsFor,
+  type TaskOrGroupFor,
+  type WithParams,
+} from "../dag-types.js";
 import * as documents from "../generated/documents.js";
 import type * as types from "../generated/types.js";
 import { filterOf, type PageOptions, type Pages } from "../pages.js";
@@ -11,7 +18,9 @@ import { EventsResource } from "./events.js";
 
 export type Backfill = types.BackfillFieldsFragment;
 export type BackfillPreview = Outcome<types.PreviewBackfillMutation>["preview"];
-export type BackfillOptions<Params = unknown> = Omit<types.BackfillInput, "params"> & WithParams<Params> & CallOptions;
+export type BackfillOptions<Params = unknown, TaskId = string> = Omit<types.BackfillInput, "params" | "taskIds"> &
+  WithParams<Params> &
+  CallOptions & { taskIds?: TaskId[] | undefined };
 
 function backfillInput({ signal: _, ...input }: BackfillOptions): types.BackfillInput {
   return { ...input, params: checkedParams(input.params) };
@@ -21,7 +30,7 @@ export class BackfillsResource<Dags extends DagsShape<Dags>> extends Resource {
   /** Runs a DAG for each of its intervals from `from` to `to`, both included. */
   async create<Ref extends DagId<Dags> | Dag>(
     dag: Ref,
-    options: BackfillOptions<ParamsFor<Dags, NoInfer<Ref>>>,
+    options: BackfillOptions<ParamsFor<Dags, NoInfer<Ref>>, TaskOrGroupFor<Dags, NoInfer<Ref>>>,
   ): Promise<Backfill> {
     const variables = { dagId: idOf(dag), input: backfillInput(options) };
     return (await this.api.mutate(documents.CreateBackfill, variables, options, "once")).backfill;
@@ -30,7 +39,7 @@ export class BackfillsResource<Dags extends DagsShape<Dags>> extends Resource {
   /** What `create` would do. */
   async preview<Ref extends DagId<Dags> | Dag>(
     dag: Ref,
-    options: BackfillOptions<ParamsFor<Dags, NoInfer<Ref>>>,
+    options: BackfillOptions<ParamsFor<Dags, NoInfer<Ref>>, TaskOrGroupFor<Dags, NoInfer<Ref>>>,
   ): Promise<BackfillPreview> {
     const variables = { dagId: idOf(dag), input: backfillInput(options) };
     return (await this.api.mutate(documents.PreviewBackfill, variables, options, "idempotent")).preview;

@@ -47,6 +47,8 @@ export interface RepairOptions<TaskId = string> extends Omit<types.TaskSelector,
   taskIds?: TaskId[] | undefined;
   /** Only reports what would change. */
   dryRun?: boolean | undefined;
+  /** A dry run's `plan`. The repair then does exactly what that listed, or fails with CONFLICT. */
+  plan?: string | undefined;
 }
 
 export type Repair = Outcome<types.ClearRunsMutation>;

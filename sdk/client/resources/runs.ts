@@ -101,8 +101,14 @@ export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
     return this.api.query(documents.GetRunStatistics, { filter: runFilter(filter), period }, options);
   }
 
+  /** Teardowns that are owed still run. Until they have, the run's `ending` is CANCELLED. */
   async cancel(run: RunRef, options?: CallOptions): Promise<RunSummary> {
     return withLabelMap((await this.api.mutate(documents.CancelRun, { id: idOf(run) }, options, "idempotent")).run);
+  }
+
+  /** Ends a run that only waits for its teardowns, without them. */
+  async stopTeardowns(run: RunRef, options?: CallOptions): Promise<RunSummary> {
+    return withLabelMap((await this.api.mutate(documents.StopTeardowns, { id: idOf(run) }, options, "idempotent")).run);
   }
 
   /** Makes tasks run again, on the DAG's current version unless `keepVersion` is set. */
@@ -110,8 +116,8 @@ export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
     target: RepairTarget<Id>,
     options: RepairOptions<TaskOrGroupFor<Dags, NoInfer<Id>>> & { keepVersion?: boolean | undefined } = {},
   ): Promise<Repair> {
-    const { dryRun, keepVersion, ...tasks } = filterOf(options);
-    const variables = { runs: runSelector(target), tasks, keepVersion, dryRun };
+    const { dryRun, plan, keepVersion, ...tasks } = filterOf(options);
+    const variables = { runs: runSelector(target), tasks, keepVersion, dryRun, plan };
     return this.api.mutate(documents.ClearRuns, variables, options, dryRun ? "idempotent" : "once");
   }
 
@@ -121,8 +127,8 @@ export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
     state: types.MarkState,
     options: RepairOptions<TaskOrGroupFor<Dags, NoInfer<Id>>> = {},
   ): Promise<Repair> {
-    const { dryRun, ...tasks } = filterOf(options);
-    const variables = { runs: runSelector(target), tasks, state, dryRun };
+    const { dryRun, plan, ...tasks } = filterOf(options);
+    const variables = { runs: runSelector(target), tasks, state, dryRun, plan };
     return this.api.mutate(documents.MarkRuns, variables, options, dryRun ? "idempotent" : "once");
   }
 

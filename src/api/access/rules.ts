@@ -49,8 +49,8 @@ const GRANTS: [Rule, ...string[][]][] = [
   [
     operator,
     fields("Mutation", "dagPause dagUnpause runTrigger runsTrigger runCancel runsClear runsMark approvalAnswer"),
-    fields("Mutation", "assetEventPost backfillCreate backfillPause backfillUnpause backfillCancel"),
-    types("TriggeredRun TaskChange BackfillPreview BackfillInterval"),
+    fields("Mutation", "runTeardownsStop assetEventPost backfillCreate backfillPause backfillUnpause backfillCancel"),
+    types("TriggeredRun TaskChange StaleTask BackfillPreview BackfillInterval"),
   ],
   [unlimited(operator), fields("Query", "connection connections variable variables"), listed("Connection Variable")],
   [author, fields("Mutation", "dagRegister dagDelete runsDelete runsImport")],

@@ -209,6 +209,7 @@ export type Backfill = {
   reprocess: Reprocess;
   runs: RunConnection;
   state: BackfillState;
+  taskIds?: Maybe<Array<Scalars['ID']['output']>>;
   to: Scalars['DateTime']['output'];
 };
 
@@ -256,6 +257,7 @@ export type BackfillInput = {
   maxActiveRuns?: InputMaybe<Scalars['Int']['input']>;
   params?: InputMaybe<Scalars['JSON']['input']>;
   reprocess?: InputMaybe<Reprocess>;
+  taskIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   to: Scalars['DateTime']['input'];
 };
 
@@ -273,9 +275,12 @@ export type BackfillPausePayload = {
 
 export type BackfillPreview = {
   create: Scalars['Int']['output'];
+  from: Scalars['DateTime']['output'];
   intervals: Array<BackfillInterval>;
   reprocess: Scalars['Int']['output'];
   skip: Scalars['Int']['output'];
+  timezone: Scalars['String']['output'];
+  to: Scalars['DateTime']['output'];
   total: Scalars['Int']['output'];
 };
 
@@ -680,6 +685,7 @@ export type Mutation = {
   poolDelete: PoolDeletePayload;
   poolSet: PoolSetPayload;
   runCancel: RunCancelPayload;
+  runTeardownsStop: RunTeardownsStopPayload;
   runTokenCreate: RunTokenCreatePayload;
   runTrigger: RunTriggerPayload;
   runsClear: RunsClearPayload;
@@ -797,6 +803,11 @@ export type MutationRunCancelArgs = {
 };
 
 
+export type MutationRunTeardownsStopArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
 export type MutationRunTokenCreateArgs = {
   lifetimeSeconds: Scalars['Int']['input'];
   runId: Scalars['ID']['input'];
@@ -812,6 +823,7 @@ export type MutationRunTriggerArgs = {
 export type MutationRunsClearArgs = {
   dryRun: Scalars['Boolean']['input'];
   keepVersion: Scalars['Boolean']['input'];
+  plan?: InputMaybe<Scalars['String']['input']>;
   runs: RunSelector;
   tasks?: InputMaybe<TaskSelector>;
 };
@@ -830,6 +842,7 @@ export type MutationRunsImportArgs = {
 
 export type MutationRunsMarkArgs = {
   dryRun: Scalars['Boolean']['input'];
+  plan?: InputMaybe<Scalars['String']['input']>;
   runs: RunSelector;
   state: MarkState;
   tasks?: InputMaybe<TaskSelector>;
@@ -1113,6 +1126,7 @@ export type Run = {
   deadlineMissed: Scalars['Boolean']['output'];
   durationMs?: Maybe<Scalars['Float']['output']>;
   endedAt?: Maybe<Scalars['DateTime']['output']>;
+  ending?: Maybe<RunState>;
   error?: Maybe<Scalars['String']['output']>;
   id: Scalars['ID']['output'];
   idempotencyKey?: Maybe<Scalars['String']['output']>;
@@ -1238,6 +1252,11 @@ export type RunStatistics = {
   total: Scalars['Int']['output'];
 };
 
+export type RunTeardownsStopPayload = {
+  run?: Maybe<Run>;
+  userErrors: Array<UserError>;
+};
+
 export type RunTokenCreatePayload = {
   secret?: Maybe<Scalars['String']['output']>;
   token?: Maybe<Token>;
@@ -1259,7 +1278,9 @@ export type RunType =
 
 export type RunsClearPayload = {
   changes?: Maybe<Array<TaskChange>>;
+  plan?: Maybe<Scalars['String']['output']>;
   runs?: Maybe<Array<Run>>;
+  stale?: Maybe<Array<StaleTask>>;
   userErrors: Array<UserError>;
 };
 
@@ -1275,7 +1296,9 @@ export type RunsImportPayload = {
 
 export type RunsMarkPayload = {
   changes?: Maybe<Array<TaskChange>>;
+  plan?: Maybe<Scalars['String']['output']>;
   runs?: Maybe<Array<Run>>;
+  stale?: Maybe<Array<StaleTask>>;
   userErrors: Array<UserError>;
 };
 
@@ -1307,6 +1330,12 @@ export type SecretSource =
 export type SecretsResealPayload = {
   count?: Maybe<Scalars['Int']['output']>;
   userErrors: Array<UserError>;
+};
+
+export type StaleTask = {
+  dagId: Scalars['ID']['output'];
+  runId: Scalars['ID']['output'];
+  taskId: Scalars['ID']['output'];
 };
 
 export type StatisticsPeriod =
@@ -1379,12 +1408,23 @@ export type Task = {
 };
 
 export type TaskChange = {
+  dagId: Scalars['ID']['output'];
   from: TaskState;
+  kind: TaskChangeKind;
   mapIndex: Scalars['Int']['output'];
+  parentRunId?: Maybe<Scalars['ID']['output']>;
   runId: Scalars['ID']['output'];
   taskId: Scalars['ID']['output'];
   to: TaskState;
 };
+
+export type TaskChangeKind =
+  | 'ADDED'
+  | 'CLEARED'
+  | 'MARKED'
+  | 'REEVALUATED'
+  | 'REMAPPED'
+  | 'REMOVED';
 
 export type TaskError = {
   message: Scalars['String']['output'];
@@ -1468,8 +1508,10 @@ export type TaskKind =
 
 export type TaskSelector = {
   downstream?: InputMaybe<Scalars['Boolean']['input']>;
+  includeStale?: InputMaybe<Scalars['Boolean']['input']>;
   mapIndexes?: InputMaybe<Array<Scalars['Int']['input']>>;
   onlyFailed?: InputMaybe<Scalars['Boolean']['input']>;
+  otherDags?: InputMaybe<Scalars['Boolean']['input']>;
   taskIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   upstream?: InputMaybe<Scalars['Boolean']['input']>;
 };
@@ -1876,6 +1918,7 @@ export type ResolversTypes = {
   RunState: RunState;
   RunStateCount: ResolverTypeWrapper<RunStateCount>;
   RunStatistics: ResolverTypeWrapper<RunStatistics>;
+  RunTeardownsStopPayload: ResolverTypeWrapper<Omit<RunTeardownsStopPayload, 'run'> & { run?: Maybe<ResolversTypes['Run']> }>;
   RunTokenCreatePayload: ResolverTypeWrapper<Omit<RunTokenCreatePayload, 'token'> & { token?: Maybe<ResolversTypes['Token']> }>;
   RunTriggerPayload: ResolverTypeWrapper<Omit<RunTriggerPayload, 'run'> & { run?: Maybe<ResolversTypes['Run']> }>;
   RunType: RunType;
@@ -1888,11 +1931,13 @@ export type ResolversTypes = {
   ScheduleKind: ScheduleKind;
   SecretSource: SecretSource;
   SecretsResealPayload: ResolverTypeWrapper<SecretsResealPayload>;
+  StaleTask: ResolverTypeWrapper<StaleTask>;
   StatisticsPeriod: StatisticsPeriod;
   String: ResolverTypeWrapper<Scalars['String']['output']>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Task: ResolverTypeWrapper<models.Task>;
   TaskChange: ResolverTypeWrapper<TaskChange>;
+  TaskChangeKind: TaskChangeKind;
   TaskError: ResolverTypeWrapper<TaskError>;
   TaskGroup: ResolverTypeWrapper<TaskGroup>;
   TaskInstance: ResolverTypeWrapper<models.TaskInstance>;
@@ -2026,6 +2071,7 @@ export type ResolversParentTypes = {
   RunSelector: RunSelector;
   RunStateCount: RunStateCount;
   RunStatistics: RunStatistics;
+  RunTeardownsStopPayload: Omit<RunTeardownsStopPayload, 'run'> & { run?: Maybe<ResolversParentTypes['Run']> };
   RunTokenCreatePayload: Omit<RunTokenCreatePayload, 'token'> & { token?: Maybe<ResolversParentTypes['Token']> };
   RunTriggerPayload: Omit<RunTriggerPayload, 'run'> & { run?: Maybe<ResolversParentTypes['Run']> };
   RunsClearPayload: Omit<RunsClearPayload, 'runs'> & { runs?: Maybe<Array<ResolversParentTypes['Run']>> };
@@ -2035,6 +2081,7 @@ export type ResolversParentTypes = {
   RunsTriggerPayload: Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversParentTypes['TriggeredRun']>> };
   Schedule: models.Schedule;
   SecretsResealPayload: SecretsResealPayload;
+  StaleTask: StaleTask;
   String: Scalars['String']['output'];
   Subscription: Record<PropertyKey, never>;
   Task: models.Task;
@@ -2208,6 +2255,7 @@ export type BackfillResolvers<ContextType = Context, ParentType extends Resolver
   reprocess?: Resolver<ResolversTypes['Reprocess'], ParentType, ContextType>;
   runs?: Resolver<ResolversTypes['RunConnection'], ParentType, ContextType, RequireFields<BackfillRunsArgs, 'first'>>;
   state?: Resolver<ResolversTypes['BackfillState'], ParentType, ContextType>;
+  taskIds?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType>;
   to?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
 };
 
@@ -2248,9 +2296,12 @@ export type BackfillPausePayloadResolvers<ContextType = Context, ParentType exte
 
 export type BackfillPreviewResolvers<ContextType = Context, ParentType extends ResolversParentTypes['BackfillPreview'] = ResolversParentTypes['BackfillPreview']> = {
   create?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  from?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   intervals?: Resolver<Array<ResolversTypes['BackfillInterval']>, ParentType, ContextType>;
   reprocess?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   skip?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  timezone?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  to?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   total?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
@@ -2516,6 +2567,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   poolDelete?: Resolver<ResolversTypes['PoolDeletePayload'], ParentType, ContextType, RequireFields<MutationPoolDeleteArgs, 'name'>>;
   poolSet?: Resolver<ResolversTypes['PoolSetPayload'], ParentType, ContextType, RequireFields<MutationPoolSetArgs, 'input' | 'name'>>;
   runCancel?: Resolver<ResolversTypes['RunCancelPayload'], ParentType, ContextType, RequireFields<MutationRunCancelArgs, 'id'>>;
+  runTeardownsStop?: Resolver<ResolversTypes['RunTeardownsStopPayload'], ParentType, ContextType, RequireFields<MutationRunTeardownsStopArgs, 'id'>>;
   runTokenCreate?: Resolver<ResolversTypes['RunTokenCreatePayload'], ParentType, ContextType, RequireFields<MutationRunTokenCreateArgs, 'lifetimeSeconds' | 'runId'>>;
   runTrigger?: Resolver<ResolversTypes['RunTriggerPayload'], ParentType, ContextType, RequireFields<MutationRunTriggerArgs, 'dagId'>>;
   runsClear?: Resolver<ResolversTypes['RunsClearPayload'], ParentType, ContextType, RequireFields<MutationRunsClearArgs, 'dryRun' | 'keepVersion' | 'runs'>>;
@@ -2606,6 +2658,7 @@ export type RunResolvers<ContextType = Context, ParentType extends ResolversPare
   deadlineMissed?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   durationMs?: Resolver<Maybe<ResolversTypes['Float']>, ParentType, ContextType>;
   endedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  ending?: Resolver<Maybe<ResolversTypes['RunState']>, ParentType, ContextType>;
   error?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   idempotencyKey?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
@@ -2671,6 +2724,11 @@ export type RunStatisticsResolvers<ContextType = Context, ParentType extends Res
   total?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type RunTeardownsStopPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunTeardownsStopPayload'] = ResolversParentTypes['RunTeardownsStopPayload']> = {
+  run?: Resolver<Maybe<ResolversTypes['Run']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
 export type RunTokenCreatePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunTokenCreatePayload'] = ResolversParentTypes['RunTokenCreatePayload']> = {
   secret?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   token?: Resolver<Maybe<ResolversTypes['Token']>, ParentType, ContextType>;
@@ -2685,7 +2743,9 @@ export type RunTriggerPayloadResolvers<ContextType = Context, ParentType extends
 
 export type RunsClearPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsClearPayload'] = ResolversParentTypes['RunsClearPayload']> = {
   changes?: Resolver<Maybe<Array<ResolversTypes['TaskChange']>>, ParentType, ContextType>;
+  plan?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   runs?: Resolver<Maybe<Array<ResolversTypes['Run']>>, ParentType, ContextType>;
+  stale?: Resolver<Maybe<Array<ResolversTypes['StaleTask']>>, ParentType, ContextType>;
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
@@ -2701,7 +2761,9 @@ export type RunsImportPayloadResolvers<ContextType = Context, ParentType extends
 
 export type RunsMarkPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsMarkPayload'] = ResolversParentTypes['RunsMarkPayload']> = {
   changes?: Resolver<Maybe<Array<ResolversTypes['TaskChange']>>, ParentType, ContextType>;
+  plan?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   runs?: Resolver<Maybe<Array<ResolversTypes['Run']>>, ParentType, ContextType>;
+  stale?: Resolver<Maybe<Array<ResolversTypes['StaleTask']>>, ParentType, ContextType>;
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
@@ -2723,6 +2785,12 @@ export type ScheduleResolvers<ContextType = Context, ParentType extends Resolver
 export type SecretsResealPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SecretsResealPayload'] = ResolversParentTypes['SecretsResealPayload']> = {
   count?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
+export type StaleTaskResolvers<ContextType = Context, ParentType extends ResolversParentTypes['StaleTask'] = ResolversParentTypes['StaleTask']> = {
+  dagId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  runId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  taskId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
 };
 
 export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {
@@ -2755,8 +2823,11 @@ export type TaskResolvers<ContextType = Context, ParentType extends ResolversPar
 };
 
 export type TaskChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['TaskChange'] = ResolversParentTypes['TaskChange']> = {
+  dagId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   from?: Resolver<ResolversTypes['TaskState'], ParentType, ContextType>;
+  kind?: Resolver<ResolversTypes['TaskChangeKind'], ParentType, ContextType>;
   mapIndex?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  parentRunId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   runId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   taskId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   to?: Resolver<ResolversTypes['TaskState'], ParentType, ContextType>;
@@ -3045,6 +3116,7 @@ export type Resolvers<ContextType = Context> = {
   RunPeriod?: RunPeriodResolvers<ContextType>;
   RunStateCount?: RunStateCountResolvers<ContextType>;
   RunStatistics?: RunStatisticsResolvers<ContextType>;
+  RunTeardownsStopPayload?: RunTeardownsStopPayloadResolvers<ContextType>;
   RunTokenCreatePayload?: RunTokenCreatePayloadResolvers<ContextType>;
   RunTriggerPayload?: RunTriggerPayloadResolvers<ContextType>;
   RunsClearPayload?: RunsClearPayloadResolvers<ContextType>;
@@ -3054,6 +3126,7 @@ export type Resolvers<ContextType = Context> = {
   RunsTriggerPayload?: RunsTriggerPayloadResolvers<ContextType>;
   Schedule?: ScheduleResolvers<ContextType>;
   SecretsResealPayload?: SecretsResealPayloadResolvers<ContextType>;
+  StaleTask?: StaleTaskResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;
   Task?: TaskResolvers<ContextType>;
   TaskChange?: TaskChangeResolvers<ContextType>;

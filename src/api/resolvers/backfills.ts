@@ -1,7 +1,7 @@
 import type { BackfillRequest } from "../../scheduler/types.js";
 import type { Context } from "../context.js";
 import type { BackfillProgress, Resolvers, RunState } from "../generated/resolvers.js";
-import { instantOf, timezoneFor } from "./dates.js";
+import { rangeOf } from "./dates.js";
 import type { Backfill } from "./models.js";
 import { mutations } from "./mutations.js";
 import { pageOfRows } from "./reads/page.js";
@@ -39,11 +39,11 @@ export const backfills: Resolvers = {
   Mutation: mutations({
     backfillCreate: async ({ dagId, input, dryRun }, context) => {
       const { scheduler } = context.services;
-      const timezone = await timezoneFor(context, inScope(context, dagId), input.from, input.to);
+      const range = await rangeOf(context, inScope(context, dagId), input);
       const request: BackfillRequest = {
         dagId,
-        from: instantOf(input.from, timezone),
-        to: instantOf(input.to, timezone),
+        ...(range as Required<typeof range>),
+        taskIds: input.taskIds ?? undefined,
         reprocess: input.reprocess ?? undefined,
         maxActiveRuns: input.maxActiveRuns ?? undefined,
         params: input.params ?? undefined,
@@ -63,6 +63,7 @@ export const backfills: Resolvers = {
     dag: ({ dagKey }, _, context) => requireDag(context, dagKey),
     from: ({ fromDate }) => fromDate,
     to: ({ toDate }) => toDate,
+    taskIds: ({ tasks }) => decode<string[]>(tasks),
     params: (backfill, _, { reads }) => reads.json("backfill", backfill, "params"),
     progress: (backfill, _, context) => progressOf(backfill, context),
     runs: ({ id }, page, { reads }) => reads.runPage(reads.queries.backfills.runs(id), page),

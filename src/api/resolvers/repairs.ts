@@ -1,7 +1,7 @@
 import { DagwireError, LIMITS } from "../../../sdk/contract/index.js";
 import type { RepairRequest, Scheduler } from "../../scheduler/types.js";
 import type { Context } from "../context.js";
-import type { Resolvers, RunSelector, TaskSelector } from "../generated/resolvers.js";
+import type { Resolvers, RunSelector, RunState, TaskSelector } from "../generated/resolvers.js";
 import { instantOf, rangeOf } from "./dates.js";
 import { mutations } from "./mutations.js";
 import { dagOfRun, inScope } from "./required.js";
@@ -25,7 +25,13 @@ async function selectRuns(
 async function repair(
   context: Context,
   action: RepairRequest["action"],
-  args: { runs: RunSelector; tasks?: TaskSelector | null; dryRun: boolean; keepVersion?: boolean },
+  args: {
+    runs: RunSelector;
+    tasks?: TaskSelector | null;
+    dryRun: boolean;
+    plan?: string | null;
+    keepVersion?: boolean;
+  },
 ): ReturnType<Scheduler["repair"]> {
   const { tasks, dryRun, keepVersion } = args;
   const request: RepairRequest = {
@@ -36,17 +42,26 @@ async function repair(
     upstream: tasks?.upstream ?? undefined,
     downstream: tasks?.downstream ?? undefined,
     onlyFailed: tasks?.onlyFailed ?? undefined,
+    includeStale: tasks?.includeStale ?? undefined,
+    otherDags: tasks?.otherDags ?? undefined,
     keepVersion,
     dryRun,
+    plan: args.plan ?? undefined,
+    scope: context.principal.dagIds,
   };
   return context.services.scheduler.repair(request, context.principal);
 }
 
 export const repairs: Resolvers = {
+  Run: { ending: ({ run }) => run.ending as RunState | null },
   Mutation: mutations({
     runCancel: async ({ id }, context) => {
       await dagOfRun(context, id);
       return { run: await context.services.scheduler.cancel(id, context.principal) };
+    },
+    runTeardownsStop: async ({ id }, context) => {
+      await dagOfRun(context, id);
+      return { run: await context.services.scheduler.stopTeardowns(id, context.principal) };
     },
     runsClear: (args, context) => repair(context, "CLEAR", args),
     runsMark: (args, context) => repair(context, args.state, args),

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Backfill, BackfillPreview, Client } from "../../../sdk/client/index.js";
 import { apiCommand, found } from "../connect.js";
-import { oneOf, type ParamsFlags, readParams, wholeNumber, withParamsFlags } from "../inputs.js";
+import { names, oneOf, type ParamsFlags, readParams, wholeNumber, withParamsFlags } from "../inputs.js";
 import { listCommand } from "../lists.js";
 import { LiveView } from "../live-view.js";
 import {
@@ -24,6 +24,7 @@ const BAR_WIDTH = 24;
 interface CreateFlags extends ParamsFlags {
   from: string;
   to: string;
+  task?: string[];
   reprocess?: Backfill["reprocess"];
   maxActiveRuns?: number;
   dryRun?: boolean;
@@ -36,7 +37,7 @@ function progressBar({ progress: { total, succeeded, failed, cancelled, skipped,
   return `[${bar}] ${done}/${total}, ${active} active, ${failed} failed, ${cancelled} cancelled, ${skipped} skipped`;
 }
 
-function describePreview({ intervals, total, create, reprocess, skip }: BackfillPreview): string {
+function describePreview({ intervals, from, to, total, create, reprocess, skip }: BackfillPreview): string {
   return sections(
     intervals.length > 0 &&
       table(intervals, {
@@ -44,6 +45,7 @@ function describePreview({ intervals, total, create, reprocess, skip }: Backfill
         end: ({ end }) => instant(end),
         action: ({ action }) => action,
       }),
+    `The logical dates go from ${instant(from)} to ${instant(to)}.`,
     `Of ${count(total, "interval")}, this would create ${create}, run ${reprocess} again and skip ${skip}.`,
   );
 }
@@ -75,8 +77,8 @@ export function register(program: Command): void {
     "create <dag>",
     "start a backfill",
     async (client, flags, dagId) => {
-      const { from, to, reprocess, maxActiveRuns } = flags;
-      const options = { from, to, reprocess, maxActiveRuns, params: await readParams(flags) };
+      const { from, to, task: taskIds, reprocess, maxActiveRuns } = flags;
+      const options = { from, to, taskIds, reprocess, maxActiveRuns, params: await readParams(flags) };
       if (flags.dryRun) {
         const preview = await client.backfills.preview(dagId, options);
         return report(flags, preview, () => describePreview(preview));
@@ -90,7 +92,8 @@ export function register(program: Command): void {
   );
   withParamsFlags(create)
     .requiredOption("--from <date>", "the first logical date")
-    .requiredOption("--to <date>", "the last logical date")
+    .requiredOption("--to <date>", "the last logical date; without a time, its whole day")
+    .option("--task <ids>", "only these tasks or groups", names)
     .option(
       "--reprocess <which>",
       "the existing runs to run again: none (the default), failed or completed",
@@ -120,7 +123,7 @@ export function register(program: Command): void {
 
   apiCommand(backfills, "show <id>", "show a backfill", async (client, flags, id) => {
     const backfill = found(await client.backfills.get(id), `backfill "${id}"`, "backfills list");
-    const { dag, state, from, to, reprocess, params } = backfill;
+    const { dag, state, from, to, taskIds, reprocess, params } = backfill;
     report(
       flags,
       backfill,
@@ -130,6 +133,7 @@ export function register(program: Command): void {
         State: state,
         From: instant(from),
         To: instant(to),
+        Tasks: taskIds?.join(", "),
         Reprocess: reprocess,
         Params: params,
         Progress: progressBar(backfill),

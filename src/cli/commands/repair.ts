@@ -14,7 +14,10 @@ interface RepairFlags extends OutputFlags {
   upstream?: boolean;
   downstream?: boolean;
   onlyFailed?: boolean;
+  includeStale?: boolean;
+  otherDags?: boolean;
   keepVersion?: boolean;
+  plan?: string;
   dryRun?: boolean;
   state: "SUCCESS" | "FAILED";
 }
@@ -26,6 +29,15 @@ type Action = (
   flags: RepairFlags,
 ) => Promise<Repair>;
 
+const REASONS: Record<Repair["changes"][number]["kind"], string> = {
+  CLEARED: "cleared",
+  MARKED: "marked",
+  REEVALUATED: "evaluated again",
+  ADDED: "new task",
+  REMOVED: "not in this version",
+  REMAPPED: "runs for any new items",
+};
+
 function targetOf(runId: string | undefined, { dag, from, to }: RepairFlags): RepairTarget<string> {
   if (runId && !(dag || from || to)) return runId;
   if (!runId && dag && (from || to)) return { dagId: dag, from, to };
@@ -35,12 +47,24 @@ function targetOf(runId: string | undefined, { dag, from, to }: RepairFlags): Re
   );
 }
 
-function describe({ changes, runs }: Repair, dryRun: boolean | undefined): string {
-  const summary = `${dryRun ? "Would change" : "Changed"} ${count(changes.length, "task instance")} in ${count(runs.length, "run")}.`;
+function describe({ changes, stale, runs, plan }: Repair, dryRun: boolean | undefined): string {
+  const runIds = new Set([...runs.map(({ id }) => id), ...changes.map(({ runId }) => runId)]);
+  const manyDags = new Set(changes.map(({ dagId }) => dagId)).size > 1;
+  const staleIds = [...new Set(stale.map(({ taskId }) => taskId))];
   return sections(
     changes.length > 0 &&
-      table(changes, { run: ({ runId }) => runId, task: taskName, from: ({ from }) => from, to: ({ to }) => to }),
-    summary,
+      table(changes, {
+        ...(manyDags && { dag: ({ dagId }) => dagId }),
+        run: ({ runId }) => runId,
+        task: taskName,
+        from: ({ from, kind }) => (kind === "ADDED" ? "-" : from),
+        to: ({ to }) => to,
+        why: ({ kind }) => REASONS[kind],
+      }),
+    staleIds.length > 0 &&
+      `These keep a result made from old values: ${staleIds.join(", ")}.${dryRun ? " Add --include-stale to run them again." : ""}`,
+    `${dryRun ? "Would change" : "Changed"} ${count(changes.length, "task instance")} in ${count(runIds.size, "run")}.`,
+    dryRun === true && changes.length > 0 && `To do exactly this, put --plan ${plan} in place of --dry-run.`,
   );
 }
 
@@ -52,8 +76,17 @@ function repairCommand(parent: Command, name: string, description: string, actio
     usage,
     description,
     async (client, flags, runId, tasks) => {
-      const { mapIndex: mapIndexes, upstream, downstream, onlyFailed, dryRun } = flags;
-      const options = { taskIds: tasks ?? flags.task, mapIndexes, upstream, downstream, onlyFailed, dryRun };
+      const { mapIndex: mapIndexes, upstream, downstream, onlyFailed, includeStale, dryRun, plan } = flags;
+      const options = {
+        taskIds: tasks ?? flags.task,
+        mapIndexes,
+        upstream,
+        downstream,
+        onlyFailed,
+        includeStale,
+        dryRun,
+        plan,
+      };
       const repair = await action(client, targetOf(runId, flags), options, flags);
       report(flags, repair, () => describe(repair, dryRun));
     },
@@ -70,14 +103,18 @@ function repairCommand(parent: Command, name: string, description: string, actio
     .option("--upstream", "also the tasks before them")
     .option("--downstream", "also the tasks after them")
     .option("--only-failed", "only those that failed")
-    .option("--dry-run", "only list what would change");
+    .option("--include-stale", "also clear the tasks that would keep a result made from old values")
+    .option("--dry-run", "only list what would change")
+    .option("--plan <plan>", "do exactly what the dry run with this plan listed, or nothing");
 }
 
 /** `clear` and `mark`, under both `runs` and `tasks`. */
 export function repairCommands(parent: Command): void {
-  repairCommand(parent, "clear", "make tasks run again", (client, target, options, { keepVersion }) =>
-    client.runs.clear(target, { ...options, keepVersion }),
-  ).option("--keep-version", "stay on the run's version of the DAG instead of moving to the current one");
+  repairCommand(parent, "clear", "make tasks run again", (client, target, options, { keepVersion, otherDags }) =>
+    client.runs.clear(target, { ...options, keepVersion, otherDags }),
+  )
+    .option("--other-dags", "also the sensors of other DAGs that waited for them, and the tasks after those")
+    .option("--keep-version", "stay on the run's version of the DAG instead of moving to the current one");
 
   repairCommand(parent, "mark", "give tasks a final state without running them", (client, target, options, { state }) =>
     client.runs.mark(target, state, options),

@@ -29,7 +29,7 @@ function describe(run: RunDetails, tasks: TaskSummary[]): string {
     fields({
       Run: run.id,
       DAG: `${run.dagId} (version ${run.version.number})`,
-      State: run.state,
+      State: run.ending ? `${run.state} (ends as ${run.ending} after its teardowns)` : run.state,
       Type: run.type,
       "Logical date": instant(run.logicalDate),
       Started: instant(run.startedAt),
@@ -112,6 +112,12 @@ export function register(program: Command): void {
 
   apiCommand(runs, "cancel <run>", "cancel a run and its unfinished tasks", async (client, flags, id) => {
     const run = await client.runs.cancel(id);
+    const ending = `Run ${id} is being cancelled, and ends after its teardowns. To stop those too: dagwire runs stop-teardowns ${id}`;
+    report(flags, run, run.ending ? ending : `Run ${id} is ${run.state}.`);
+  });
+
+  apiCommand(runs, "stop-teardowns <run>", "end a run that only waits for its teardowns", async (client, flags, id) => {
+    const run = await client.runs.stopTeardowns(id);
     report(flags, run, `Run ${id} is ${run.state}.`);
   });
 

@@ -77,13 +77,15 @@ export type BackfillAction =
 export type BackfillInput = {
   /** The first logical date. */
   from: string;
-  /** The last logical date. */
+  /** The last logical date. One without a time takes in its whole day. */
   to: string;
+  /** Only these tasks or groups. A run that lacks them gets them, and a new run also has the tasks before them. Absent: all. */
+  taskIds?: Array<string> | null | undefined;
   /** Which existing runs to run again. Absent: none. */
   reprocess?: Reprocess | null | undefined;
   /** How many of its runs may be active at once. Absent: 10. */
   maxActiveRuns?: number | null | undefined;
-  /** The params of its runs. */
+  /** The params of its runs. Absent: a new run gets the defaults, and one that is run again keeps its own. */
   params?: unknown;
 };
 
@@ -246,6 +248,10 @@ export type TaskSelector = {
   downstream?: boolean | null | undefined;
   /** Only the instances that failed. */
   onlyFailed?: boolean | null | undefined;
+  /** Also clear the tasks that would keep a result made from old values. */
+  includeStale?: boolean | null | undefined;
+  /** When clearing, also the `externalTask` sensors of other DAGs that waited for them, and every task after those. */
+  otherDags?: boolean | null | undefined;
 };
 
 /** A state that tasks can be marked with. */

@@ -13,6 +13,8 @@ export interface RunToRepair {
   graph: Graph;
   /** None if it has never started. */
   instances: Instance[];
+  /** If it is told to end, its teardowns can still run. */
+  sparesTeardowns?: boolean;
 }
 
 export interface RunPlan {
@@ -62,7 +64,7 @@ export function planRun(run: RunToRepair, graph: Graph, order: RepairOrder): Run
 }
 
 function planEnding(run: RunToRepair, machine: RunMachine<Trial>, state: "SUCCESS" | "FAILED"): RunPlan {
-  const changes = endingStates(machine, state, run.state === "RUNNING").map(([instance, to]) => ({
+  const changes = endingStates(machine, state, run.sparesTeardowns ?? false).map(([instance, to]) => ({
     ...describe(instance, "MARKED"),
     to,
   }));

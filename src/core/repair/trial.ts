@@ -18,6 +18,8 @@ export function copyRun(instances: Instance[], previous: Graph, graph: Graph): R
       if (instance.from === "SCHEDULED" && !instance.cleared) machine.set(instance, "SCHEDULED");
     },
     awaitPast: (task) => machine.pastMet(task),
+    awaitItems() {},
+    renumbered() {},
     drop() {},
     changed() {},
     refuse() {},

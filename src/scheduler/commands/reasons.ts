@@ -1,6 +1,6 @@
 // Why a run or a task waits. Each answer is read from the structure that makes the decision.
 import { DEFAULT_QUEUE, isFinalRunState, isFinalTaskState } from "../../../sdk/contract/index.js";
-import type { RunTask } from "../../core/run-machine.js";
+import type { RunTask } from "../../core/run-task.js";
 import type { RunRow } from "../../store/generated/rows.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { explainPause } from "../catalog/dag-state.js";
@@ -54,6 +54,10 @@ export function whyRunWaits(parts: Parts, stored: RunRow): WaitReason[] {
   if (!run?.machine) return [{ kind: "RUNNING", message: "The run has just changed. Ask again." }];
 
   const reasons: WaitReason[] = run.cleanUps > 0 ? [cleaningUp()] : [];
+  if (row.ending !== null) {
+    const news = row.ending === "CANCELLED" ? "is being cancelled" : `will end as ${row.ending}`;
+    reasons.push({ kind: "STOPPING", message: `The run ${news}, and waits for its teardowns.` });
+  }
   for (const task of run.machine.tasks) {
     if (task.own.allDone) continue;
     // One instance in each state speaks for a mapped task.
@@ -167,6 +171,12 @@ function whyUndecided({ run, taskId }: TaskInstance, task: RunTask<TaskInstance>
     return (
       run.pastWatches?.get(taskId)?.reason ?? { kind: "PREVIOUS_RUN", message: "The previous run is being looked up." }
     );
+  }
+  if (task.itemRead) {
+    return {
+      kind: "STOPPING",
+      message: "Its list has changed. Instances move to their items once those that are running have ended.",
+    };
   }
   const before = new Set([...task.node.upstream, ...task.node.setups]);
   const taskIds = [...before].filter((node) => !run.machine?.at(node).own.allDone).map(({ spec }) => spec.id);

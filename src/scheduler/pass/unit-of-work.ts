@@ -1,4 +1,4 @@
-import { Batch, type RowWriter, type Table } from "../../store/batch.js";
+import { Batch, INSTANCE_TABLES, type Renumbering, type RowWriter, type Table } from "../../store/batch.js";
 import { type Rows, TABLES } from "../../store/generated/rows.js";
 import { type Owner, ownerKey } from "./faults.js";
 import { getOrAdd } from "./maps.js";
@@ -28,6 +28,7 @@ export class UnitOfWork implements RowWriter {
   readonly #tables = new Map<Table, TableChanges>();
   /** Who made each of the runs that are not stored yet. Undefined for a caller. */
   readonly #creators = new Map<string, Owner | undefined>();
+  readonly #renumberings: Renumbering[] = [];
   #count = 0;
 
   insert<T extends Table>(table: T, row: Rows[T]): void {
@@ -43,6 +44,19 @@ export class UnitOfWork implements RowWriter {
 
   remove<T extends Table>(table: T, match: Partial<Rows[T]>): void {
     this.#of(table).removals.set(match, ++this.#count);
+  }
+
+  /** The store does it before all else, so the changes made so far get the new indexes too. Instances have theirs. */
+  renumber(renumbering: Renumbering): void {
+    const { runId, taskId, indexes } = renumbering;
+    this.#renumberings.push(renumbering);
+    for (const table of INSTANCE_TABLES) {
+      const changes = table === "taskInstance" ? undefined : this.#tables.get(table);
+      for (const row of changes ? ([...changes.rows.keys(), ...changes.removals.keys()] as Row[]) : []) {
+        if (row.runId === runId && row.taskId === taskId)
+          row.mapIndex = indexes[row.mapIndex as number] ?? row.mapIndex;
+      }
+    }
   }
 
   /** The rows of a table that have been written so far. */
@@ -64,6 +78,7 @@ export class UnitOfWork implements RowWriter {
 
   toBatch(keep?: (owner: Owner | undefined) => boolean): Batch {
     const batch = new Batch();
+    batch.renumberings.push(...this.#renumberings);
     for (const [table, changes] of this.#tables) {
       for (const match of changes.removals.keys()) batch.remove(table, match);
       const plain = changes.removals.size === 0 && !(changes.replaces && changes.rows.size > 1);

@@ -5,7 +5,7 @@ import type { Pieces } from "../../store/pieces.js";
 import type { Version } from "../../store/versions.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { DagState } from "../catalog/dag-state.js";
-import { checkStoredParams, type Params } from "../catalog/params.js";
+import { checkStoredParams, type Params, sameParams } from "../catalog/params.js";
 import type { Pass } from "../pass/pass.js";
 import type { ActiveRun, TaskInstance } from "../state/active-run.js";
 import type { RunTable } from "../state/run-table.js";
@@ -13,7 +13,7 @@ import { type ChildWaits, RECURSION } from "../tasks/child-waits.js";
 import type { Transitions } from "../tasks/transitions.js";
 import { fillShape, objectOf } from "../values/compose.js";
 import type { Items } from "../values/items.js";
-import { type ReturnValues, ValueGone } from "../values/return-values.js";
+import { ValueGone } from "../values/return-values.js";
 import type { RunLifecycle } from "./lifecycle.js";
 import type { RunQueues } from "./run-queues.js";
 
@@ -28,6 +28,8 @@ interface Plan {
   logicalDate: number | undefined;
   /** The parent's run and those above it, nearest first. */
   ancestors: RunRow[];
+  /** The child of an earlier attempt is the very run that it asks for. */
+  exists: boolean;
 }
 
 interface Parts {
@@ -35,7 +37,6 @@ interface Parts {
   pieces: Pieces;
   catalog: Catalog;
   runs: RunTable;
-  returnValues: ReturnValues;
   items: Items;
   transitions: Transitions;
   childWaits: ChildWaits;
@@ -47,6 +48,8 @@ interface Parts {
 export class Children {
   /** By the id of the outermost run: how many runs below it are of a DAG that is also above them. */
   readonly #recursions = new LRUCache<string, number>({ max: 10_000 });
+  /** The instances that go on with an earlier attempt's child. */
+  readonly toTakeUp = new Set<TaskInstance>();
   #planning = 0;
 
   constructor(private readonly parts: Parts) {}
@@ -94,22 +97,44 @@ export class Children {
         ancestors.push(row);
       }
       const params = await checkStoredParams(pieces, version, given);
-      return { dag, version, params, wait: request.wait, logicalDate: request.logicalDate, ancestors };
+      const { wait, logicalDate } = request;
+      const earlier = wait && instance.childRunId !== null ? await runs.row(instance.childRunId) : undefined;
+      const exists =
+        earlier?.dagKey === dag.row.key &&
+        Math.round(logicalDate ?? earlier.logicalDate) === earlier.logicalDate &&
+        (await this.#hasParams(earlier, given));
+      return { dag, version, params, wait, logicalDate, ancestors, exists };
     } catch (error) {
       if (error instanceof ValueGone) return undefined;
       throw error instanceof SyntaxError ? new DagwireError("INVALID_VALUE", error.message) : error;
     }
   }
 
+  /** They are judged by the run's own version, whose defaults it was given. */
+  async #hasParams(run: RunRow, given: StoredValue): Promise<boolean> {
+    const { pieces, catalog } = this.parts;
+    const stored = run.givenParams ?? run.params;
+    if (stored === given) return true;
+    const version = await catalog.version(run.versionKey);
+    const earlier = await pieces.inspect(stored, "The params", (text) => text);
+    return pieces.inspect(given, "The params", (text) => {
+      try {
+        return sameParams(version, earlier, text);
+      } catch (error) {
+        if (error instanceof DagwireError) return false;
+        throw error;
+      }
+    });
+  }
+
   async #inputsOf(instance: TaskInstance): Promise<StoredValue> {
-    const { returnValues, items } = this.parts;
-    const { node, run } = instance;
-    const [values, item] = await Promise.all([returnValues.of(run, node.inputs), node.axes ? items.of(instance) : {}]);
+    const { node } = instance;
+    const { values = {}, items = {} } = await this.parts.items.inputsOf(instance);
     const inputs = Object.entries(node.spec.inputs ?? {}).map(([name, shape]): [string, StoredValue | undefined] => [
       name,
       fillShape(shape, values),
     ]);
-    return objectOf([...inputs, ...Object.entries<StoredValue>(item)]);
+    return objectOf([...inputs, ...Object.entries(items)]);
   }
 
   #start(instance: TaskInstance, plan: Plan | DagwireError | undefined): void {
@@ -120,6 +145,11 @@ export class Children {
     }
     if (!plan || plan.dag.version !== plan.version || catalog.get(plan.dag.id) !== plan.dag) {
       childWaits.arm(instance);
+      return;
+    }
+    if (plan.exists) {
+      this.toTakeUp.add(instance);
+      instance.untilChanged(() => this.toTakeUp.delete(instance));
       return;
     }
     const parent = instance.run.row;
@@ -150,7 +180,7 @@ export class Children {
       instance.run.owner,
     );
     queues.enqueue(child);
-    instance.deferral = null;
+    instance.deferral = instance.childRunId = instance.upgradeChild = null;
     if (!wait) transitions.succeed(instance, { value: JSON.stringify({ runId: child.row.id }) });
     // Only now, or the end of the task would cancel a child that it does not wait for.
     instance.childRunId = child.row.id;

@@ -101,10 +101,10 @@ export class RunLifecycle {
     this.parts.queues.enqueue(run);
   }
 
-  /** Ends a run before its time. The first such order lets the teardowns that are owed run. */
+  /** Ends a run before its time. The teardowns that are owed still run. */
   stop(run: ActiveRun, ending: Ending, reason?: string): void {
     const { row, machine } = run;
-    const graceful = run.state === "RUNNING" && row.ending === null && !run.quarantined;
+    const graceful = run.state === "RUNNING" && !run.quarantined;
     row.ending = ending === "TIMEOUT" ? "FAILED" : ending;
     row.error = reason === undefined ? null : JSON.stringify(reason);
     row.quarantine = null;
@@ -121,17 +121,28 @@ export class RunLifecycle {
     if (!machine || machine.outcome) this.finish(run, !graceful);
   }
 
-  /** Moves a run to another version of its DAG. */
+  /** Ends a run that is ending, without waiting for its teardowns. */
+  stopTeardowns(run: ActiveRun): void {
+    const { machine } = run;
+    for (const [instance, state] of machine ? endingStates(machine, "CANCELLED", false) : [])
+      run.set(instance, state, true);
+    run.row.quarantine = null;
+    this.finish(run, true);
+  }
+
+  /** Moves a run to another version of its DAG. Use a repair, which first notes its mapped instances' items. */
   moveTo(run: ActiveRun, version: Version): void {
     const { runs, returnValues, past, tasks } = this.parts;
     const instances = run.machine?.allInstances() ?? [];
     past.forget(run);
     for (const instance of instances) tasks.disarm(instance);
     for (const { node } of run.machine?.tasks ?? []) returnValues.changed(run, node);
+    const previous = run.version.graph;
     run.version = version;
     run.row.versionKey = version.row.key;
     run.finishing = undefined;
-    const rebuilt = tasks.build(run, instances).allInstances();
+    run.forgetInfo();
+    const rebuilt = run.machine ? tasks.build(run, instances, previous).allInstances() : [];
     run.busy = 0;
     for (const instance of rebuilt) tasks.arm(instance);
     runs.save(run);
@@ -181,9 +192,20 @@ export class RunLifecycle {
       if (run.held === 0) queues.vacate(run);
       return;
     }
-    run.machine?.settle();
+    do {
+      this.#failFast(run);
+      if (run.state !== "RUNNING") return;
+      run.machine?.settle();
+    } while (run.failedFirst !== undefined);
     if (run.machine?.outcome) this.finish(run);
     else queues.setParked(run, run.busy === 0);
+  }
+
+  #failFast(run: ActiveRun): void {
+    const { failedFirst, row } = run;
+    run.failedFirst = undefined;
+    if (failedFirst === undefined || row.ending !== null) return;
+    this.stop(run, "FAILED", `Task "${failedFirst}" failed, and the DAG has failFast.`);
   }
 
   #enter(run: ActiveRun, state: RunState): void {

@@ -20,9 +20,9 @@ function compose({ version }: ActiveRun, values: TaskValues): StoredValue | unde
   return value === undefined ? value : checkSize(value, WHAT, LIMITS.xcomSize);
 }
 
-/** Who checks the result. That of a run which was marked a success is not checked. */
+/** Who checks the result. That of a run which was marked a success, or that lacks tasks, is not checked. */
 function checkerOf({ row, version: { manifest } }: ActiveRun): "server" | "worker" | undefined {
-  if (row.ending !== null) return undefined;
+  if (row.ending !== null || row.partial) return undefined;
   return manifest.resultParsedByWorker ? "worker" : manifest.resultSchema && "server";
 }
 

@@ -1,12 +1,12 @@
 import { DagwireError, isFinalRunState, parseWith, wholeNumber } from "../../../sdk/contract/index.js";
-import type { Interval } from "../../core/timetable/types.js";
+import { createTimetable } from "../../core/timetable/index.js";
 import type { BackfillRow } from "../../store/generated/rows.js";
 import type { SchedulerReads } from "../../store/reads/index.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { DagState } from "../catalog/dag-state.js";
 import { needsParsing, type Params } from "../catalog/params.js";
 import type { Pass } from "../pass/pass.js";
-import type { Repairs } from "../repairs/repairs.js";
+import type { KnownItems, Order, RunRepairs } from "../repairs/run-repairs.js";
 import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader, RunSnapshot } from "../runs/loader.js";
 import type { ParamsParsing } from "../runs/parsing.js";
@@ -15,11 +15,11 @@ import type { RunQueues } from "../runs/run-queues.js";
 import type { RunTable } from "../state/run-table.js";
 import type { BackfillRequest, Caller } from "../types.js";
 import type { XComs } from "../values/xcoms.js";
-import { actionFor, type BackfillPlan, type ExistingRuns, existingRuns } from "./backfill-plan.js";
+import type { BackfillPlan, BackfillPlanner, PlannedInterval } from "./backfill-plan.js";
 
 const DEFAULT_MAX_ACTIVE_RUNS = 10;
-/** Intervals looked at in one step, beyond those that there is room to run. */
-const LOOK_AHEAD = 100;
+const RUNS_PER_STEP = 1_000;
+const SKIPS_PER_STEP = 500;
 
 /** A backfill under way: a stored position in the DAG's timetable, with its own limit on active runs. */
 interface Backfill {
@@ -27,6 +27,13 @@ interface Backfill {
   readonly dag: DagState;
   readonly limit: RunLimit;
   stepping: boolean;
+}
+
+/** A run that is to be run again, as a step has read it. */
+interface Rerun {
+  snapshot: RunSnapshot;
+  order: Order;
+  known: KnownItems;
 }
 
 interface Parts {
@@ -38,7 +45,8 @@ interface Parts {
   loader: RunLoader;
   lifecycle: RunLifecycle;
   parsing: ParamsParsing;
-  repairs: Repairs;
+  runRepairs: RunRepairs;
+  planner: BackfillPlanner;
   reads: Pick<SchedulerReads, "runs" | "backfills">;
 }
 
@@ -52,31 +60,38 @@ export class Backfills {
     for (const row of rows) this.#add(this.parts.catalog.byKey(row.dagKey), row);
   }
 
+  /** Refuses a range that another backfill is working on. */
+  checkFree(dag: DagState, { position, to }: BackfillPlan): void {
+    const rival = [...this.#byId.values()].find(
+      ({ row }) => row.dagKey === dag.row.key && row.fromDate <= to && position <= row.toDate,
+    );
+    if (rival) throw new DagwireError("CONFLICT", `Backfill ${rival.row.id} is still working on part of this range.`);
+  }
+
   /** `params` have been checked. A worker parses them afresh for each run. */
-  create(request: BackfillRequest, { from, to, total }: BackfillPlan, params: Params, caller: Caller): BackfillRow {
+  create(request: BackfillRequest, plan: BackfillPlan, params: Params, caller: Caller): BackfillRow {
     const { pass, catalog, xcoms } = this.parts;
     const { dagId, reprocess = "NONE", maxActiveRuns = DEFAULT_MAX_ACTIVE_RUNS } = request;
     const dag = catalog.requireInService(dagId);
     parseWith(wholeNumber(1), maxActiveRuns, "maxActiveRuns");
-    const rival = [...this.#byId.values()].find(
-      ({ row }) => row.dagKey === dag.row.key && row.fromDate <= to && from <= row.toDate,
-    );
-    if (rival) throw new DagwireError("CONFLICT", `Backfill ${rival.row.id} is still working on part of this range.`);
+    const { position, to, total } = plan;
+    const { schedule, timezone, startDate } = dag.version.manifest;
+    this.checkFree(dag, plan);
     const id = pass.newId();
     const row: BackfillRow = {
       id,
       dagKey: dag.row.key,
       state: "RUNNING",
-      fromDate: from,
+      fromDate: position,
       toDate: to,
-      position: from,
+      position,
       reprocess,
       maxActiveRuns,
       params: xcoms.keep(id, params.givenParams ?? params.params),
-      keepParams: null,
-      timetable: null,
-      tasks: null,
-      reached: null,
+      keepParams: request.params == null,
+      timetable: JSON.stringify({ schedule, timezone, startDate }),
+      tasks: request.taskIds ? JSON.stringify(request.taskIds) : null,
+      reached: 0,
       total,
       skipped: 0,
       createdBy: JSON.stringify(caller.actor),
@@ -148,64 +163,79 @@ export class Backfills {
   }
 
   async #step(backfill: Backfill, position: number): Promise<() => void> {
-    const { queues, loader, reads } = this.parts;
+    const { queues, loader, planner, runRepairs, reads } = this.parts;
     const { dag, row, limit } = backfill;
-    const room = Math.min(limit.room, 1_000);
-    const ahead: Interval[] = [];
-    for (const interval of dag.version.timetable.between(position, row.toDate)) {
-      if (ahead.push(interval) > room + LOOK_AHEAD) break;
+    const { slotsTaken, version } = dag;
+    const options = { reprocess: row.reprocess, taskIds: row.tasks === null ? undefined : JSON.parse(row.tasks) };
+    const timetable = row.timetable === null ? version.timetable : createTimetable(JSON.parse(row.timetable));
+    const ahead: PlannedInterval[] = [];
+    let [room, skips] = [Math.min(limit.room, RUNS_PER_STEP), SKIPS_PER_STEP];
+    let next: number | null = null;
+    for await (const interval of planner.intervals(dag, timetable, { from: position, to: row.toDate }, options)) {
+      if ((interval.action === "SKIP" ? skips-- : room--) <= 0) {
+        next = interval.start;
+        break;
+      }
+      ahead.push(interval);
     }
-    const { slotsTaken } = dag;
-    const existing = await existingRuns(reads.runs, dag, ahead);
-    const redone = ahead.flatMap((interval) =>
-      actionFor(row.reprocess, existing(interval)) === "REPROCESS" ? (existing(interval)?.id ?? []) : [],
+    const orders = new Map(
+      ahead.flatMap(({ action, run, order }) => (action === "REPROCESS" && run && order ? [[run.id, order]] : [])),
     );
-    const snapshots = await loader.snapshots(await reads.runs.byIds(redone.slice(0, Math.max(0, room))), true);
+    const reruns = new Map<string, Rerun>();
+    for (const snapshot of await loader.snapshots(await reads.runs.byIds([...orders.keys()]), true)) {
+      const order = orders.get(snapshot.row.id) as Order;
+      reruns.set(snapshot.row.id, {
+        snapshot,
+        order,
+        known: await runRepairs.prepare(runRepairs.plan(snapshot, order)),
+      });
+    }
     return () => {
       backfill.stepping = false;
       queues.loosened.add(limit);
-      if (row.state === "RUNNING" && dag.slotsTaken === slotsTaken)
-        this.#advance(backfill, ahead, room, existing, snapshots);
+      if (row.state === "RUNNING" && dag.slotsTaken === slotsTaken && dag.version === version) {
+        this.#advance(backfill, ahead, reruns, next);
+      }
     };
   }
 
-  #advance(
-    { dag, row }: Backfill,
-    ahead: Interval[],
-    room: number,
-    existing: ExistingRuns,
-    snapshots: RunSnapshot[],
-  ): void {
-    const { pass, queues, loader, lifecycle, parsing, repairs } = this.parts;
+  #advance({ dag, row }: Backfill, ahead: PlannedInterval[], reruns: Map<string, Rerun>, next: number | null): void {
+    const { pass, queues, lifecycle, parsing, runRepairs } = this.parts;
     const givenParams = dag.version.manifest.paramsParsedByWorker ? row.params : null;
     const params: Params = { params: row.params, givenParams, revivedParams: null, concurrencyKey: null };
-    let left = room;
-    let done = 0;
-    pass.work.put("backfill", row);
-    for (const interval of ahead.slice(0, room + LOOK_AHEAD)) {
-      const found = existing(interval);
-      const action = actionFor(row.reprocess, found);
-      if (action === "SKIP") row.skipped++;
-      else if (left-- <= 0) break;
-      else if (action === "CREATE") {
-        const { start, end } = interval;
-        const fields = {
-          logicalDate: start,
-          slot: start,
-          intervalStart: start,
-          intervalEnd: end,
-          triggeredBy: row.createdBy,
-        };
-        queues.enqueue(lifecycle.create(dag, params, { type: "BACKFILL", backfillId: row.id, ...fields }, dag.owner));
-      } else {
-        const run = loader.adopt(snapshots.find((snapshot) => snapshot.row.id === found?.id) as RunSnapshot);
-        run.row.backfillId = row.id;
-        lifecycle.setParams(run, params);
-        repairs.repairRun(run, { action: "CLEAR" });
-      }
-      done++;
+    for (const { start, end, action, run: existing } of ahead) {
+      const rerun = existing && reruns.get(existing.id);
+      if (action === "CREATE") {
+        const dates = { logicalDate: start, slot: start, intervalStart: start, intervalEnd: end };
+        const fields = { type: "BACKFILL", backfillId: row.id, triggeredBy: row.createdBy, ...dates } as const;
+        const run = lifecycle.create(dag, params, fields, dag.owner);
+        if (row.tasks !== null) runRepairs.leaveOutOthers(run, JSON.parse(row.tasks));
+        queues.enqueue(run);
+      } else if (rerun) this.#runAgain(row, rerun, params);
+      else row.skipped++;
     }
-    if (needsParsing(params) && left < room) parsing.note(dag);
-    row.position = ahead[done]?.start ?? null;
+    if (needsParsing(params) && ahead.some(({ action }) => action !== "SKIP")) parsing.note(dag);
+    row.position = next;
+    if (row.reached !== null) row.reached += ahead.length;
+    // Runs that were made or deleted meanwhile can change how many intervals there are.
+    if (next === null) row.total = row.reached ?? row.total;
+    pass.work.put("backfill", row);
+  }
+
+  #runAgain(row: BackfillRow, { snapshot, order, known }: Rerun, params: Params): void {
+    const { pass, runs, loader, lifecycle, runRepairs } = this.parts;
+    const repair = runRepairs.plan(snapshot, order);
+    if (!repair.affects || runs.get(snapshot.row.id)?.deleted) {
+      row.skipped++;
+      return;
+    }
+    const run = loader.adopt(snapshot);
+    const neverStarted = !run.machine;
+    run.row.backfillId = row.id;
+    if (!row.keepParams) lifecycle.setParams(run, params);
+    runRepairs.apply(repair, known);
+    if (neverStarted && order.taskIds) runRepairs.leaveOutOthers(run, order.taskIds);
+    // It may have ended again at once, in the state that it had.
+    pass.work.put("backfillRun", { backfillId: row.id, runId: run.row.id, state: run.state });
   }
 }

@@ -50,6 +50,11 @@ function lastInterval({ row }: DagState): Interval | null {
   return start === null || end === null ? null : { start, end };
 }
 
+/** The interval that the schedule would take next, whether or not the DAG is paused. */
+export function nextScheduled(dag: DagState, now: number): Interval | null {
+  return nextInterval(dag, lastInterval(dag), now);
+}
+
 /** Creates the runs that time and assets call for. As in Airflow, a run is created only when there is room for it. */
 export class Schedules {
   readonly #positions = new WeakMap<DagState, Position>();
@@ -73,8 +78,7 @@ export class Schedules {
     const position = this.stop(dag);
     queues.limitOf(dag).produce ??= () => this.#startDueRun(dag);
     this.#forgetFuture(dag);
-    const next =
-      this.#isActive(dag) && version.manifest.schedule ? nextInterval(dag, lastInterval(dag), pass.now) : null;
+    const next = this.#isActive(dag) && version.manifest.schedule ? nextScheduled(dag, pass.now) : null;
     position.next = next;
     if (row.nextRunAt !== (next && dueAt(next))) {
       row.nextRunAt = next && dueAt(next);
@@ -98,7 +102,9 @@ export class Schedules {
   #forgetFuture(dag: DagState): void {
     const { now } = this.parts.pass;
     const { row } = dag;
-    const skipped = !dag.version.manifest.catchup && (row.lastIntervalStart ?? now) > now + JUMP_MS;
+    const { catchup, schedule } = dag.version.manifest;
+    // A listed interval may fall due before it starts.
+    const skipped = !catchup && schedule?.kind !== "intervals" && (row.lastIntervalStart ?? now) > now + JUMP_MS;
     if (!skipped && Math.max(row.scheduledSince, row.activeSince) <= now + JUMP_MS) return;
     if (skipped) row.lastIntervalStart = row.lastIntervalEnd = null;
     row.scheduledSince = Math.min(row.scheduledSince, now);
@@ -125,7 +131,8 @@ export class Schedules {
       assetEvents.consume(dag, run.row.id);
     } else {
       // Without catch-up, a later interval may have become the latest while there was no room.
-      const interval = version.manifest.catchup ? next : nextInterval(dag, lastInterval(dag), pass.now);
+      const { catchup, schedule } = version.manifest;
+      const interval = catchup && schedule?.kind !== "continuous" ? next : nextScheduled(dag, pass.now);
       if (interval && dueAt(interval) <= pass.now) run = this.#createScheduled(dag, interval);
       else this.plan(dag);
     }

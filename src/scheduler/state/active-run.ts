@@ -1,6 +1,7 @@
 import type { RunInfo, RunState, TaskState } from "../../../sdk/contract/index.js";
 import type { TaskNode } from "../../core/graph.js";
-import type { Instance, RunMachine } from "../../core/run-machine.js";
+import type { RunMachine } from "../../core/run-machine.js";
+import type { Instance } from "../../core/run-task.js";
 import type { RunRow, TaskInstanceRow } from "../../store/generated/rows.js";
 import type { Version } from "../../store/versions.js";
 import type { DagState } from "../catalog/dag-state.js";
@@ -29,6 +30,8 @@ export class ActiveRun {
   committedState: RunState | undefined;
   /** Stands for the reading and checking of its result, while that is under way and no task has changed since. */
   finishing: object | undefined;
+  /** In a DAG with `failFast`, the task whose failure is about to end the run. */
+  failedFirst: string | undefined;
   /** Instances that will move on without help from another run of this DAG. */
   busy = 0;
   /** Instances in a worker's hands. */
@@ -93,6 +96,7 @@ export class TaskInstance implements TaskInstanceRow, Instance {
   versionKey: number | null = null;
   item: string | null = null;
   removedFrom: TaskState | null = null;
+  /** Not null while `childRunId` is an earlier attempt's child, which the next one takes up. */
   upgradeChild: boolean | null = null;
   markedBy: string | null = null;
   checks: number | null = null;

@@ -138,6 +138,7 @@ export class Attempts {
     instance.job = instance.assignment = undefined;
     instance.held = false;
     run.held--;
+    if (run.machine?.released(instance)) runs.touched.add(run);
     if (isLost(outcome) && worksRemotely(instance)) instance.orphaned = true;
     pass.work.put("taskInstance", instance);
     if (assignment.aborted) {

@@ -1,4 +1,4 @@
-import { isFinalRunState, isReference } from "../../../sdk/contract/index.js";
+import { isFailure, isFinalRunState, isReference } from "../../../sdk/contract/index.js";
 import type { RunRow } from "../../store/generated/rows.js";
 import type { TaskReads } from "../../store/reads/tasks.js";
 import type { Catalog } from "../catalog/catalog.js";
@@ -22,7 +22,7 @@ interface Parts {
 
 /** The tasks that start a run of another DAG, and may wait for it. */
 export class ChildWaits {
-  /** The instances whose child run has yet to be created. */
+  /** The instances whose child run has yet to be created, or taken up again. */
   readonly requests = new Set<TaskInstance>();
   /** The ids of the child runs that have lost their parent in this pass. */
   readonly abandoned: string[] = [];
@@ -34,12 +34,20 @@ export class ChildWaits {
   /** `child` is the run if it has just been created. */
   arm(instance: TaskInstance, child?: RunRow): void {
     const { watches } = this.parts;
-    const { childRunId, run } = instance;
-    if (childRunId === null) {
+    const { childRunId, upgradeChild, run } = instance;
+    if (childRunId === null || upgradeChild !== null) {
       this.requests.add(instance);
       instance.untilChanged(() => this.requests.delete(instance));
     } else
-      instance.watch = watches.watch(run.owner, () => this.#ask(instance, childRunId), child && this.#waitFor(child));
+      instance.watch = watches.watch(run.owner, () => this.#ask(instance, childRunId), child && this.waitFor(child));
+  }
+
+  /** The instance has left the state DEFERRED. If that was against its will, it takes up the same child next time. */
+  left(instance: TaskInstance): void {
+    const { state, derived, childRunId, upgradeChild } = instance;
+    if (childRunId === null || upgradeChild !== null) return;
+    this.abandon(instance);
+    if (isFailure(state) || state === "UP_FOR_RETRY" || derived) instance.upgradeChild = false;
   }
 
   /** The instance no longer waits for its child run, or its run is being cancelled. */
@@ -47,7 +55,7 @@ export class ChildWaits {
     if (instance.childRunId !== null && instance !== this.#concluding) this.abandoned.push(instance.childRunId);
   }
 
-  #waitFor({ id: runId, dagKey }: RunRow): NotYet {
+  waitFor({ id: runId, dagKey }: RunRow): NotYet {
     const dagId = this.parts.catalog.byKey(dagKey).id;
     return {
       reason: { kind: "CHILD_RUN", message: "It waits for its child run.", dagId, runId },
@@ -58,7 +66,7 @@ export class ChildWaits {
   async #ask(instance: TaskInstance, runId: string): Promise<Answer> {
     const { runs, items, transitions } = this.parts;
     const child = await runs.row(runId);
-    if (child && !isFinalRunState(child.state)) return this.#waitFor(child);
+    if (child && !isFinalRunState(child.state)) return this.waitFor(child);
     const conclude = (end: () => void): Answer => ({
       proceed: () => {
         this.#concluding = instance;

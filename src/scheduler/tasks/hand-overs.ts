@@ -13,8 +13,8 @@ import type { Workers } from "../dispatch/workers.js";
 import { blame, type Owner } from "../pass/faults.js";
 import type { Pass } from "../pass/pass.js";
 import type { TaskInstance } from "../state/active-run.js";
-import { checkInputsSize, type TaskValues } from "../values/compose.js";
-import type { Items } from "../values/items.js";
+import { checkInputsSize } from "../values/compose.js";
+import type { Inputs, Items } from "../values/items.js";
 import { type ReturnValues, ValueGone } from "../values/return-values.js";
 
 /** What is done with one kind of a task's hand-overs. */
@@ -104,8 +104,7 @@ export class HandOvers {
 
   /** Values that must be read first delay this task alone. */
   #prepare(job: TaskJob, assignment: Assignment): void {
-    const { pass, workers, returnValues, items: lists } = this.parts;
-    const { node, run } = job.task;
+    const { pass, workers, items } = this.parts;
     // The worker has not heard of the ticket, so unless the inputs are at fault the task can be offered again.
     const giveUp = (error?: unknown): void => {
       const again = error === undefined || error instanceof ValueGone || error instanceof StoreError;
@@ -118,37 +117,30 @@ export class HandOvers {
       });
     };
     try {
-      const values = node.inputs.length > 0 ? returnValues.of(run, node.inputs) : undefined;
-      if (values instanceof Promise) values.catch(() => {});
-      const items = node.axes ? lists.of(job.task) : undefined;
-      if (!(values instanceof Promise || items instanceof Promise)) {
-        this.#send(job, assignment, values, items);
+      const inputs = items.inputsOf(job.task);
+      if (!(inputs instanceof Promise)) {
+        this.#send(job, assignment, inputs);
         return;
       }
       // Sent after a pass, since between passes the worker's outbox may hold messages that are not yet committed.
-      const sendSoon = (loaded: [TaskValues | undefined, TaskValues | undefined]): void =>
+      const sendSoon = (loaded: Inputs): void =>
         pass.post(job.owner, () =>
           pass.afterCommit(() => {
             try {
               if (assignment.aborted) giveUp();
-              else if (workers.isLive(assignment)) this.#send(job, assignment, ...loaded);
+              else if (workers.isLive(assignment)) this.#send(job, assignment, loaded);
             } catch (error) {
               giveUp(error);
             }
           }),
         );
-      pass.track(Promise.all([values, items]).then(sendSoon, giveUp));
+      pass.track(inputs.then(sendSoon, giveUp));
     } catch (error) {
       giveUp(error);
     }
   }
 
-  #send(
-    { task, purpose }: TaskJob,
-    assignment: Assignment,
-    values: TaskValues | undefined,
-    items: TaskValues | undefined,
-  ): void {
+  #send({ task, purpose }: TaskJob, assignment: Assignment, { values, items }: Inputs): void {
     const { workers, returnValues } = this.parts;
     const { taskId, mapIndex, attempt, node, run } = task;
     const { body, role, inputs, executionTimeoutMs, retries = 0 } = node.spec;

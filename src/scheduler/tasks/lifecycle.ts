@@ -1,5 +1,6 @@
 import { isFinalTaskState, type TaskState } from "../../../sdk/contract/index.js";
 import { checkDelay } from "../../core/backoff.js";
+import type { Graph } from "../../core/graph.js";
 import { type RunHooks, RunMachine } from "../../core/run-machine.js";
 import type { Workers } from "../dispatch/workers.js";
 import { JUMP_MS } from "../pass/guarded-clock.js";
@@ -14,6 +15,7 @@ import type { Attempts } from "./attempts.js";
 import type { ChildWaits } from "./child-waits.js";
 import type { Orphans } from "./orphans.js";
 import type { Past } from "./past.js";
+import type { Remapping } from "./remapping.js";
 import type { Transitions } from "./transitions.js";
 import type { WaitTimeouts } from "./wait-timeouts.js";
 import type { Waits } from "./waits.js";
@@ -35,18 +37,20 @@ interface Parts {
   waits: Waits;
   childWaits: ChildWaits;
   past: Past;
+  remapping: Remapping;
 }
 
 /** Connects runs' state machines to the rest: all that a task's transition sets off or stops. */
 export class TaskLifecycle {
   constructor(private readonly parts: Parts) {}
 
-  /** Applies the run's version to these instances. */
-  build(run: ActiveRun, instances: TaskInstance[]): RunMachine<TaskInstance> {
-    const { pass, items, transitions, past } = this.parts;
+  /** Applies the run's version to these instances. `previous` is the graph that they had, if it was another. */
+  build(run: ActiveRun, instances: TaskInstance[], previous?: Graph): RunMachine<TaskInstance> {
+    const { pass, items, transitions, past, remapping } = this.parts;
     const hooks: RunHooks<TaskInstance> = {
       create(taskId, mapIndex) {
         const instance = new TaskInstance(run, taskId, mapIndex);
+        if (mapIndex >= 0) instance.handovers = remapping.firstCount(run.machine?.task(taskId));
         pass.work.insert("taskInstance", instance);
         return instance;
       },
@@ -55,11 +59,13 @@ export class TaskLifecycle {
       ready: (instance) => this.#ready(instance),
       refuse: (instance, message) => transitions.fail(instance, { message }, "final"),
       awaitPast: (task) => past.await(run, task),
+      awaitItems: (task, proceed) => remapping.awaitItems(run, task, proceed),
+      renumbered: (task, formerIndexes) => remapping.renumbered(run, task, formerIndexes),
     };
     run.forgetInfo();
     if (run.machine) items.changed(run);
     run.machine = new RunMachine(run.version.graph, hooks);
-    run.machine.load(instances);
+    run.machine.load(instances, previous);
     return run.machine;
   }
 
@@ -103,7 +109,7 @@ export class TaskLifecycle {
     if (state !== "UP_FOR_RETRY" && state !== "UP_FOR_RESCHEDULE" && state !== "DEFERRED") instance.wakeAt = null;
     if (from === "DEFERRED") {
       instance.deferral = null;
-      childWaits.abandon(instance);
+      childWaits.left(instance);
       if (instance.assignment) this.parts.workers.abort(instance.assignment);
     }
     if (state === "NONE" || isFinalTaskState(state)) this.#ended(instance, from);

@@ -98,6 +98,7 @@ export class Orphans implements Purpose {
     dispatcher.release(claims);
     instance.orphaned = null;
     run.cleanUps--;
+    run.machine?.released(instance);
     xcoms.drop(instance, "checkpoint");
     pass.work.put("taskInstance", instance);
     runs.save(run);

@@ -1,4 +1,4 @@
-import type { RunTask } from "../../core/run-machine.js";
+import type { RunTask } from "../../core/run-task.js";
 import type { SchedulerReads } from "../../store/reads/index.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { type Answer, topics, type Watches } from "../pass/watches.js";

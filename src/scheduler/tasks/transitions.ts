@@ -48,7 +48,8 @@ export class Transitions {
     instance.attempt++;
     instance.attemptOpen = true;
     instance.queuedAt = this.parts.pass.now;
-    instance.startedAt = instance.endedAt = instance.error = instance.progress = instance.childRunId = null;
+    instance.startedAt = instance.endedAt = instance.error = instance.progress = null;
+    if (instance.upgradeChild === null) instance.childRunId = null;
   }
 
   closeAttempt(instance: TaskInstance, outcome: AttemptOutcome): void {
@@ -116,6 +117,7 @@ export class Transitions {
     const retry = mayRetry && tries <= (spec.retries ?? 0);
     if (retry) this.sleep(instance, "UP_FOR_RETRY", retryDelay(spec, tries));
     else instance.run.set(instance, "FAILED");
+    if (!retry && !spec.teardown && instance.run.version.manifest.failFast) instance.run.failedFirst ??= spec.id;
     this.parts.alerts.taskEvent(instance, retry ? "retry" : "failure");
   }
 
@@ -154,7 +156,7 @@ export class Transitions {
     const blank = {
       valueLength: null,
       follow: null,
-      childRunId: null,
+      childRunId: instance.upgradeChild === null ? null : instance.childRunId,
       checks: null,
       waitingSince: null,
       markedBy: null,

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { isReference, partsOf, type StoredValue } from "../../../sdk/contract/index.js";
+import { ITEM_PREFIX, isReference, partsOf, type StoredValue, tasksIn } from "../../../sdk/contract/index.js";
 import { ListIndex } from "../../../sdk/contract/list-index.js";
-import type { TaskNode } from "../../core/graph.js";
+import { sharesItems, type TaskNode } from "../../core/graph.js";
 import { axisPositions } from "../../core/mapping.js";
 import type { Pieces } from "../../store/pieces.js";
 import { getOrAdd } from "../pass/maps.js";
@@ -16,7 +16,13 @@ export interface ItemList {
   item(position: number): Soon<StoredValue>;
 }
 
-/** Gives each instance of a mapped task its items. It reads, as `ReturnValues` does. */
+/** What an instance is given: the values that its inputs are made of, and the items of its own axes. */
+export interface Inputs {
+  values: TaskValues | undefined;
+  items: TaskValues | undefined;
+}
+
+/** Gives each instance its inputs and, in a mapped task, its items. It reads, as `ReturnValues` does. */
 export class Items {
   readonly #lists = new WeakMap<ActiveRun, Map<TaskNode, Soon<ItemList>>>();
 
@@ -28,8 +34,39 @@ export class Items {
     else this.#lists.delete(run);
   }
 
+  inputsOf(instance: TaskInstance): Soon<Inputs> {
+    const { node, run } = instance;
+    if (node.mappedGroup) return this.#inputsInGroup(instance);
+    const items = node.axes && this.#of(instance);
+    const values = node.inputs.length > 0 ? this.parts.returnValues.of(run, node.inputs) : undefined;
+    return whenReady(all([values, items]), ([values, items]) => ({ values, items }));
+  }
+
+  /** In a mapped group, an input is the same item's value, and the items are among the values. */
+  #inputsInGroup(instance: TaskInstance): Soon<Inputs> {
+    const { returnValues } = this.parts;
+    const { node, run, mapIndex } = instance;
+    const named = (prefix: string, values: TaskValues): TaskValues =>
+      Object.fromEntries(Object.entries(values).map(([name, value]) => [prefix + name, value]));
+    const takesItems = tasksIn({ fields: node.spec.inputs ?? {} }).some((id) => id.startsWith(ITEM_PREFIX));
+    const items = whenReady(takesItems ? this.#of(instance) : {}, (found) => named(ITEM_PREFIX, found));
+    const ofItem = node.inputs.flatMap((input): Soon<TaskValues>[] => {
+      const owner = sharesItems(node, input) ? run.machine?.at(input).instance(mapIndex) : undefined;
+      if (!owner || owner.valueLength === null) return [];
+      return [whenReady(returnValues.ofInstance(owner), (value) => ({ [input.spec.id]: value }))];
+    });
+    const whole = returnValues.of(
+      run,
+      node.inputs.filter((input) => !sharesItems(node, input)),
+    );
+    return whenReady(all([items, whole, ...ofItem]), (parts) => ({
+      values: Object.assign({}, ...parts),
+      items: undefined,
+    }));
+  }
+
   /** The instance's item on each axis. */
-  of({ run, node, mapIndex }: TaskInstance): Soon<TaskValues> {
+  #of({ run, node, mapIndex }: TaskInstance): Soon<TaskValues> {
     const positions = axisPositions(node, mapIndex, (source) => run.machine?.at(source).itemCount ?? null);
     const items = positions.map(([axis, position]): Soon<StoredValue> => {
       if ("items" in axis) return JSON.stringify(axis.items[position]);

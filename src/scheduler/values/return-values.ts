@@ -17,9 +17,9 @@ const JOINED_SIZE = 256 * 1024;
 /** A value was cleared while it was being read. */
 export class ValueGone extends Error {}
 
-// An attempt gives at most one return value, so an entry never goes stale.
-const cacheKey = ({ runId, taskId, mapIndex, attempt }: TaskInstanceRow): string =>
-  `${runId}/${taskId}/${mapIndex}/${attempt}`;
+// An attempt gives at most one return value, and a move to another index changes `handovers`, so no entry goes stale.
+const cacheKey = ({ runId, taskId, mapIndex, attempt, handovers }: TaskInstanceRow): string =>
+  `${runId}/${taskId}/${mapIndex}/${attempt}/${handovers}`;
 
 export function withValues(run: ActiveRun, node: TaskNode): TaskInstance[] {
   return run.machine?.at(node).instances.filter(({ valueLength }) => valueLength !== null) ?? [];

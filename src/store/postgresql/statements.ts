@@ -1,11 +1,11 @@
 import type pg from "pg";
-import type { Batch, Table } from "../batch.js";
+import { type Batch, INSTANCE_TABLES, type Table } from "../batch.js";
 import { TABLES } from "../generated/rows.js";
 import { conflictClause, groupRemovals, removalCondition, type WriteMode } from "../sql.js";
 import { encodeRows, type Layouts } from "./row-arrays.js";
 
 export interface Statement extends pg.QueryConfig {
-  values: (number | Buffer)[];
+  values: (number | string | Buffer)[];
 }
 
 interface Write {
@@ -23,6 +23,24 @@ export function insertSql(table: Table, mode: WriteMode, parameter: number, cond
   const shape = TABLES[table];
   return `INSERT INTO "${shape.name}" SELECT * FROM unnest($${parameter}::"${shape.name}"[])
     WHERE ${condition} ${conflictClause(shape, mode)}`;
+}
+
+/**
+ * What must precede the batch's statement, in one transaction with it. Keys must be unique at every step, so the rows
+ * pass through the indexes below -1.
+ */
+export function renumberingStatements({ renumberings }: Batch): Statement[] {
+  return renumberings.flatMap(({ runId, taskId, indexes }) =>
+    INSTANCE_TABLES.flatMap((table) => {
+      const update = (to: string, condition: string): string =>
+        `UPDATE "${TABLES[table].name}" SET "mapIndex" = -2 - ${to} WHERE "runId" = $1 AND "taskId" = $2 AND ${condition}`;
+      const newIndex = `($3::int[])["mapIndex" + 1]`;
+      return [
+        { text: update(newIndex, `${newIndex} <> "mapIndex"`), values: [runId, taskId, `{${indexes}}`] },
+        { text: update(`"mapIndex"`, `"mapIndex" < -1`), values: [runId, taskId] },
+      ];
+    }),
+  );
 }
 
 /** One statement for the whole batch. It returns a row if the epoch is right, and otherwise changes nothing. */

@@ -10,13 +10,14 @@ import type { LogChunkRow, PieceRow } from "../generated/rows.js";
 import { Queries } from "../queries/index.js";
 import { QUERY_TIMEOUT_MS } from "../queries/timeout.js";
 import { readVersions } from "../reads/catalog.js";
+import { guarded } from "../rows.js";
 import { fencedError, type Reader, type Store, StoreError } from "../store.js";
 import { VersionCache } from "../versions.js";
 import { Lease } from "./lease.js";
 import { migrate } from "./migrate.js";
 import { createPool, reasonOf, run } from "./pool.js";
 import { encodeRows, type Layouts, readLayouts } from "./row-arrays.js";
-import { batchStatement, insertSql, type Statement } from "./statements.js";
+import { batchStatement, insertSql, renumberingStatements, type Statement } from "./statements.js";
 
 const WRITE_TIMEOUT_MS = 15_000;
 /** A large write gets longer, as if the database took only this much. */
@@ -116,22 +117,18 @@ class PostgresStore implements Store {
   }
 
   async commit(batch: Batch, epoch: number = this.epoch): Promise<void> {
+    if (batch.renumberings.length > 0) return this.#inTransaction(batch, epoch, true);
     const { rowCount } = await write(this.#batches, batchStatement(batch, epoch, this.#layouts));
     if (rowCount !== 1) throw fencedError();
   }
 
   async accepts(batch: Batch): Promise<boolean> {
-    const client = await this.#batches.connect();
     try {
-      await client.query("BEGIN");
-      await write(client, batchStatement(batch, this.epoch, this.#layouts));
+      await this.#inTransaction(batch, this.epoch, false);
       return true;
     } catch (error) {
       if (error instanceof StoreError && error.fault === "rejected") return false;
       throw error;
-    } finally {
-      // Closing the connection rolls the trial back.
-      client.release(true);
     }
   }
 
@@ -151,6 +148,26 @@ class PostgresStore implements Store {
     await Promise.race([ended, delay(CLOSE_TIMEOUT_MS, undefined, patience)]);
     patience.abort();
     await Promise.all([this.reads, this.slowReads, this.#lookups].map((reader) => reader.$disconnect()));
+  }
+
+  async #inTransaction(batch: Batch, epoch: number, commits: boolean): Promise<void> {
+    const client = await guarded(this.#batches.connect());
+    // A broken connection fails the query too, but an error event with no listener would end the process.
+    const ignore = (): void => {};
+    client.on("error", ignore);
+    let committed = false;
+    try {
+      for (const statement of [{ text: "BEGIN", values: [] }, ...renumberingStatements(batch)])
+        await write(client, statement);
+      const { rowCount } = await write(client, batchStatement(batch, epoch, this.#layouts));
+      if (rowCount !== 1) throw fencedError();
+      if (commits) await run(client, { text: "COMMIT" });
+      committed = commits;
+    } finally {
+      // Closing the connection rolls the transaction back.
+      client.release(!committed);
+      if (committed) client.off("error", ignore);
+    }
   }
 
   #createReader(target: PostgresTarget, max: number): Reader {

@@ -21,11 +21,16 @@ export class BackfillQueries extends Subject {
   }
 
   runs(backfillId: string): RowList<RunRow> {
-    return this.view.list({ table: "run", within: within({ backfillId }), order: ["id"] });
+    return this.view.list({
+      table: "run",
+      through: { table: "backfillRun", column: "runId", equals: "id" },
+      within: within({ backfillId }),
+      order: ["id"],
+    });
   }
 
   async runCounts(id: string): Promise<Map<RunState, number>> {
-    const query = sql`SELECT p.asker, t."state", count(*) AS count FROM p CROSS JOIN "Run" t
+    const query = sql`SELECT p.asker, t."state", count(*) AS count FROM p CROSS JOIN "BackfillRun" t
       WHERE t."backfillId" = p.k0 GROUP BY p.asker, t."state"`;
     const tallies = await this.view.statements.forKeys<{ state: RunState; count: Numeric }>(query, [[id]]);
     return new Map(tallies.map(({ state, count }) => [state, Number(count)]));

@@ -1,5 +1,5 @@
 import type Database from "libsql";
-import type { Batch, Table } from "../batch.js";
+import { type Batch, INSTANCE_TABLES, type Renumbering, type Table } from "../batch.js";
 import { TABLES } from "../generated/rows.js";
 import { conflictClause, groupRemovals, nameList, removalCondition, type WriteMode } from "../sql.js";
 import { columnValue, type Value } from "../values.js";
@@ -19,6 +19,7 @@ export class Writer {
   }
 
   apply(batch: Batch): void {
+    for (const renumbering of batch.renumberings) this.#renumber(renumbering);
     for (const [table, matches] of batch.removals) this.#remove(table, matches);
     for (const [table, rows] of batch.inserts) this.write(table, "insert", [...rows]);
     for (const [table, rows] of batch.puts) this.write(table, "put", [...rows]);
@@ -40,6 +41,19 @@ export class Writer {
       }
     }
     this.rowsWritten += rows.length;
+  }
+
+  /** Keys must be unique at every step, so the rows pass through the indexes below -1. */
+  #renumber({ runId, taskId, indexes }: Renumbering): void {
+    for (const table of INSTANCE_TABLES) {
+      const update = (to: string, from: string): Database.Statement => {
+        const sql = `UPDATE "${TABLES[table].name}" SET "mapIndex" = ${to} WHERE "runId" = ? AND "taskId" = ? AND "mapIndex" ${from}`;
+        return this.#prepared(sql, () => sql);
+      };
+      const moveAside = update("-2 - ?", "= ?");
+      for (const [from, to] of indexes.entries()) if (from !== to) moveAside.run([to, runId, taskId, from]);
+      update(`-2 - "mapIndex"`, "< -1").run([runId, taskId]);
+    }
   }
 
   #remove(table: Table, matches: Set<object>): void {

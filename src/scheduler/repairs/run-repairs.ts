@@ -1,0 +1,172 @@
+import { isFailure, isFinalRunState } from "../../../sdk/contract/index.js";
+import type { TaskNode } from "../../core/graph.js";
+import { isLeftOut, type PlannedChange, type RepairOrder } from "../../core/repair/order.js";
+import { applyPlan, planRun, type RunPlan } from "../../core/repair/plan.js";
+import { unneededTasks } from "../../core/repair/selection.js";
+import type { TaskInstanceRow } from "../../store/generated/rows.js";
+import type { Version } from "../../store/versions.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { getOrAdd } from "../pass/maps.js";
+import type { Pass } from "../pass/pass.js";
+import type { RunLifecycle } from "../runs/lifecycle.js";
+import type { RunLoader, RunSnapshot } from "../runs/loader.js";
+import type { Quarantine } from "../runs/quarantine.js";
+import type { ActiveRun } from "../state/active-run.js";
+import type { RunTable } from "../state/run-table.js";
+import type { TaskLifecycle } from "../tasks/lifecycle.js";
+import type { Past } from "../tasks/past.js";
+import type { Transitions } from "../tasks/transitions.js";
+import type { ItemKeys } from "../values/item-keys.js";
+import type { ReturnValues } from "../values/return-values.js";
+
+export type Order = RepairOrder & { keepVersion?: boolean };
+
+/** What an order does to one run. */
+export interface RunRepair extends RunPlan {
+  snapshot: RunSnapshot;
+  order: Order;
+  /** The version that the run has afterwards. */
+  version: Version;
+  /** The failed tasks' child runs, which they take up again. */
+  childRunIds: string[];
+}
+
+/** By task id, the keys of the items that its instances have now. */
+export type KnownItems = Map<string, string[]>;
+
+interface Parts {
+  pass: Pass;
+  catalog: Catalog;
+  runs: RunTable;
+  returnValues: ReturnValues;
+  itemKeys: ItemKeys;
+  transitions: Transitions;
+  past: Past;
+  tasks: TaskLifecycle;
+  loader: RunLoader;
+  lifecycle: RunLifecycle;
+  quarantine: Quarantine;
+}
+
+const startsAgain = ({ kind, to }: PlannedChange): boolean =>
+  to === "NONE" && (kind === "CLEARED" || kind === "REEVALUATED");
+
+function takesUpChild({ state, childRunId, upgradeChild }: TaskInstanceRow): boolean {
+  return childRunId !== null && state !== "SUCCESS" && (isFailure(state) || upgradeChild !== null);
+}
+
+/** Repairs one run: `plan` at any time, `prepare` when a step may read, and `apply` when it may change memory. */
+export class RunRepairs {
+  constructor(private readonly parts: Parts) {}
+
+  /** It goes by memory if the run is there, and changes nothing. */
+  plan(stored: RunSnapshot, order: Order): RunRepair {
+    const snapshot = this.#latest(stored);
+    const { row, instances = [] } = snapshot;
+    const moves = order.action === "UPGRADE" || (order.action === "CLEAR" && !order.keepVersion);
+    const current = this.parts.catalog.byKey(row.dagKey).version;
+    const version = moves && current.row.key !== row.versionKey ? current : snapshot.version;
+    const quarantined = row.quarantine !== null;
+    const sparesTeardowns = row.state === "RUNNING" && !quarantined;
+    const plan = planRun(
+      { state: row.state, graph: snapshot.version.graph, instances, sparesTeardowns },
+      version.graph,
+      order,
+    );
+    const children = new Map(
+      instances.filter(takesUpChild).map((one) => [`${one.taskId}/${one.mapIndex}`, one.childRunId]),
+    );
+    const again = children.size > 0 ? plan.changes.filter(startsAgain) : [];
+    const childRunIds = again.flatMap(({ taskId, mapIndex }) => children.get(`${taskId}/${mapIndex}`) ?? []);
+    // Any repair lifts a quarantine, but one that selects nothing leaves the version alone.
+    const after = plan.affects ? version : snapshot.version;
+    return { ...plan, affects: plan.affects || quarantined, snapshot: stored, order, version: after, childRunIds };
+  }
+
+  /** Reads which item each instance has, while the lists that the repair may change are still there. */
+  async prepare({ snapshot, order, affects, remapped }: RunRepair): Promise<KnownItems> {
+    const { returnValues, itemKeys } = this.parts;
+    const { row, version, instances = [] } = this.#latest(snapshot);
+    const known: KnownItems = new Map();
+    if (affects && (order.action === "SUCCESS" || order.action === "FAILED")) {
+      await returnValues.prefetch(row.id, version.graph.resultNodes, instances);
+    }
+    const byTask = new Map<string, TaskInstanceRow[]>();
+    for (const one of instances) if (one.state !== "REMOVED") getOrAdd(byTask, one.taskId, () => []).push(one);
+    const instancesOf = ({ spec }: TaskNode): TaskInstanceRow[] => byTask.get(spec.id) ?? [];
+    for (const node of remapped.flatMap((id) => version.graph.node(id) ?? [])) {
+      const own = instancesOf(node);
+      if (own.some(({ mapIndex }) => mapIndex < 0) || own.every(({ item }) => item !== null)) continue;
+      const keys = await itemKeys.read(row.id, node, instancesOf);
+      if (keys.length === own.length) known.set(node.spec.id, keys);
+    }
+    return known;
+  }
+
+  /** The plan must have been made since anything last changed. `actor` is who marks. */
+  apply(repair: RunRepair, known: KnownItems, actor?: string): ActiveRun {
+    const { pass, runs, tasks, loader, lifecycle, quarantine } = this.parts;
+    const { order, version, changes } = repair;
+    const run = loader.adopt(repair.snapshot);
+    if (!repair.affects) return run;
+    for (const [taskId, keys] of known) {
+      for (const instance of run.machine?.task(taskId)?.instances ?? []) {
+        instance.item ??= keys[instance.mapIndex] ?? null;
+        pass.work.put("taskInstance", instance);
+      }
+    }
+    if (version.row.key !== run.row.versionKey) lifecycle.moveTo(run, version);
+    if (changes.length > 0 && !run.machine) tasks.build(run, []);
+
+    const endsRun = order.taskIds === undefined && (order.action === "SUCCESS" || order.action === "FAILED");
+    if (endsRun) lifecycle.stop(run, order.action as "SUCCESS" | "FAILED");
+    else this.#change(run, repair);
+    for (const { taskId, mapIndex, kind } of changes) {
+      const instance = kind === "MARKED" && actor !== undefined && run.machine?.instance(taskId, mapIndex);
+      if (instance) instance.markedBy = JSON.stringify(actor);
+    }
+    if (endsRun) return run;
+
+    quarantine.lift(run);
+    if (order.action !== "UPGRADE") run.row.ending = run.row.error = null;
+    if (run.row.partial && !run.machine?.allInstances().some(isLeftOut)) run.row.partial = null;
+    runs.save(run);
+    runs.touched.add(run);
+    if (run.machine?.outcome && run.state !== "RUNNING") lifecycle.finish(run);
+    else if (isFinalRunState(run.state)) lifecycle.requeue(run);
+    return run;
+  }
+
+  /** Skips the tasks that these do not need, in a run that has not started. */
+  leaveOutOthers(run: ActiveRun, taskIds: string[]): void {
+    const unneeded = unneededTasks(run.version.graph, taskIds);
+    if (unneeded.length === 0) return;
+    const machine = run.machine ?? this.parts.tasks.build(run, []);
+    for (const node of unneeded) for (const instance of machine.at(node).instances) run.set(instance, "SKIPPED");
+    run.row.partial = true;
+    this.parts.runs.save(run);
+  }
+
+  #change(run: ActiveRun, repair: RunRepair): void {
+    const { pass, transitions, past } = this.parts;
+    const { machine } = run;
+    if (!machine) return;
+    past.forget(run);
+    for (const { taskId, mapIndex } of repair.changes.filter(startsAgain)) {
+      const instance = machine.instance(taskId, mapIndex);
+      if (instance) instance.upgradeChild = takesUpChild(instance) ? !repair.order.keepVersion : null;
+    }
+    for (const instance of repair.clearedWhole.flatMap((taskId) => machine.task(taskId)?.removed ?? [])) {
+      instance.removedFrom = null;
+      pass.work.put("taskInstance", instance);
+    }
+    applyPlan(machine, repair, (instance) => transitions.reset(instance));
+  }
+
+  #latest(stored: RunSnapshot): RunSnapshot {
+    const run = this.parts.runs.get(stored.row.id);
+    return run
+      ? { row: run.row, version: run.version, instances: run.machine?.allInstances() ?? stored.instances }
+      : stored;
+  }
+}
