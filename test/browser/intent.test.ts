@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { button, expectAccessible, link, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
 
-const params = z.object({ query: z.string().default("one\ntwo"), title: z.string(), owner: z.string().nullable() });
+const params = z.object({ query: z.string().default("one\ntwo"), title: z.string(), owner: z.email().nullable() });
 const report = dag("report", { params }, (d) => void d.approval("sign", { answer: z.enum(["ship", "hold"]) }));
 const monthly = dag(
   "monthly",
@@ -28,6 +28,9 @@ test("forms give exactly what was typed", async () => {
   await dialog.getByLabel("owner", { exact: true }).fill("ada");
   await expectAccessible(page);
   await page.keyboard.press("Enter");
+  await shows(dialog.getByRole("alert"), /owner.*valid email/);
+  await page.keyboard.type("@example.com");
+  await page.keyboard.press("Enter");
 
   await button(page, "Answer").click();
   await dialog.getByLabel("Answer").selectOption("hold");
@@ -36,7 +39,7 @@ test("forms give exactly what was typed", async () => {
   expect((await dagwire.client.runs.get(run))?.params).toEqual({
     query: "select 1",
     title: "pasted\nlines",
-    owner: "ada",
+    owner: "ada@example.com",
   });
   expect(await dagwire.client.xcoms.get({ runId: run.id, taskId: "sign" })).toMatchObject({
     value: { answer: "hold" },
