@@ -7,6 +7,7 @@ import { AuditResource, TokensResource } from "./resources/access.js";
 import { AssetsResource } from "./resources/assets.js";
 import { BackfillsResource } from "./resources/backfills.js";
 import { DagsResource } from "./resources/dags.js";
+import { DeploysResource } from "./resources/deploys.js";
 import { EventsResource } from "./resources/events.js";
 import { AlertsResource, PoolsResource, WorkersResource } from "./resources/fleet.js";
 import { RunsResource } from "./resources/runs.js";
@@ -38,6 +39,7 @@ function textOf(document: string | object): string {
 
 export class Client<Dags extends DagsShape<Dags> = AnyDags> {
   readonly dags: DagsResource;
+  readonly deploys: DeploysResource;
   readonly runs: RunsResource<Dags>;
   readonly tasks: TasksResource;
   readonly events: EventsResource<Dags>;
@@ -60,6 +62,7 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
     this.#transport = new Transport(options);
     const api = new Api(this.#transport);
     this.dags = new DagsResource(api);
+    this.deploys = new DeploysResource(api);
     this.runs = new RunsResource(api);
     this.tasks = new TasksResource(api);
     this.events = new EventsResource(api);

@@ -12,7 +12,8 @@ export type { Page, PageOptions, Pages } from "./pages.js";
 export type { AuditEntry, NewToken, Token, Viewer } from "./resources/access.js";
 export type { AssetDetails, AssetEvent } from "./resources/assets.js";
 export type { Backfill, BackfillOptions, BackfillPreview } from "./resources/backfills.js";
-export type { DagDetails, DagSignature, DagSummary, DagVersion } from "./resources/dags.js";
+export type { CodeFile, DagDetails, DagSignature, DagSummary, DagVersion, VersionDiff } from "./resources/dags.js";
+export type { DeployResult } from "./resources/deploys.js";
 export type {
   DagwireEvent,
   EventFilter,

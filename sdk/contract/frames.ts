@@ -1,5 +1,6 @@
 // The worker protocol. A frame is one WebSocket message: an array of the messages below, encoded by `wire.ts`.
 import * as v from "valibot";
+import { type CodeReference, Digest, UploadedCodeSchema } from "./code.js";
 import type { ErrorCode } from "./errors.js";
 import { isJsonObject, type Json, type JsonObject, type JsonText } from "./json.js";
 import { type AlertSpec, Id, Name, type OperatorSpec, wholeNumber } from "./manifest.js";
@@ -10,6 +11,7 @@ import { PIECE_SIZE, type StoredValue } from "./stored-value.js";
 export const PROTOCOL_VERSION = 2;
 export const WORKER_PATH = "/worker";
 export const DEFAULT_QUEUE = "default";
+export const DEFAULT_DEPLOY = "default";
 export const PING_INTERVAL_MS = 1_000;
 
 /** Names one hand-over of a task instance to a worker. It is never used twice. */
@@ -189,12 +191,14 @@ export type AttemptTimes = {
   reschedules: number | null;
 };
 
-const DefinitionSchema = v.object({
+export const DefinitionSchema = v.object({
   manifest: v.unknown(),
   /** When the author's code built the manifest, which tells a start date of "one day ago" from a fixed one. */
   builtAt: v.optional(v.number()),
   /** Relative to the dags folder. */
   file: v.optional(v.string()),
+  /** The digest of the local files that it uses, if it came from a dags folder. */
+  code: v.optional(Digest),
 });
 export type Definition = v.InferOutput<typeof DefinitionSchema>;
 
@@ -234,7 +238,7 @@ export const WorkerMessageSchema = v.variant("type", [
     name: Name,
     concurrency: wholeNumber(1),
     queues: v.array(Id),
-    /** Identifies a dags folder across restarts, so that a DAG whose file has gone is noticed. */
+    /** What its dags folder is published as: the name of a deploy or, for want of one, where the folder is. */
     source: v.optional(v.string()),
     /** The tickets that it holds, running or with an unacknowledged result. It disowns all others. */
     tickets: v.array(v.string()),
@@ -250,6 +254,18 @@ export const WorkerMessageSchema = v.variant("type", [
     /** The operator kinds that it executes, each with its newest version. */
     operators: v.record(v.string(), v.number()),
     importErrors: v.array(v.object({ file: v.string(), message: v.string() })),
+    /** The code that the server has said that it lacks, by digest. */
+    codes: v.optional(v.record(Digest, UploadedCodeSchema)),
+    /** The files that are broken or blank. Whatever they defined stays in service. */
+    held: v.optional(v.array(v.string())),
+    /** The folder may be half written, so what it lacks is not to be removed yet. */
+    settling: v.optional(v.boolean()),
+    /** The deploy whose stored code it runs, besides that of its folder. Absent if it cannot run stored code. */
+    deploy: v.optional(Id),
+    /** Names a service's code. */
+    build: v.optional(Name),
+    /** A digest of the lockfile of its packages. */
+    lockfile: v.optional(Digest),
   }),
   /** Asks for no more work. */
   v.object({ type: v.literal("drain") }),
@@ -288,6 +304,8 @@ export interface Handover {
   taskId: string;
   mapIndex: number;
   attempt: number;
+  /** The stored code to run it from. Absent for a service's DAG, and on a worker that runs only its operators. */
+  code?: CodeReference;
   /** Absent when the body is the author's function. */
   operator?: OperatorSpec;
   role?: "branch" | "shortCircuit" | "sensor";
@@ -329,5 +347,7 @@ export type ServerMessage =
   | { type: "welcome"; leaseMs: number }
   /** The catalog is stored. A rejected definition leaves the DAG's last good version in service. */
   | { type: "registered"; id: number; rejected: { dagId: string; message: string }[] }
+  /** Nothing of the catalog is stored. It is to be sent again, with this code. */
+  | { type: "lacking"; id: number; digests: string[] }
   /** Connecting again will not help. */
   | { type: "refused"; code: ErrorCode; message: string };

@@ -1,3 +1,4 @@
+import type { UploadedCode } from "../contract/code.js";
 import type { Body, Definition, Manifest, TaskSpec, WorkerMessageOf } from "../contract/index.js";
 import type { Job } from "./executor.js";
 
@@ -12,11 +13,14 @@ export interface ImportError {
 }
 
 /** What a worker offers. A definition that has not changed must stay the same object, or it is sent again. */
-export interface Catalog {
+export interface Catalog
+  extends Pick<WorkerMessageOf<"catalog">, "held" | "settling" | "lockfile" | "deploy" | "build"> {
   definitions: HostedDefinition[];
   /** The built-in operator kinds. Absent for a worker that executes no operators. */
   operators: Record<string, number> | undefined;
   importErrors: ImportError[];
+  /** Stores the code of definitions that the server lacks. Never rejects. */
+  upload?(digests: string[]): Promise<Record<string, UploadedCode>>;
 }
 
 const taskIndexes = new WeakMap<Manifest, Map<string, TaskSpec>>();
@@ -40,14 +44,14 @@ export class Offer {
 
   constructor(
     readonly id: number,
-    private readonly catalog: Catalog,
+    readonly catalog: Catalog,
   ) {
     this.manifests = new Map(catalog.definitions.map(({ manifest }) => [manifest.id, manifest]));
   }
 
   /** False when the code that the job needs has gone since the server chose this worker. */
   covers({ run, task }: Job): boolean {
-    if (task.operator && !task.operator.local) return true;
+    if (task.code || (task.operator && !task.operator.local)) return true;
     const manifest = this.manifests.get(run.dagId);
     if (task.parse) return manifest !== undefined;
     const owner = manifest && task.taskId ? taskOf(manifest, task.taskId) : manifest;
@@ -55,17 +59,29 @@ export class Offer {
     return task.operator ? typeof body === "object" && body.kind === task.operator.kind : body === "function";
   }
 
-  /** `previous` is the edition that this connection carried last. */
-  message(previous: Offer | undefined): WorkerMessageOf<"catalog"> {
-    const { definitions, importErrors } = this.catalog;
-    const carried = new Set(previous?.catalog.definitions);
+  /**
+   * `carried` has the definitions that the server has from this connection, and is kept up to date. It may yet turn
+   * back those that have code, so they count only once it has answered.
+   */
+  message(carried: Set<HostedDefinition>, codes?: Record<string, UploadedCode>): WorkerMessageOf<"catalog"> {
+    const { definitions: all, importErrors, held, settling, lockfile, deploy, build } = this.catalog;
+    const kept = new Set(all);
+    for (const definition of carried) if (!kept.has(definition)) carried.delete(definition);
+    const definitions = all.filter((definition) => !carried.has(definition));
+    if (!definitions.some(({ code }) => code)) for (const definition of definitions) carried.add(definition);
     return {
       type: "catalog",
       id: this.id,
       hosted: [...this.manifests.keys()],
-      definitions: definitions.filter((definition) => !carried.has(definition)),
+      definitions,
       operators: this.operatorKinds(),
       importErrors,
+      codes,
+      held,
+      settling,
+      lockfile,
+      deploy,
+      build,
     };
   }
 

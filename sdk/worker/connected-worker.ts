@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import * as v from "valibot";
-import { DagwireError, Id, Name, parseWith, wholeNumber } from "../contract/index.js";
+import { DagwireError, Id, type Json, Name, parseWith, type TaskRequest, wholeNumber } from "../contract/index.js";
 import type { Catalog } from "./catalog.js";
 import { type Rejection, WorkerCore } from "./core.js";
 import type { Executor } from "./executor.js";
@@ -94,6 +94,11 @@ export class ConnectedWorker {
   /** Resolves once a server has stored the catalog, to the definitions that it rejected. */
   offer(catalog: Catalog): Promise<Rejection[]> {
     return this.core.setCatalog(catalog);
+  }
+
+  /** Asks the server for something outside any attempt. It waits for a connection. */
+  request(request: TaskRequest): Promise<Json> {
+    return this.core.request(request);
   }
 
   async stop(graceMs: number, deliveryMs?: number): Promise<void> {

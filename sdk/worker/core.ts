@@ -1,6 +1,7 @@
 // The worker's side of the protocol, with no transport and no clock of its own.
 
 import { type Clock, steadyClock } from "../contract/clock.js";
+import type { UploadedCode } from "../contract/code.js";
 import type { Environment } from "../contract/connection-formats.js";
 import {
   DagwireError,
@@ -14,7 +15,7 @@ import {
   type WorkerMessage,
 } from "../contract/index.js";
 import { Attempt, type AttemptSurroundings } from "./attempt.js";
-import { type Catalog, Offer } from "./catalog.js";
+import { type Catalog, type HostedDefinition, Offer } from "./catalog.js";
 import type { Executor, Job } from "./executor.js";
 import { Heartbeat } from "./heartbeat.js";
 import { Lease } from "./lease.js";
@@ -73,7 +74,8 @@ export type Rejection = Extract<ServerMessage, { type: "registered" }>["rejected
 interface Session {
   link: ServerLink;
   openedAt: number;
-  offered?: Offer;
+  /** The definitions that need not be sent again. */
+  carried: Set<HostedDefinition>;
   /** The answers to its greeting and its catalog that have not come yet. */
   awaited: { welcome?: object; registered?: Offer };
   heartbeat?: Heartbeat;
@@ -143,7 +145,7 @@ export class WorkerCore {
   /** Starts to use a connection that has just opened, in place of any other. */
   connect(link: ServerLink): ServerPort {
     this.disconnect()?.close();
-    const session: Session = { link, openedAt: this.clock.now(), awaited: { welcome: link } };
+    const session: Session = { link, openedAt: this.clock.now(), carried: new Set(), awaited: { welcome: link } };
     this.session = session;
     const { id: workerId, name, concurrency, queues = [DEFAULT_QUEUE], source } = this.options;
     const tickets = [...this.running.keys(), ...this.outbox.uploading, ...this.outbox.results.keys()];
@@ -219,11 +221,17 @@ export class WorkerCore {
     return session?.link;
   }
 
-  private catalogFor(session: Session): WorkerMessage[] {
-    const previous = session.offered;
-    session.offered = this.offer;
+  private catalogFor(session: Session, codes?: Record<string, UploadedCode>): WorkerMessage[] {
     session.awaited.registered = this.offer;
-    return this.offer ? [this.offer.message(previous)] : [];
+    return this.offer ? [this.offer.message(session.carried, codes)] : [];
+  }
+
+  private async supply(digests: string[], session: Session): Promise<void> {
+    const { offer } = this;
+    session.awaited.registered = undefined;
+    const codes = await offer?.catalog.upload?.(digests);
+    if (!codes || this.session !== session || this.offer !== offer) return;
+    for (const message of this.catalogFor(session, codes)) this.outbox.send(message);
   }
 
   private startHeartbeat(session: Session, lease: Lease): void {
@@ -267,8 +275,14 @@ export class WorkerCore {
         session.awaited.welcome = undefined;
         this.lease?.renew(session.openedAt, message.leaseMs);
         break;
+      case "lacking":
+        if (message.id === this.offer?.id) void this.supply(message.digests, session);
+        break;
       case "registered":
-        if (message.id === session.offered?.id) session.awaited.registered = undefined;
+        if (message.id === this.offer?.id) {
+          session.awaited.registered = undefined;
+          session.carried = new Set(this.offer.catalog.definitions);
+        }
         for (const { id, resolve } of this.registrations) if (id <= message.id) resolve(message.rejected);
         this.registrations = this.registrations.filter(({ id }) => id > message.id);
         break;

@@ -1,10 +1,28 @@
+import * as v from "valibot";
 import { steadyClock } from "../contract/clock.js";
-import { toMilliseconds } from "../contract/duration.js";
-import { DagwireError } from "../contract/index.js";
-import { isDag } from "../task/dag.js";
-import { ConnectedWorker, DEFAULT_GRACE_MS } from "./connected-worker.js";
+import { type Duration, toMilliseconds } from "../contract/duration.js";
+import { DagwireError, Name, parseWith } from "../contract/index.js";
+import { type Dag, isDag } from "../task/dag.js";
+import { ConnectedWorker, DEFAULT_GRACE_MS, type WorkerSettings } from "./connected-worker.js";
 import { hostDags } from "./hosted.js";
-import type { Worker, WorkerOptions } from "./index.js";
+
+export interface WorkerOptions extends WorkerSettings {
+  /** The DAGs to register, whose functions then run in this process. Their sub-DAGs come with them. */
+  dags: readonly Dag[];
+  /**
+   * Names this code, such as its commit. Each build is a version of its own, and runs stay on workers of their build.
+   * Default: DAGWIRE_BUILD. With neither, only a DAG's own definition and functions tell its versions apart.
+   */
+  build?: string;
+  /** How long to keep trying to reach a server at the start. Default: 5 seconds. */
+  connectTimeout?: Duration;
+}
+
+export interface Worker {
+  readonly id: string;
+  /** Takes no more work, lets running tasks finish for up to `grace` (default: 30 seconds), and aborts the rest. */
+  stop(options?: { grace?: Duration }): Promise<void>;
+}
 
 /** A server that has answered may take this long to store a large catalog. */
 const REGISTRATION_MS = 60_000;
@@ -14,11 +32,12 @@ export async function startHostedWorker(options: WorkerOptions): Promise<Worker>
   const misspelt = ["dag", "queue"].find((key) => key in options);
   if (misspelt)
     throw new DagwireError("INVALID_INPUT", `The worker has no option "${misspelt}". Write ${misspelt}s: […].`);
-  const { dags, connectTimeout = "5s", ...settings } = options;
+  const { dags, build = process.env.DAGWIRE_BUILD || undefined, connectTimeout = "5s", ...settings } = options;
   if (!Array.isArray(dags) || !dags.every(isDag)) {
     throw new DagwireError("INVALID_INPUT", "The worker's `dags` must be an array of what dag() returns.");
   }
   const connectMs = toMilliseconds(connectTimeout, "The worker's connectTimeout");
+  parseWith(v.optional(Name), build, "The worker's build");
   const { executor, catalog } = hostDags(dags);
   const worker = new ConnectedWorker(settings, { executor });
 
@@ -35,7 +54,7 @@ export async function startHostedWorker(options: WorkerOptions): Promise<Worker>
     );
   });
   try {
-    const rejected = await Promise.race([worker.offer(catalog), failed]);
+    const rejected = await Promise.race([worker.offer({ ...catalog, build }), failed]);
     if (rejected.length > 0) {
       const reasons = rejected.map(({ dagId, message }) => `The server rejected the DAG "${dagId}": ${message}`);
       throw new DagwireError("INVALID_DAG", reasons.join("\n"));

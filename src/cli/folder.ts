@@ -10,10 +10,14 @@ export interface CheckedFolder {
   errors: { file: string; message: string }[];
 }
 
-/** Loads a dags folder as a worker would, and checks each DAG as the server would. */
-export async function checkFolder(folder: string): Promise<CheckedFolder> {
+export function refuseFile(folder: string): void {
   if (statSync(folder, { throwIfNoEntry: false })?.isFile())
     throw new DagwireError("INVALID_INPUT", `${folder} is a file. Name the dags folder, such as ${dirname(folder)}.`);
+}
+
+/** Loads a dags folder as a worker would, and checks each DAG as the server would. */
+export async function checkFolder(folder: string): Promise<CheckedFolder> {
+  refuseFile(folder);
   const [{ definitions, importErrors }, { checkManifest }] = await Promise.all([
     import("../runner/index.js").then(({ loadFolder }) => loadFolder(folder)),
     import("../scheduler/catalog/manifest-check.js"),

@@ -21,6 +21,7 @@ const SECTIONS: Record<string, Record<string, Load>> = {
   "Use a server:": {
     "login logout": () => import("./commands/login.js"),
     dags: () => import("./commands/dags.js"),
+    deploy: () => import("./commands/deploy.js"),
     runs: () => import("./commands/runs.js"),
     tasks: () => import("./commands/tasks.js"),
     events: () => import("./commands/events.js"),

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
 import {
   type AttemptTimes,
   DagwireError,
@@ -11,20 +11,29 @@ import type { Quoting } from "../../sdk/contract/quoting.js";
 import { namesFile } from "../../sdk/operators/spec.js";
 import type { OperatorCall } from "../../sdk/task/operator-runtime.js";
 import type { TemplateContext } from "../templates/index.js";
+import { pageOfTask } from "./python/console-url.js";
 
 /** Resolves a path from the DAG's folder or, for a DAG that has no file, from the working directory. */
 export function besideDag(call: Pick<OperatorCall, "file">, path: string): string {
   return resolve(call.file ? dirname(call.file) : "", path);
 }
 
+/** Where a template or a script that the DAG names is to be read: in the run's version, if that has stored code. */
+export function versionFile(call: Pick<OperatorCall, "file" | "copy">, path: string): string {
+  const { copy } = call;
+  if (!copy || basename(path).startsWith(".")) return besideDag(call, path);
+  return isAbsolute(path) ? resolve(copy.folder, relative(copy.origin, path)) : besideDag(copy, path);
+}
+
 export async function readTemplateFile(call: OperatorCall, name: string): Promise<string> {
-  const path = besideDag(call, name);
+  const path = versionFile(call, name);
   try {
     // The decoder drops a byte-order mark.
     return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path)).replace(/\r\n?/g, "\n");
   } catch (cause) {
     const advice = cause instanceof TypeError ? "Save it as UTF-8" : "Paths are relative to the DAG's file";
-    throw new DagwireError("INVALID_DAG", `Cannot read the template file ${name}: ${messageOf(cause)}. ${advice}.`);
+    const problem = messageOf(cause).replace(path, () => besideDag(call, name));
+    throw new DagwireError("INVALID_DAG", `Cannot read the template file ${name}: ${problem}. ${advice}.`);
   }
 }
 
@@ -38,17 +47,9 @@ export async function unlessMissing<Value>(lookUp: Promise<Value>): Promise<Valu
   }
 }
 
-/** A worker's URL may name the socket or the API, and carry a proxy's credentials. */
-function consoleOf(server = "http://127.0.0.1:4800"): string {
-  const { origin, pathname } = new URL(server);
-  return origin.replace(/^ws/, "http") + pathname.replace(/(\/graphql)?\/?$/, "");
-}
-
 /** The task's page in the console. A DAG's alert has the run's. */
 function logUrl({ context: { runId, taskId, mapIndex }, alert, server }: OperatorCall): string {
-  const base = (process.env.DAGWIRE_PUBLIC_URL || consoleOf(server)).replace(/\/$/, "");
-  const query = new URLSearchParams({ task: taskId, ...(mapIndex >= 0 && { index: String(mapIndex) }) });
-  return `${base}/runs/${runId}${alert && !alert.taskId ? "" : `?${query}`}`;
+  return pageOfTask(server, runId, alert && !alert.taskId ? "" : taskId, mapIndex);
 }
 
 const airflowRunType = (type: string): string => (type === "ASSET" ? "asset_triggered" : type.toLowerCase());

@@ -1,22 +1,53 @@
+import type { UploadedCode } from "../../sdk/contract/code.js";
+import { CodeCache } from "./code/cache.js";
+import { type PutPiece, uploadCode } from "./code/transfer.js";
 import { FolderContents, type FolderState } from "./loading/folder-contents.js";
-import { Inspector } from "./loading/inspector.js";
-import { checkFolder, listDagFiles } from "./loading/scan.js";
+import { FolderLoader } from "./loading/folder-loader.js";
+import { checkFolder, scanFolder } from "./loading/scan.js";
+import { LazyPython } from "./python.js";
 import { Watchdog } from "./supervision/watchdog.js";
 
 export { importDags } from "./loading/dag-file.js";
 
-/** Loads a dags folder once, in child processes, with no server. */
-export async function loadFolder(dir: string): Promise<Pick<FolderState, "definitions" | "importErrors">> {
+export interface LoadedFolder extends FolderState {
+  /** The files that changed while they were being loaded. */
+  changing: string[];
+  upload(digests: string[], put: PutPiece): Promise<Record<string, UploadedCode>>;
+}
+
+/** Loads a dags folder once, in child processes, with no server. Its code is kept until `use` has ended. */
+export async function withFolder<Result>(
+  dir: string,
+  use: (loaded: LoadedFolder) => Result | Promise<Result>,
+): Promise<Result> {
   const folder = checkFolder(dir);
   const contents = new FolderContents(folder);
   const watchdog = new Watchdog();
-  await new Promise<void>((resolve) => {
-    new Inspector(folder, listDagFiles(folder), watchdog, {
-      inspected: (path, inspection) => contents.update(path, inspection),
-      settled: (slow) => slow.length === 0 && resolve(),
+  const python = new LazyPython({ watchdog });
+  try {
+    const cache = new CodeCache(`${watchdog.scratchPrefix}code`);
+    const scan = scanFolder(folder);
+    const changing: string[] = [];
+    await new Promise<void>((resolve) => {
+      new FolderLoader(watchdog, cache, python).load(scan, scan.files, {
+        loaded(path, loaded) {
+          contents.update(path, loaded);
+          if ("dags" in loaded && loaded.overtaken) changing.push(path);
+        },
+        settled: (slow) => slow.length === 0 && resolve(),
+      });
     });
-  });
-  watchdog.close();
-  const { definitions, importErrors } = contents.state();
-  return { definitions, importErrors };
+    return await use({
+      ...contents.state(),
+      changing,
+      upload: (digests, put) => uploadCode(cache, folder, digests, put),
+    });
+  } finally {
+    await python.close();
+    watchdog.close();
+  }
+}
+
+export function loadFolder(dir: string): Promise<Pick<FolderState, "definitions" | "importErrors">> {
+  return withFolder(dir, ({ definitions, importErrors }) => ({ definitions, importErrors }));
 }

@@ -3,27 +3,19 @@ import type { Socket } from "node:net";
 import type { ErrorCode, Json, Manifest, Outcome, Progress, TaskRequest } from "../../sdk/contract/index.js";
 import { fromWire, toWire } from "../../sdk/contract/wire.js";
 import type { AttemptDetails, Job, StopReason } from "../../sdk/worker/executor.js";
+import type { CodeCopy } from "./code/cache.js";
+import type { UsedFile } from "./code/capture.js";
+import type { Stamps } from "./loading/stamps.js";
 
 export const CHANNEL_FD = 3;
 
-/** One of the user's own source files, as it was when it was loaded. */
-export interface CompiledModule {
-  path: string;
-  code: string;
-  /** The paths of the user's own files that it imports, by specifier. */
-  links: Record<string, string>;
+/** The code that a task runs. */
+export interface DagSource extends CodeCopy {
+  /** The dags folder or, on a worker that has none, its working directory. Paths that mean data start there. */
+  liveFolder: string;
+  /** The cache of compiled modules. */
+  compiled: string;
 }
-
-/** A DAG file and all its helpers, so that it runs the same whatever has happened on disk since. */
-export interface Snapshot {
-  /** The dags folder, which the worker adds. */
-  folder?: string;
-  entry: string;
-  modules: CompiledModule[];
-}
-
-/** The state of files on disk, by path. When one differs, what was loaded from them is out of date. */
-export type Stamps = Record<string, string>;
 
 export interface FoundDag {
   manifest: Manifest;
@@ -36,15 +28,15 @@ export interface FoundDag {
 
 export type Inspection = { stamps: Stamps } & (
   | { error: string; hangs?: boolean }
-  | { dags: FoundDag[]; snapshot: Snapshot }
+  | { dags: FoundDag[]; entry: string; files: UsedFile[] }
 );
 
 export type ToChild =
-  | { type: "inspect"; path: string; folder: string }
-  /** `snapshot` comes with the first job of each file. */
-  | { type: "run"; job: Job; file?: string; snapshot?: Snapshot }
+  | { type: "inspect"; path: string; folder: string; compiled: string }
+  /** `source` comes with the first job of each digest. */
+  | { type: "run"; job: Job; digest?: string; source?: DagSource }
   /** Answered with `ready`. */
-  | { type: "load"; file: string; snapshot: Snapshot }
+  | { type: "load"; source: DagSource }
   | { type: "abort"; reason: StopReason }
   | { type: "reply"; id: number; value?: Json; error?: { code: ErrorCode; message: string } };
 
@@ -53,7 +45,7 @@ export type FromChild =
   /** The file being inspected depends on this one. Sent before it runs, since it may never return. */
   | { type: "reading"; stamps: Stamps }
   | { type: "inspected"; inspection: Inspection }
-  /** The snapshot has been loaded, and the job starts. */
+  /** The code has been loaded, and the job starts. */
   | { type: "loaded" }
   | { type: "mask"; secret: string }
   | { type: "describe"; details: AttemptDetails }
@@ -64,8 +56,11 @@ export type FromChild =
   | { type: "stopping" }
   /** Output or an error of a task that has already ended. After an error the process is not used again. */
   | { type: "stray"; owner: string; text: string; fatal: boolean }
-  /** `spawned`: it has started other processes. `dirty`: what it left behind would disturb the next task. */
-  | { type: "done"; outcome: Outcome; ms: number; spawned: boolean; dirty: boolean };
+  /**
+   * `spawned`: it has started other processes. `dirty`: what it left behind would disturb the next task.
+   * `kept`: the processes that it keeps for later tasks.
+   */
+  | { type: "done"; outcome: Outcome; ms: number; spawned: boolean; dirty: boolean; kept: number[] };
 
 const LENGTH_BYTES = 4;
 

@@ -4,7 +4,8 @@ import { DEFAULT_GRACE_MS, type WorkerSettings } from "../../sdk/worker/connecte
 import { FolderWorker } from "./folder-worker.js";
 import { WorkerRecord } from "./supervision/worker-record.js";
 
-export type ToSupervised = { type: "connect"; settings: WorkerSettings; records: string } | { type: "stop" };
+export type ToSupervised =
+  { type: "connect"; settings: WorkerSettings; records: string; credentials: string[] } | { type: "stop" };
 export type FromSupervised = { type: "registered" } | { type: "refused"; code: ErrorCode; message: string };
 
 const [id = "", dags] = process.argv.slice(2);
@@ -29,6 +30,7 @@ process.stderr.on("error", () => {});
 const worker = new FolderWorker({
   id,
   dags,
+  source: "the server's folder",
   notice: (text) => process.stderr.write(text),
   onGroups(latest) {
     groups = latest;
@@ -40,7 +42,7 @@ process.on("message", (message: ToSupervised) => {
   if (message.type === "stop") return stop();
   record = new WorkerRecord(message.records, id);
   record.write([process.pid, ...groups]);
-  const { registered, refused } = worker.connect(message.settings);
+  const { registered, refused } = worker.connect(message.settings, message.credentials);
   void registered.then(() => tell({ type: "registered" }));
   return refused.then(({ code, message }) => {
     tell({ type: "refused", code, message });

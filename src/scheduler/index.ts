@@ -112,6 +112,9 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
     onLeadership: (listener) => subscribe(leadershipListeners, listener),
 
     register: (definition, caller) => loop.submit(({ registration }) => registration.register(definition, caller)),
+    deploy: (publication, caller) => loop.submit(({ deploys }) => deploys.publish(publication, caller)),
+    pin: (dagId, version, caller) => loop.submit(({ deploys }) => deploys.pin(dagId, version, caller)),
+    pruneCode: (prunable) => loop.submit(({ deploys }) => deploys.pruneCode(prunable)),
     setPaused: (dagId, paused, caller) =>
       loop.submit(commands.setPaused(dagId, paused, caller)).then((row) => ({ ...row })),
     async deleteDag(dagId, caller) {

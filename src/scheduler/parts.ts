@@ -4,9 +4,11 @@ import { Alerts } from "./alerts/alerts.js";
 import { Outbox } from "./alerts/outbox.js";
 import { AssetEvents } from "./catalog/asset-events.js";
 import { Catalog } from "./catalog/catalog.js";
+import { Deploys } from "./catalog/deploys.js";
 import { Hosts } from "./catalog/hosts.js";
 import { ImportErrors } from "./catalog/import-errors.js";
 import { Registration } from "./catalog/registration.js";
+import { VersionRegistry } from "./catalog/version-registry.js";
 import { Dispatcher } from "./dispatch/dispatcher.js";
 import { Parser } from "./dispatch/parser.js";
 import { Routing } from "./dispatch/routing.js";
@@ -64,7 +66,9 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   const importErrors = new ImportErrors(pass, storedErrors);
   const hosts = new Hosts(pass, catalog, importErrors);
   const oneMachine = store.dialect === "sqlite";
-  const registration = new Registration({ pass, catalog, hosts, importErrors, reads: reads.catalog, oneMachine });
+  const registry = new VersionRegistry({ pass, catalog, reads: reads.catalog });
+  const registration = new Registration({ pass, catalog, hosts, importErrors, registry, oneMachine });
+  const deploys = new Deploys({ pass, catalog, hosts, importErrors, registry, reads: reads.catalog });
   const assetEvents = new AssetEvents({ pass, catalog, pieces, schedules: settings.schedules });
 
   const dispatcher = new Dispatcher();
@@ -270,6 +274,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
       watches,
       catalog,
       registration,
+      deploys,
       assetEvents,
       dispatcher,
       workers,

@@ -1,5 +1,6 @@
 // What the API and `runDag` may ask of the scheduler. Instants are milliseconds since the epoch.
 import type { Clock } from "../../sdk/contract/clock.js";
+import type { UploadedCode } from "../../sdk/contract/code.js";
 import type {
   Definition,
   Json,
@@ -249,6 +250,37 @@ export interface WorkerPort {
  * A command resolves after its commit. It rejects with a `DagwireError`, whose code is UNAVAILABLE while this
  * server does not lead or cannot write; the change may then have been stored or not.
  */
+/** A loaded dags folder, as `dagwire deploy` sends it. */
+export interface Publication {
+  name: string;
+  definitions: Definition[];
+  /** By digest. */
+  codes: Record<string, UploadedCode>;
+  /** The files that have nothing in them. */
+  blank: string[];
+}
+
+export interface DeployChange {
+  dagId: string;
+  change: "ADDED" | "CHANGED" | "REMOVED";
+  version: number;
+  pinned: boolean;
+}
+
+export interface DeployOutcome {
+  /** The digests of code that must be uploaded first. Unless this is empty, nothing was done. */
+  lacking: string[];
+  changes: DeployChange[];
+}
+
+export interface PrunableCode {
+  /** Of versions that no run refers to, and that were replaced before the instant `before`. */
+  versionKeys: number[];
+  before: number;
+  /** The digests of code that no version has. */
+  orphans: string[];
+}
+
 export interface Scheduler {
   /** Resolves after the first try for the lease. A standby keeps trying. */
   start(): Promise<void>;
@@ -267,6 +299,10 @@ export interface Scheduler {
   onLeadership(listener: (leading: boolean) => void): () => void;
 
   register(definition: Definition, caller: Caller): Promise<{ dag: DagRow; version: DagVersionRow }>;
+  deploy(publication: Publication, caller: Caller): Promise<DeployOutcome>;
+  /** With null, lifts the pin. */
+  pin(dagId: string, version: number | null, caller: Caller): Promise<DagRow>;
+  pruneCode(prunable: PrunableCode): Promise<void>;
   setPaused(dagId: string, paused: boolean, caller: Caller): Promise<DagRow>;
   /** Refused while the DAG has active runs or a live worker hosts it. */
   deleteDag(dagId: string, caller: Caller): Promise<void>;

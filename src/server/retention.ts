@@ -47,6 +47,7 @@ export async function pruneHistory(
       }
     });
   }
+  await pruneCode({ store, scheduler }, cutoff, signal);
   if (caller)
     await scheduler.write(() => {}, {
       ...caller,
@@ -54,6 +55,18 @@ export async function pruneHistory(
       detail: { before: date.toISOString(), ...pruned },
     });
   return pruned;
+}
+
+/** The code of versions that were replaced before an instant goes once their runs have. */
+async function pruneCode({ store, scheduler }: Parts, before: number, signal?: AbortSignal): Promise<void> {
+  const { code } = store.queries;
+  for await (const key of code.prunableVersions(new Date(before))) {
+    if (signal?.aborted) return;
+    await scheduler.pruneCode({ versionKeys: [key], before, orphans: [] });
+  }
+  const orphans = await code.orphans();
+  while (orphans.length > 0 && !signal?.aborted)
+    await scheduler.pruneCode({ versionKeys: [], before, orphans: orphans.splice(0, RUNS_PER_BATCH) });
 }
 
 /** Keeps pruning what is older than `keepMs`, whenever this server leads. Returns the function that stops it. */

@@ -10,6 +10,7 @@ import { checkFolder } from "../runner/loading/scan.js";
 import type { FromSupervised, ToSupervised } from "../runner/supervised.js";
 import { WorkerRecord } from "../runner/supervision/worker-record.js";
 import type { Logger } from "../scheduler/types.js";
+import { credentialsIn } from "./data-folder.js";
 
 const RECORDS_FOLDER = "workers";
 const FIRST_BACKOFF_MS = 50;
@@ -43,6 +44,7 @@ export interface SupervisedServer {
 export class Supervisor {
   /** The worker's argument, if it has a folder. */
   private readonly folder: string[];
+  private readonly data: string;
   private readonly records: string;
   private readonly concurrency: number | undefined;
   private worker: { process: ChildProcess; exited: Promise<unknown> } | undefined;
@@ -57,6 +59,7 @@ export class Supervisor {
 
   constructor({ dags, data, concurrency }: SupervisorOptions) {
     this.folder = dags === undefined ? [] : [checkFolder(dags)];
+    this.data = data;
     // Process ids mean nothing to another machine or container that shares the data folder.
     this.records = join(data, RECORDS_FOLDER, hostname());
     this.concurrency =
@@ -94,8 +97,13 @@ export class Supervisor {
 
   private introduce(): void {
     if (!this.server) return;
+    const { worker } = this;
     const { url, token } = this.server;
-    this.send({ type: "connect", settings: { url, token, concurrency: this.concurrency }, records: this.records });
+    const { records, concurrency, data } = this;
+    void credentialsIn(data).then((credentials) => {
+      if (this.worker !== worker) return;
+      this.send({ type: "connect", settings: { url, token, concurrency }, records, credentials });
+    });
   }
 
   private spawn(): void {

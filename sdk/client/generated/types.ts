@@ -209,6 +209,8 @@ export type DagFilter = {
   paused?: boolean | null | undefined;
   /** It has gone from the dags folder, or has not. */
   removed?: boolean | null | undefined;
+  /** The scheduler has set it aside, or has not. */
+  quarantined?: boolean | null | undefined;
 };
 
 /** How a schedule gives its times. */
@@ -220,7 +222,11 @@ export type ScheduleKind =
   /** A single run. */
   | 'ONCE'
   /** Only when assets are updated. */
-  | 'ASSETS';
+  | 'ASSETS'
+  /** Intervals that are listed one by one. */
+  | 'INTERVALS'
+  /** A run starts as soon as there is room for one. */
+  | 'CONTINUOUS';
 
 /** The part that a task plays. */
 export type TaskKind =
@@ -244,6 +250,44 @@ export type TaskKind =
   | 'SUB_DAG'
   /** Skips the next tasks in all but the latest run. */
   | 'LATEST_ONLY';
+
+/** What a file is to a DAG. */
+export type CodeFileKind =
+  /** A module, a template or a script. */
+  | 'SOURCE'
+  /** It was read while the DAG loaded. It may hold credentials, so it is stored encrypted and never shown. */
+  | 'DATA'
+  /** A dot-file, such as `.env`. A change to it makes a version, but it is never stored. */
+  | 'PRIVATE';
+
+/** How a file or a DAG has changed. */
+export type Difference =
+  /** It is new. */
+  | 'ADDED'
+  /** It has gone. */
+  | 'REMOVED'
+  /** It is there before and after, and differs. */
+  | 'CHANGED';
+
+/** A loaded dags folder. */
+export type DeployPublishInput = {
+  /** The name of the deploy. */
+  name?: string;
+  /** A list of `{ manifest, builtAt, file, code }`, where `code` is the digest of the files that the DAG uses. */
+  definitions: unknown;
+  /** The code that was lacking, by digest: each has `files`, `pieces`, `commit` and `lockfile`. */
+  codes?: unknown;
+  /** The files that are empty. One that defined a DAG is taken to be half written, which refuses the deploy. */
+  blank?: Array<string> | null | undefined;
+};
+
+/** A piece of a file's contents, or of a list of files. */
+export type CodePieceInput = {
+  /** Up to 131,072 characters. */
+  text: string;
+  /** Whether it is to be encrypted. */
+  sealed?: boolean;
+};
 
 /** What an event tells of. */
 export type EventType =
@@ -804,18 +848,18 @@ export type NextPageFragment = { hasNextPage: boolean, endCursor: string | null 
 
 export type WaitReasonFieldsFragment = { kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null };
 
-export type DagSummaryFieldsFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null };
+export type DagSummaryFieldsFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null };
 
-export type DagVersionSummaryFieldsFragment = { number: number, hash: string, createdAt: string };
+export type DagVersionSummaryFieldsFragment = { number: number, hash: string, commit: string | null, build: string | null, currentAt: string | null, createdAt: string };
 
-export type DagDetailsFieldsFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, version: { paramsSchema: Json | null, resultSchema: Json | null, maxActiveRuns: number, maxActiveTasks: number | null, number: number, hash: string, createdAt: string, tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> }>, groups: Array<{ id: string, parentId: string | null, description: string | null }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null };
+export type DagDetailsFieldsFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, importError: { message: string } | null, version: { paramsSchema: Json | null, resultSchema: Json | null, maxActiveRuns: number, maxActiveTasks: number | null, number: number, hash: string, commit: string | null, build: string | null, currentAt: string | null, createdAt: string, tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> }>, groups: Array<{ id: string, parentId: string | null, description: string | null }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null };
 
 export type GetDagQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type GetDagQuery = { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, version: { paramsSchema: Json | null, resultSchema: Json | null, maxActiveRuns: number, maxActiveTasks: number | null, number: number, hash: string, createdAt: string, tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> }>, groups: Array<{ id: string, parentId: string | null, description: string | null }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null };
+export type GetDagQuery = { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, importError: { message: string } | null, version: { paramsSchema: Json | null, resultSchema: Json | null, maxActiveRuns: number, maxActiveTasks: number | null, number: number, hash: string, commit: string | null, build: string | null, currentAt: string | null, createdAt: string, tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, owner: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> }>, groups: Array<{ id: string, parentId: string | null, description: string | null }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null };
 
 export type ListDagsQueryVariables = Exact<{
   filter?: DagFilter | null | undefined;
@@ -824,7 +868,7 @@ export type ListDagsQueryVariables = Exact<{
 }>;
 
 
-export type ListDagsQuery = { dags: { nodes: Array<{ id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListDagsQuery = { dags: { nodes: Array<{ id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ListDagSignaturesQueryVariables = Exact<{
   first: number;
@@ -841,7 +885,7 @@ export type ListDagVersionsQueryVariables = Exact<{
 }>;
 
 
-export type ListDagVersionsQuery = { dag: { versions: { nodes: Array<{ number: number, hash: string, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type ListDagVersionsQuery = { dag: { versions: { nodes: Array<{ number: number, hash: string, commit: string | null, build: string | null, currentAt: string | null, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type GetNextRunsQueryVariables = Exact<{
   id: string;
@@ -875,21 +919,21 @@ export type RegisterDagMutationVariables = Exact<{
 }>;
 
 
-export type RegisterDagMutation = { dagRegister: { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null, version: { number: number, hash: string, createdAt: string } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type RegisterDagMutation = { dagRegister: { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null, version: { number: number, hash: string, commit: string | null, build: string | null, currentAt: string | null, createdAt: string } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type PauseDagMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type PauseDagMutation = { dagPause: { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type PauseDagMutation = { dagPause: { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type UnpauseDagMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type UnpauseDagMutation = { dagUnpause: { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type UnpauseDagMutation = { dagUnpause: { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type DeleteDagMutationVariables = Exact<{
   id: string;
@@ -897,6 +941,56 @@ export type DeleteDagMutationVariables = Exact<{
 
 
 export type DeleteDagMutation = { dagDelete: { userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type PublishDeployMutationVariables = Exact<{
+  input: DeployPublishInput;
+}>;
+
+
+export type PublishDeployMutation = { deployPublish: { lacking: Array<string> | null, changes: Array<{ dagId: string, change: Difference, version: number, pinned: boolean }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type UploadCodeMutationVariables = Exact<{
+  pieces: Array<CodePieceInput>;
+}>;
+
+
+export type UploadCodeMutation = { deployUpload: { hashes: Array<string> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type PinDagMutationVariables = Exact<{
+  id: string;
+  version: number;
+}>;
+
+
+export type PinDagMutation = { dagPin: { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type UnpinDagMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type UnpinDagMutation = { dagUnpin: { dag: { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type CodeFileFieldsFragment = { path: string, kind: CodeFileKind, size: number | null, text: string | null, hiddenReason: string | null };
+
+export type GetDagSourceQueryVariables = Exact<{
+  id: string;
+  number: number;
+}>;
+
+
+export type GetDagSourceQuery = { dag: { versions: { nodes: Array<{ files: Array<{ path: string, kind: CodeFileKind, size: number | null, text: string | null, hiddenReason: string | null }> }> } } | null };
+
+export type VersionDiffFieldsFragment = { codeCompared: boolean, tasksAdded: Array<string>, tasksRemoved: Array<string>, from: { number: number }, files: Array<{ path: string, change: Difference, patch: string | null, hiddenReason: string | null }>, edgesAdded: Array<{ from: string, to: string }>, edgesRemoved: Array<{ from: string, to: string }>, options: Array<{ taskId: string | null, name: string, before: Json | null, after: Json | null }> };
+
+export type GetDagDiffQueryVariables = Exact<{
+  id: string;
+  number: number;
+  from?: number | null | undefined;
+}>;
+
+
+export type GetDagDiffQuery = { dag: { versions: { nodes: Array<{ diff: { codeCompared: boolean, tasksAdded: Array<string>, tasksRemoved: Array<string>, from: { number: number }, files: Array<{ path: string, change: Difference, patch: string | null, hiddenReason: string | null }>, edgesAdded: Array<{ from: string, to: string }>, edgesRemoved: Array<{ from: string, to: string }>, options: Array<{ taskId: string | null, name: string, before: Json | null, after: Json | null }> } | null }> } } | null };
 
 export type EventFieldsFragment = { type: EventType, cursor: string, at: string, dagId: string, runId: string, state: TaskState, taskId: string | null, mapIndex: number | null, attempt: number | null, progress: { done: number | null, total: number | null, message: string | null } | null };
 

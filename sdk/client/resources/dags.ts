@@ -11,7 +11,14 @@ import { foundDag } from "../values.js";
 export type DagSummary = types.DagSummaryFieldsFragment;
 export type DagDetails = types.DagDetailsFieldsFragment;
 export type DagVersion = types.DagVersionSummaryFieldsFragment;
+export type CodeFile = types.CodeFileFieldsFragment;
+export type VersionDiff = types.VersionDiffFieldsFragment;
 export type DagSignature = NodeOf<types.ListDagSignaturesQuery>;
+
+function foundVersion<Value>(value: Value | null | undefined, id: string, number: number): Value {
+  if (value == null) throw new DagwireError("NOT_FOUND", `DAG "${id}" has no version ${number}.`);
+  return value;
+}
 
 export class DagsResource extends Resource {
   /** Registers a DAG and its sub-DAGs. A DAG with functions also needs a worker that hosts it. */
@@ -43,6 +50,32 @@ export class DagsResource extends Resource {
       const found = await this.api.query(documents.ListDagVersions, { id, ...position }, options);
       return pageOf(foundDag(found, id).versions);
     });
+  }
+
+  /** The local files of a version, by default the current one. Empty if its code is not stored. */
+  async source(dag: string | Dag, options?: CallOptions & { version?: number }): Promise<CodeFile[]> {
+    const id = idOf(dag);
+    const number = options?.version ?? foundDag(await this.get(id, options), id).version.number;
+    const { versions } = foundDag(await this.api.query(documents.GetDagSource, { id, number }, options), id);
+    return foundVersion(versions.nodes[0], id, number).files;
+  }
+
+  /** What changes from one version to another. By default, from the one before the current one to that. */
+  async diff(dag: string | Dag, options?: CallOptions & { from?: number; to?: number }): Promise<VersionDiff> {
+    const id = idOf(dag);
+    const number = options?.to ?? foundDag(await this.get(id, options), id).version.number;
+    const from = options?.from ?? number - 1;
+    const { versions } = foundDag(await this.api.query(documents.GetDagDiff, { id, number, from }, options), id);
+    return foundVersion(foundVersion(versions.nodes[0], id, number).diff, id, from);
+  }
+
+  /** Keeps a DAG at one of its versions, whatever is deployed. */
+  async pin(dag: string | Dag, version: number, options?: CallOptions): Promise<DagSummary> {
+    return (await this.api.mutate(documents.PinDag, { id: idOf(dag), version }, options, "idempotent")).dag;
+  }
+
+  async unpin(dag: string | Dag, options?: CallOptions): Promise<DagSummary> {
+    return (await this.api.mutate(documents.UnpinDag, { id: idOf(dag) }, options, "idempotent")).dag;
   }
 
   /** The data intervals of the next scheduled runs: five, unless `count` says otherwise. */

@@ -42,6 +42,8 @@ const GRANTS: [Rule, ...string[][]][] = [
     fields("Query", "dag dags dagTags dagOwners importErrors runs runStatistics taskInstances approvals xcoms"),
     fields("Query", "backfill backfills pools workers asset assets assetEvents alerts"),
     fields("Run", "dag backfill"),
+    fields("DagVersion", "commit build currentAt codeStored files file diff"),
+    types("CodeFile VersionDiff FileChange OptionChange"),
     ["Subscription.changes", "Mutation.runTokenCreate"],
     listed("Dag ImportError Backfill Asset AssetEvent Alert"),
     types("Schedule Grid GridColumn RunStatistics RunPeriod RunStateCount BackfillProgress Pool Worker Token"),
@@ -53,6 +55,7 @@ const GRANTS: [Rule, ...string[][]][] = [
     types("TriggeredRun TaskChange StaleTask BackfillPreview BackfillInterval"),
   ],
   [unlimited(operator), fields("Query", "connection connections variable variables"), listed("Connection Variable")],
+  [author, fields("Mutation", "deployPublish deployUpload dagPin dagUnpin"), ["DeployChange"]],
   [author, fields("Mutation", "dagRegister dagDelete runsDelete runsImport")],
   [
     unlimited(author),

@@ -321,6 +321,24 @@ export type ChangeKind =
   | 'WORKER'
   | 'XCOM';
 
+export type CodeFile = {
+  hiddenReason?: Maybe<Scalars['String']['output']>;
+  kind: CodeFileKind;
+  path: Scalars['String']['output'];
+  size?: Maybe<Scalars['Int']['output']>;
+  text?: Maybe<Scalars['String']['output']>;
+};
+
+export type CodeFileKind =
+  | 'DATA'
+  | 'PRIVATE'
+  | 'SOURCE';
+
+export type CodePieceInput = {
+  sealed: Scalars['Boolean']['input'];
+  text: Scalars['String']['input'];
+};
+
 export type Connection = {
   description?: Maybe<Scalars['String']['output']>;
   extraKeys: Array<Scalars['String']['output']>;
@@ -386,14 +404,19 @@ export type ConnectionsImportPayload = {
 export type Dag = {
   backfills: BackfillConnection;
   createdAt: Scalars['DateTime']['output'];
+  deploy?: Maybe<Scalars['String']['output']>;
   description?: Maybe<Scalars['String']['output']>;
   file?: Maybe<Scalars['String']['output']>;
   grid: Grid;
   id: Scalars['ID']['output'];
+  importError?: Maybe<ImportError>;
+  latestVersion: DagVersion;
   nextRunAt?: Maybe<Scalars['DateTime']['output']>;
   nextRuns: Array<DataInterval>;
   owner?: Maybe<Scalars['String']['output']>;
   paused: Scalars['Boolean']['output'];
+  pinned: Scalars['Boolean']['output'];
+  quarantine?: Maybe<Scalars['String']['output']>;
   removed: Scalars['Boolean']['output'];
   runs: RunConnection;
   schedule?: Maybe<Schedule>;
@@ -459,12 +482,18 @@ export type DagFilter = {
   ids?: InputMaybe<Array<Scalars['ID']['input']>>;
   owner?: InputMaybe<Scalars['String']['input']>;
   paused?: InputMaybe<Scalars['Boolean']['input']>;
+  quarantined?: InputMaybe<Scalars['Boolean']['input']>;
   removed?: InputMaybe<Scalars['Boolean']['input']>;
   tags?: InputMaybe<Array<Scalars['String']['input']>>;
   text?: InputMaybe<Scalars['String']['input']>;
 };
 
 export type DagPausePayload = {
+  dag?: Maybe<Dag>;
+  userErrors: Array<UserError>;
+};
+
+export type DagPinPayload = {
   dag?: Maybe<Dag>;
   userErrors: Array<UserError>;
 };
@@ -480,10 +509,22 @@ export type DagUnpausePayload = {
   userErrors: Array<UserError>;
 };
 
+export type DagUnpinPayload = {
+  dag?: Maybe<Dag>;
+  userErrors: Array<UserError>;
+};
+
 export type DagVersion = {
+  build?: Maybe<Scalars['String']['output']>;
+  codeStored: Scalars['Boolean']['output'];
+  commit?: Maybe<Scalars['String']['output']>;
   createdAt: Scalars['DateTime']['output'];
+  currentAt?: Maybe<Scalars['DateTime']['output']>;
+  diff?: Maybe<VersionDiff>;
   doc?: Maybe<Scalars['String']['output']>;
   edges: Array<Dependency>;
+  file?: Maybe<CodeFile>;
+  files: Array<CodeFile>;
   groups: Array<TaskGroup>;
   hash: Scalars['String']['output'];
   manifest?: Maybe<Scalars['JSON']['output']>;
@@ -493,6 +534,16 @@ export type DagVersion = {
   paramsSchema?: Maybe<Scalars['JSON']['output']>;
   resultSchema?: Maybe<Scalars['JSON']['output']>;
   tasks: Array<Task>;
+};
+
+
+export type DagVersionDiffArgs = {
+  from?: InputMaybe<Scalars['Int']['input']>;
+};
+
+
+export type DagVersionFileArgs = {
+  path: Scalars['String']['input'];
 };
 
 export type DagVersionConnection = {
@@ -521,6 +572,36 @@ export type Dependency = {
   from: Scalars['ID']['output'];
   to: Scalars['ID']['output'];
 };
+
+export type DeployChange = {
+  change: Difference;
+  dagId: Scalars['ID']['output'];
+  pinned: Scalars['Boolean']['output'];
+  version: Scalars['Int']['output'];
+};
+
+export type DeployPublishInput = {
+  blank?: InputMaybe<Array<Scalars['String']['input']>>;
+  codes?: InputMaybe<Scalars['JSON']['input']>;
+  definitions: Scalars['JSON']['input'];
+  name: Scalars['String']['input'];
+};
+
+export type DeployPublishPayload = {
+  changes?: Maybe<Array<DeployChange>>;
+  lacking?: Maybe<Array<Scalars['String']['output']>>;
+  userErrors: Array<UserError>;
+};
+
+export type DeployUploadPayload = {
+  hashes?: Maybe<Array<Scalars['String']['output']>>;
+  userErrors: Array<UserError>;
+};
+
+export type Difference =
+  | 'ADDED'
+  | 'CHANGED'
+  | 'REMOVED';
 
 export type ErrorCode =
   | 'ABORTED'
@@ -581,6 +662,13 @@ export type EventType =
   | 'RUN_STATE'
   | 'TASK_PROGRESS'
   | 'TASK_STATE';
+
+export type FileChange = {
+  change: Difference;
+  hiddenReason?: Maybe<Scalars['String']['output']>;
+  patch?: Maybe<Scalars['String']['output']>;
+  path: Scalars['String']['output'];
+};
 
 export type Grant = {
   dagIds?: Maybe<Array<Scalars['ID']['output']>>;
@@ -679,8 +767,12 @@ export type Mutation = {
   connectionsImport: ConnectionsImportPayload;
   dagDelete: DagDeletePayload;
   dagPause: DagPausePayload;
+  dagPin: DagPinPayload;
   dagRegister: DagRegisterPayload;
   dagUnpause: DagUnpausePayload;
+  dagUnpin: DagUnpinPayload;
+  deployPublish: DeployPublishPayload;
+  deployUpload: DeployUploadPayload;
   historyPrune: HistoryPrunePayload;
   poolDelete: PoolDeletePayload;
   poolSet: PoolSetPayload;
@@ -770,6 +862,12 @@ export type MutationDagPauseArgs = {
 };
 
 
+export type MutationDagPinArgs = {
+  id: Scalars['ID']['input'];
+  version: Scalars['Int']['input'];
+};
+
+
 export type MutationDagRegisterArgs = {
   builtAt?: InputMaybe<Scalars['DateTime']['input']>;
   manifest: Scalars['JSON']['input'];
@@ -778,6 +876,21 @@ export type MutationDagRegisterArgs = {
 
 export type MutationDagUnpauseArgs = {
   id: Scalars['ID']['input'];
+};
+
+
+export type MutationDagUnpinArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+export type MutationDeployPublishArgs = {
+  input: DeployPublishInput;
+};
+
+
+export type MutationDeployUploadArgs = {
+  pieces: Array<CodePieceInput>;
 };
 
 
@@ -880,6 +993,13 @@ export type MutationVariableSetArgs = {
 export type MutationVariablesImportArgs = {
   overwrite: Scalars['Boolean']['input'];
   text: Scalars['String']['input'];
+};
+
+export type OptionChange = {
+  after?: Maybe<Scalars['JSON']['output']>;
+  before?: Maybe<Scalars['JSON']['output']>;
+  name: Scalars['String']['output'];
+  taskId?: Maybe<Scalars['ID']['output']>;
 };
 
 export type PageInfo = {
@@ -1319,8 +1439,10 @@ export type Schedule = {
 
 export type ScheduleKind =
   | 'ASSETS'
+  | 'CONTINUOUS'
   | 'CRON'
   | 'EVERY'
+  | 'INTERVALS'
   | 'ONCE';
 
 export type SecretSource =
@@ -1647,6 +1769,17 @@ export type VariablesImportPayload = {
   userErrors: Array<UserError>;
 };
 
+export type VersionDiff = {
+  codeCompared: Scalars['Boolean']['output'];
+  edgesAdded: Array<Dependency>;
+  edgesRemoved: Array<Dependency>;
+  files: Array<FileChange>;
+  from: DagVersion;
+  options: Array<OptionChange>;
+  tasksAdded: Array<Scalars['ID']['output']>;
+  tasksRemoved: Array<Scalars['ID']['output']>;
+};
+
 export type Viewer = {
   dagIds?: Maybe<Array<Scalars['ID']['output']>>;
   expiresAt?: Maybe<Scalars['DateTime']['output']>;
@@ -1849,6 +1982,9 @@ export type ResolversTypes = {
   BackfillUnpausePayload: ResolverTypeWrapper<Omit<BackfillUnpausePayload, 'backfill'> & { backfill?: Maybe<ResolversTypes['Backfill']> }>;
   Boolean: ResolverTypeWrapper<Scalars['Boolean']['output']>;
   ChangeKind: ChangeKind;
+  CodeFile: ResolverTypeWrapper<models.CodeFile>;
+  CodeFileKind: CodeFileKind;
+  CodePieceInput: CodePieceInput;
   Connection: ResolverTypeWrapper<models.Connection>;
   ConnectionConnection: ResolverTypeWrapper<models.Page<models.Connection>>;
   ConnectionDeletePayload: ResolverTypeWrapper<ConnectionDeletePayload>;
@@ -1863,8 +1999,10 @@ export type ResolversTypes = {
   DagEdge: ResolverTypeWrapper<Omit<DagEdge, 'node'> & { node: ResolversTypes['Dag'] }>;
   DagFilter: DagFilter;
   DagPausePayload: ResolverTypeWrapper<Omit<DagPausePayload, 'dag'> & { dag?: Maybe<ResolversTypes['Dag']> }>;
+  DagPinPayload: ResolverTypeWrapper<Omit<DagPinPayload, 'dag'> & { dag?: Maybe<ResolversTypes['Dag']> }>;
   DagRegisterPayload: ResolverTypeWrapper<Omit<DagRegisterPayload, 'dag' | 'version'> & { dag?: Maybe<ResolversTypes['Dag']>, version?: Maybe<ResolversTypes['DagVersion']> }>;
   DagUnpausePayload: ResolverTypeWrapper<Omit<DagUnpausePayload, 'dag'> & { dag?: Maybe<ResolversTypes['Dag']> }>;
+  DagUnpinPayload: ResolverTypeWrapper<Omit<DagUnpinPayload, 'dag'> & { dag?: Maybe<ResolversTypes['Dag']> }>;
   DagVersion: ResolverTypeWrapper<models.DagVersion>;
   DagVersionConnection: ResolverTypeWrapper<models.Page<models.DagVersion>>;
   DagVersionEdge: ResolverTypeWrapper<Omit<DagVersionEdge, 'node'> & { node: ResolversTypes['DagVersion'] }>;
@@ -1872,12 +2010,18 @@ export type ResolversTypes = {
   DateRange: DateRange;
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
   Dependency: ResolverTypeWrapper<Dependency>;
+  DeployChange: ResolverTypeWrapper<DeployChange>;
+  DeployPublishInput: DeployPublishInput;
+  DeployPublishPayload: ResolverTypeWrapper<DeployPublishPayload>;
+  DeployUploadPayload: ResolverTypeWrapper<DeployUploadPayload>;
+  Difference: Difference;
   ErrorCode: ErrorCode;
   Event: ResolverTypeWrapper<models.Event>;
   EventBatch: ResolverTypeWrapper<Omit<EventBatch, 'events'> & { events: Array<ResolversTypes['Event']> }>;
   EventFilter: EventFilter;
   EventPage: ResolverTypeWrapper<Omit<EventPage, 'events'> & { events: Array<ResolversTypes['Event']> }>;
   EventType: EventType;
+  FileChange: ResolverTypeWrapper<models.FileChange>;
   Float: ResolverTypeWrapper<Scalars['Float']['output']>;
   Grant: ResolverTypeWrapper<models.Grant>;
   Grid: ResolverTypeWrapper<models.Grid>;
@@ -1896,6 +2040,7 @@ export type ResolversTypes = {
   LogPage: ResolverTypeWrapper<LogPage>;
   MarkState: MarkState;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  OptionChange: ResolverTypeWrapper<OptionChange>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Pool: ResolverTypeWrapper<models.Pool>;
   PoolDeletePayload: ResolverTypeWrapper<PoolDeletePayload>;
@@ -1965,6 +2110,7 @@ export type ResolversTypes = {
   VariableInput: VariableInput;
   VariableSetPayload: ResolverTypeWrapper<VariableSetPayload>;
   VariablesImportPayload: ResolverTypeWrapper<VariablesImportPayload>;
+  VersionDiff: ResolverTypeWrapper<models.VersionDiff>;
   Viewer: ResolverTypeWrapper<Omit<Viewer, 'grants'> & { grants: Array<ResolversTypes['Grant']> }>;
   WaitKind: WaitKind;
   WaitReason: ResolverTypeWrapper<models.WaitReason>;
@@ -2009,6 +2155,8 @@ export type ResolversParentTypes = {
   BackfillProgress: BackfillProgress;
   BackfillUnpausePayload: Omit<BackfillUnpausePayload, 'backfill'> & { backfill?: Maybe<ResolversParentTypes['Backfill']> };
   Boolean: Scalars['Boolean']['output'];
+  CodeFile: models.CodeFile;
+  CodePieceInput: CodePieceInput;
   Connection: models.Connection;
   ConnectionConnection: models.Page<models.Connection>;
   ConnectionDeletePayload: ConnectionDeletePayload;
@@ -2023,8 +2171,10 @@ export type ResolversParentTypes = {
   DagEdge: Omit<DagEdge, 'node'> & { node: ResolversParentTypes['Dag'] };
   DagFilter: DagFilter;
   DagPausePayload: Omit<DagPausePayload, 'dag'> & { dag?: Maybe<ResolversParentTypes['Dag']> };
+  DagPinPayload: Omit<DagPinPayload, 'dag'> & { dag?: Maybe<ResolversParentTypes['Dag']> };
   DagRegisterPayload: Omit<DagRegisterPayload, 'dag' | 'version'> & { dag?: Maybe<ResolversParentTypes['Dag']>, version?: Maybe<ResolversParentTypes['DagVersion']> };
   DagUnpausePayload: Omit<DagUnpausePayload, 'dag'> & { dag?: Maybe<ResolversParentTypes['Dag']> };
+  DagUnpinPayload: Omit<DagUnpinPayload, 'dag'> & { dag?: Maybe<ResolversParentTypes['Dag']> };
   DagVersion: models.DagVersion;
   DagVersionConnection: models.Page<models.DagVersion>;
   DagVersionEdge: Omit<DagVersionEdge, 'node'> & { node: ResolversParentTypes['DagVersion'] };
@@ -2032,10 +2182,15 @@ export type ResolversParentTypes = {
   DateRange: DateRange;
   DateTime: Scalars['DateTime']['output'];
   Dependency: Dependency;
+  DeployChange: DeployChange;
+  DeployPublishInput: DeployPublishInput;
+  DeployPublishPayload: DeployPublishPayload;
+  DeployUploadPayload: DeployUploadPayload;
   Event: models.Event;
   EventBatch: Omit<EventBatch, 'events'> & { events: Array<ResolversParentTypes['Event']> };
   EventFilter: EventFilter;
   EventPage: Omit<EventPage, 'events'> & { events: Array<ResolversParentTypes['Event']> };
+  FileChange: models.FileChange;
   Float: Scalars['Float']['output'];
   Grant: models.Grant;
   Grid: models.Grid;
@@ -2053,6 +2208,7 @@ export type ResolversParentTypes = {
   LabelInput: LabelInput;
   LogPage: LogPage;
   Mutation: Record<PropertyKey, never>;
+  OptionChange: OptionChange;
   PageInfo: PageInfo;
   Pool: models.Pool;
   PoolDeletePayload: PoolDeletePayload;
@@ -2111,6 +2267,7 @@ export type ResolversParentTypes = {
   VariableInput: VariableInput;
   VariableSetPayload: VariableSetPayload;
   VariablesImportPayload: VariablesImportPayload;
+  VersionDiff: models.VersionDiff;
   Viewer: Omit<Viewer, 'grants'> & { grants: Array<ResolversParentTypes['Grant']> };
   WaitReason: models.WaitReason;
   Worker: Worker;
@@ -2320,6 +2477,14 @@ export type BackfillUnpausePayloadResolvers<ContextType = Context, ParentType ex
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
+export type CodeFileResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CodeFile'] = ResolversParentTypes['CodeFile']> = {
+  hiddenReason?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  kind?: Resolver<ResolversTypes['CodeFileKind'], ParentType, ContextType>;
+  path?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  size?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
+  text?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
 export type ConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Connection'] = ResolversParentTypes['Connection']> = {
   description?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   extraKeys?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
@@ -2372,14 +2537,19 @@ export type ConnectionsImportPayloadResolvers<ContextType = Context, ParentType 
 export type DagResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Dag'] = ResolversParentTypes['Dag']> = {
   backfills?: Resolver<ResolversTypes['BackfillConnection'], ParentType, ContextType, RequireFields<DagBackfillsArgs, 'first'>>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  deploy?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   description?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   file?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   grid?: Resolver<ResolversTypes['Grid'], ParentType, ContextType, RequireFields<DagGridArgs, 'first' | 'order'>>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  importError?: Resolver<Maybe<ResolversTypes['ImportError']>, ParentType, ContextType>;
+  latestVersion?: Resolver<ResolversTypes['DagVersion'], ParentType, ContextType>;
   nextRunAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   nextRuns?: Resolver<Array<ResolversTypes['DataInterval']>, ParentType, ContextType, RequireFields<DagNextRunsArgs, 'first'>>;
   owner?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   paused?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  pinned?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  quarantine?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   removed?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   runs?: Resolver<ResolversTypes['RunConnection'], ParentType, ContextType, RequireFields<DagRunsArgs, 'first' | 'order'>>;
   schedule?: Resolver<Maybe<ResolversTypes['Schedule']>, ParentType, ContextType>;
@@ -2411,6 +2581,11 @@ export type DagPausePayloadResolvers<ContextType = Context, ParentType extends R
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
+export type DagPinPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DagPinPayload'] = ResolversParentTypes['DagPinPayload']> = {
+  dag?: Resolver<Maybe<ResolversTypes['Dag']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
 export type DagRegisterPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DagRegisterPayload'] = ResolversParentTypes['DagRegisterPayload']> = {
   dag?: Resolver<Maybe<ResolversTypes['Dag']>, ParentType, ContextType>;
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
@@ -2422,10 +2597,22 @@ export type DagUnpausePayloadResolvers<ContextType = Context, ParentType extends
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
+export type DagUnpinPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DagUnpinPayload'] = ResolversParentTypes['DagUnpinPayload']> = {
+  dag?: Resolver<Maybe<ResolversTypes['Dag']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
 export type DagVersionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DagVersion'] = ResolversParentTypes['DagVersion']> = {
+  build?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  codeStored?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  commit?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  currentAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  diff?: Resolver<Maybe<ResolversTypes['VersionDiff']>, ParentType, ContextType, Partial<DagVersionDiffArgs>>;
   doc?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   edges?: Resolver<Array<ResolversTypes['Dependency']>, ParentType, ContextType>;
+  file?: Resolver<Maybe<ResolversTypes['CodeFile']>, ParentType, ContextType, RequireFields<DagVersionFileArgs, 'path'>>;
+  files?: Resolver<Array<ResolversTypes['CodeFile']>, ParentType, ContextType>;
   groups?: Resolver<Array<ResolversTypes['TaskGroup']>, ParentType, ContextType>;
   hash?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   manifest?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
@@ -2463,6 +2650,24 @@ export type DependencyResolvers<ContextType = Context, ParentType extends Resolv
   to?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
 };
 
+export type DeployChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DeployChange'] = ResolversParentTypes['DeployChange']> = {
+  change?: Resolver<ResolversTypes['Difference'], ParentType, ContextType>;
+  dagId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  pinned?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  version?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type DeployPublishPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DeployPublishPayload'] = ResolversParentTypes['DeployPublishPayload']> = {
+  changes?: Resolver<Maybe<Array<ResolversTypes['DeployChange']>>, ParentType, ContextType>;
+  lacking?: Resolver<Maybe<Array<ResolversTypes['String']>>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
+export type DeployUploadPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DeployUploadPayload'] = ResolversParentTypes['DeployUploadPayload']> = {
+  hashes?: Resolver<Maybe<Array<ResolversTypes['String']>>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
 export type EventResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Event'] = ResolversParentTypes['Event']> = {
   at?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   attempt?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
@@ -2485,6 +2690,13 @@ export type EventPageResolvers<ContextType = Context, ParentType extends Resolve
   cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   events?: Resolver<Array<ResolversTypes['Event']>, ParentType, ContextType>;
   hasMore?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
+export type FileChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['FileChange'] = ResolversParentTypes['FileChange']> = {
+  change?: Resolver<ResolversTypes['Difference'], ParentType, ContextType>;
+  hiddenReason?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  patch?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  path?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
 };
 
 export type GrantResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Grant'] = ResolversParentTypes['Grant']> = {
@@ -2561,8 +2773,12 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   connectionsImport?: Resolver<ResolversTypes['ConnectionsImportPayload'], ParentType, ContextType, RequireFields<MutationConnectionsImportArgs, 'overwrite' | 'text'>>;
   dagDelete?: Resolver<ResolversTypes['DagDeletePayload'], ParentType, ContextType, RequireFields<MutationDagDeleteArgs, 'id'>>;
   dagPause?: Resolver<ResolversTypes['DagPausePayload'], ParentType, ContextType, RequireFields<MutationDagPauseArgs, 'id'>>;
+  dagPin?: Resolver<ResolversTypes['DagPinPayload'], ParentType, ContextType, RequireFields<MutationDagPinArgs, 'id' | 'version'>>;
   dagRegister?: Resolver<ResolversTypes['DagRegisterPayload'], ParentType, ContextType, RequireFields<MutationDagRegisterArgs, 'manifest'>>;
   dagUnpause?: Resolver<ResolversTypes['DagUnpausePayload'], ParentType, ContextType, RequireFields<MutationDagUnpauseArgs, 'id'>>;
+  dagUnpin?: Resolver<ResolversTypes['DagUnpinPayload'], ParentType, ContextType, RequireFields<MutationDagUnpinArgs, 'id'>>;
+  deployPublish?: Resolver<ResolversTypes['DeployPublishPayload'], ParentType, ContextType, RequireFields<MutationDeployPublishArgs, 'input'>>;
+  deployUpload?: Resolver<ResolversTypes['DeployUploadPayload'], ParentType, ContextType, RequireFields<MutationDeployUploadArgs, 'pieces'>>;
   historyPrune?: Resolver<ResolversTypes['HistoryPrunePayload'], ParentType, ContextType, RequireFields<MutationHistoryPruneArgs, 'before' | 'dryRun'>>;
   poolDelete?: Resolver<ResolversTypes['PoolDeletePayload'], ParentType, ContextType, RequireFields<MutationPoolDeleteArgs, 'name'>>;
   poolSet?: Resolver<ResolversTypes['PoolSetPayload'], ParentType, ContextType, RequireFields<MutationPoolSetArgs, 'input' | 'name'>>;
@@ -2581,6 +2797,13 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   variableDelete?: Resolver<ResolversTypes['VariableDeletePayload'], ParentType, ContextType, RequireFields<MutationVariableDeleteArgs, 'key'>>;
   variableSet?: Resolver<ResolversTypes['VariableSetPayload'], ParentType, ContextType, RequireFields<MutationVariableSetArgs, 'input' | 'key'>>;
   variablesImport?: Resolver<ResolversTypes['VariablesImportPayload'], ParentType, ContextType, RequireFields<MutationVariablesImportArgs, 'overwrite' | 'text'>>;
+};
+
+export type OptionChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['OptionChange'] = ResolversParentTypes['OptionChange']> = {
+  after?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  before?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  taskId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
 };
 
 export type PageInfoResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PageInfo'] = ResolversParentTypes['PageInfo']> = {
@@ -2983,6 +3206,17 @@ export type VariablesImportPayloadResolvers<ContextType = Context, ParentType ex
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
+export type VersionDiffResolvers<ContextType = Context, ParentType extends ResolversParentTypes['VersionDiff'] = ResolversParentTypes['VersionDiff']> = {
+  codeCompared?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  edgesAdded?: Resolver<Array<ResolversTypes['Dependency']>, ParentType, ContextType>;
+  edgesRemoved?: Resolver<Array<ResolversTypes['Dependency']>, ParentType, ContextType>;
+  files?: Resolver<Array<ResolversTypes['FileChange']>, ParentType, ContextType>;
+  from?: Resolver<ResolversTypes['DagVersion'], ParentType, ContextType>;
+  options?: Resolver<Array<ResolversTypes['OptionChange']>, ParentType, ContextType>;
+  tasksAdded?: Resolver<Array<ResolversTypes['ID']>, ParentType, ContextType>;
+  tasksRemoved?: Resolver<Array<ResolversTypes['ID']>, ParentType, ContextType>;
+};
+
 export type ViewerResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Viewer'] = ResolversParentTypes['Viewer']> = {
   dagIds?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType>;
   expiresAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
@@ -3069,6 +3303,7 @@ export type Resolvers<ContextType = Context> = {
   BackfillPreview?: BackfillPreviewResolvers<ContextType>;
   BackfillProgress?: BackfillProgressResolvers<ContextType>;
   BackfillUnpausePayload?: BackfillUnpausePayloadResolvers<ContextType>;
+  CodeFile?: CodeFileResolvers<ContextType>;
   Connection?: ConnectionResolvers<ContextType>;
   ConnectionConnection?: ConnectionConnectionResolvers<ContextType>;
   ConnectionDeletePayload?: ConnectionDeletePayloadResolvers<ContextType>;
@@ -3081,17 +3316,23 @@ export type Resolvers<ContextType = Context> = {
   DagDeletePayload?: DagDeletePayloadResolvers<ContextType>;
   DagEdge?: DagEdgeResolvers<ContextType>;
   DagPausePayload?: DagPausePayloadResolvers<ContextType>;
+  DagPinPayload?: DagPinPayloadResolvers<ContextType>;
   DagRegisterPayload?: DagRegisterPayloadResolvers<ContextType>;
   DagUnpausePayload?: DagUnpausePayloadResolvers<ContextType>;
+  DagUnpinPayload?: DagUnpinPayloadResolvers<ContextType>;
   DagVersion?: DagVersionResolvers<ContextType>;
   DagVersionConnection?: DagVersionConnectionResolvers<ContextType>;
   DagVersionEdge?: DagVersionEdgeResolvers<ContextType>;
   DataInterval?: DataIntervalResolvers<ContextType>;
   DateTime?: GraphQLScalarType;
   Dependency?: DependencyResolvers<ContextType>;
+  DeployChange?: DeployChangeResolvers<ContextType>;
+  DeployPublishPayload?: DeployPublishPayloadResolvers<ContextType>;
+  DeployUploadPayload?: DeployUploadPayloadResolvers<ContextType>;
   Event?: EventResolvers<ContextType>;
   EventBatch?: EventBatchResolvers<ContextType>;
   EventPage?: EventPageResolvers<ContextType>;
+  FileChange?: FileChangeResolvers<ContextType>;
   Grant?: GrantResolvers<ContextType>;
   Grid?: GridResolvers<ContextType>;
   GridColumn?: GridColumnResolvers<ContextType>;
@@ -3103,6 +3344,7 @@ export type Resolvers<ContextType = Context> = {
   Label?: LabelResolvers<ContextType>;
   LogPage?: LogPageResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
+  OptionChange?: OptionChangeResolvers<ContextType>;
   PageInfo?: PageInfoResolvers<ContextType>;
   Pool?: PoolResolvers<ContextType>;
   PoolDeletePayload?: PoolDeletePayloadResolvers<ContextType>;
@@ -3150,6 +3392,7 @@ export type Resolvers<ContextType = Context> = {
   VariableEdge?: VariableEdgeResolvers<ContextType>;
   VariableSetPayload?: VariableSetPayloadResolvers<ContextType>;
   VariablesImportPayload?: VariablesImportPayloadResolvers<ContextType>;
+  VersionDiff?: VersionDiffResolvers<ContextType>;
   Viewer?: ViewerResolvers<ContextType>;
   WaitReason?: WaitReasonResolvers<ContextType>;
   Worker?: WorkerResolvers<ContextType>;

@@ -40,6 +40,7 @@ export const dags: Resolvers = {
   Dag: {
     description: (dag) => decode(dag.description),
     owner: (dag) => decode(dag.owner),
+    quarantine: (dag) => decode(dag.quarantine),
     file: (dag) => decode(dag.file),
     tags: async (dag, _, context) => (await manifestOf(dag, context)).tags ?? [],
     timezone: async (dag, _, context) => (await manifestOf(dag, context)).timezone,

@@ -5,6 +5,7 @@ import { approvals } from "./approvals.js";
 import { assets } from "./assets.js";
 import { backfills } from "./backfills.js";
 import { capacity } from "./capacity.js";
+import { code } from "./code/index.js";
 import { dags } from "./dags.js";
 import { definitions } from "./definitions.js";
 import { grid } from "./grid.js";
@@ -25,6 +26,7 @@ export const resolvers: Resolvers[] = [
   assets,
   backfills,
   capacity,
+  code,
   dags,
   definitions,
   grid,

@@ -1,10 +1,14 @@
 // What stands behind each GraphQL type. A field with no resolver is read from the property of its name.
 
+import type { CodeFile } from "../../../sdk/contract/code.js";
 import type { Manifest, TaskState } from "../../../sdk/contract/index.js";
 import type { RunView } from "../../scheduler/types.js";
 import type { AttemptRow, PoolRow } from "../../store/generated/rows.js";
+import type { Version } from "../../store/versions.js";
+import type { ManifestDiff } from "./code/manifest-diff.js";
 import type { PageInfo } from "./reads/page.js";
 
+export type { CodeFile } from "../../../sdk/contract/code.js";
 export type { TaskSpec as Task } from "../../../sdk/contract/index.js";
 export type { RunView as Run, WaitReason } from "../../scheduler/types.js";
 export type { ConnectionView as Connection } from "../../secrets/index.js";
@@ -41,6 +45,15 @@ export interface GridColumn {
 export type Schedule = Manifest & Required<Pick<Manifest, "schedule">>;
 
 export type Attempt = Omit<AttemptRow, "outcome" | "endedAt"> & { outcome: string | null; endedAt: number | null };
+
+export type VersionDiff = ManifestDiff & { from: Version; to: Version };
+
+/** One of the two versions may lack the file. */
+export interface FileChange {
+  path: string;
+  before?: CodeFile;
+  after?: CodeFile;
+}
 
 export type Pool = PoolRow & { used?: number; waiting?: number };
 

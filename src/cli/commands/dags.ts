@@ -7,6 +7,7 @@ import { errorsText } from "../folder.js";
 import { names, wholeNumber } from "../inputs.js";
 import { listCommand } from "../lists.js";
 import { brief, fields, instant, report, sections, table } from "../output.js";
+import { versionCommands } from "../versions.js";
 import { triggerCommand } from "./trigger.js";
 
 function scheduleOf({ schedule }: DagSummary): string {
@@ -23,8 +24,9 @@ function scheduleOf({ schedule }: DagSummary): string {
   return [times[kind], assets.length > 0 && `assets: ${assets.join(", ")}`].filter(Boolean).join(" or ");
 }
 
-function statusOf({ removed, paused }: DagSummary): string {
-  return removed ? "removed" : paused ? "paused" : "active";
+function statusOf({ removed, quarantine, paused, pinned }: DagSummary): string {
+  const status = removed ? "removed" : quarantine !== null ? "quarantined" : paused ? "paused" : "active";
+  return pinned ? `${status}, pinned` : status;
 }
 
 /** What a person needs in order to write `--params`. `--json` gives the whole schema. */
@@ -52,13 +54,18 @@ function describe(dag: DagDetails): string {
       DAG: dag.id,
       Description: dag.description,
       Status: statusOf(dag),
+      Quarantine: dag.quarantine,
       Schedule: scheduleOf(dag),
       "Time zone": dag.timezone,
       "Next run": instant(dag.nextRunAt),
       Owner: dag.owner,
       Tags: dag.tags,
       File: dag.file,
+      Deploy: dag.deploy,
       Version: dag.version.number,
+      Commit: dag.version.commit,
+      Build: dag.version.build,
+      "Import error": dag.importError?.message,
     }),
     paramsText(dag.version.paramsSchema),
     table(dag.version.tasks, {
@@ -71,7 +78,7 @@ function describe(dag: DagDetails): string {
 }
 
 export function register(program: Command): void {
-  const dags = program.command("dags").description("list, inspect, trigger and pause DAGs");
+  const dags = program.command("dags").description("list, inspect, trigger, pause and pin DAGs");
 
   listCommand(
     dags,
@@ -126,17 +133,7 @@ export function register(program: Command): void {
     },
   ).option("--count <count>", "how many", wholeNumber, 5);
 
-  listCommand(
-    dags,
-    {
-      usage: "versions <dag>",
-      description: "list a DAG's versions",
-      empty: "No versions.",
-      history: true,
-      fetch: (client, _, id) => client.dags.versions(id),
-    },
-    { version: ({ number }) => number, hash: ({ hash }) => hash, created: ({ createdAt }) => instant(createdAt) },
-  );
+  versionCommands(dags);
 
   apiCommand(dags, "errors", "show the files that failed to load", async (client, flags) => {
     const errors = await client.dags.importErrors().toArray();

@@ -169,6 +169,8 @@ export type DagFilter = {
   paused?: boolean | null | undefined;
   /** It has gone from the dags folder, or has not. */
   removed?: boolean | null | undefined;
+  /** The scheduler has set it aside, or has not. */
+  quarantined?: boolean | null | undefined;
 };
 
 /** How a schedule gives its times. */
@@ -180,7 +182,11 @@ export type ScheduleKind =
   /** A single run. */
   | 'ONCE'
   /** Only when assets are updated. */
-  | 'ASSETS';
+  | 'ASSETS'
+  /** Intervals that are listed one by one. */
+  | 'INTERVALS'
+  /** A run starts as soon as there is room for one. */
+  | 'CONTINUOUS';
 
 /** The part that a task plays. */
 export type TaskKind =

@@ -1,63 +1,44 @@
 // A process that loads DAG files, one after another, to learn what they define.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { realpathSync } from "node:fs";
 import { buildListeners } from "../../../sdk/authoring/dag.js";
 import type { Dag } from "../../../sdk/task/dag.js";
 import { withSubDags } from "../../../sdk/worker/hosted.js";
 import { checkExported, describeLoadError, exportedDags } from "../loading/dag-file.js";
 import { Linker } from "../loading/linker.js";
-import { stampOf } from "../loading/stamps.js";
-import type { FoundDag, Inspection, Stamps } from "../messages.js";
+import { realPathOf } from "../loading/stamps.js";
+import type { FoundDag, Inspection } from "../messages.js";
 import { listen, send } from "./channel.js";
-import { watchReads } from "./data-files.js";
+import { TracedModules } from "./traced-modules.js";
 // Loaded here, so that its time is not held against the first file.
 import "../../../sdk/index.js";
 
 /** Fails the file whose code is running. For a file that has already been loaded it does nothing. */
 const failFile = new AsyncLocalStorage<(error: unknown) => void>();
 const origins = new WeakMap<Dag, string>();
-const stamps = new Map<string, string>();
-/** Where modules that could not be found would be. Any file that fails may have failed for want of one. */
-const sought = new Set<string>();
-
-/** The data files in the dags folder that each module read as it ran, and those of the module that runs now. */
-const dataOf = new Map<string, string[]>();
-const reads = new Set<string>();
-let folders: string[] = [];
 
 /** The id of a DAG that each module built as it ran, and of one that the module that runs now has built. */
 const builtBy = new Map<string, string | undefined>();
 let built: string | undefined;
 let failCurrentFile: ((error: unknown) => void) | undefined;
 
-const linker = new Linker({
-  dependsOn(path) {
-    const stamp = stamps.get(path) ?? stampOf(path);
-    stamps.set(path, stamp);
-    send({ type: "reading", stamps: { [path]: stamp } });
-  },
-  missing: (path) => sought.add(path),
+const modules = new TracedModules({
+  reading: (stamps) => send({ type: "reading", stamps }),
   evaluated(path, exports) {
-    dataOf.set(path, [...reads]);
-    reads.clear();
     builtBy.set(path, built);
     built = undefined;
     for (const dag of exportedDags(exports)) if (!origins.has(dag)) origins.set(dag, path);
   },
 });
+const linker = new Linker(modules);
 
-function stampsOf(entry: string, others: string[] = []): Stamps {
-  const paths = [...linker.reachedFrom(entry).flatMap((path) => [path, ...(dataOf.get(path) ?? [])]), ...others];
-  return Object.fromEntries(paths.map((path) => [path, stamps.get(path) ?? stampOf(path)]));
-}
-
-async function inspect(path: string, folder: string): Promise<Inspection> {
-  let entry = path;
-  reads.clear();
+async function inspect(path: string): Promise<Inspection> {
+  const entry = realPathOf(path);
   built = undefined;
+  // A helper that remembers what it read would hide that file from its next importer.
+  const { readers } = modules;
+  if (readers.size > 0) linker.forget((module) => modules.reachedFrom(module).some((other) => readers.has(other)));
+  readers.clear();
   try {
-    folders = [folder, realpathSync(folder)];
-    entry = realpathSync(path);
     const exports = await new Promise((resolve, reject) => {
       failCurrentFile = reject;
       // The immediate lets a promise that the file left rejected be noticed first.
@@ -72,21 +53,18 @@ async function inspect(path: string, folder: string): Promise<Inspection> {
       }),
     );
     if (dags.length === 0) checkExported(builtBy.get(entry) ?? built, exports);
-    const snapshot = dags.length > 0 ? linker.snapshot(entry) : { entry, modules: [] };
-    return { dags, snapshot, stamps: stampsOf(entry) };
+    return { dags, entry, ...modules.usedBy(modules.reachedFrom(entry, dags.length > 0)) };
   } catch (error) {
-    return { error: describeLoadError(error), stamps: stampsOf(entry, [...sought, ...reads]) };
+    return { error: describeLoadError(error), stamps: modules.usedBy(modules.reachedFrom(entry)).stamps };
   }
 }
 
-watchReads((path) => {
-  const inFolder = folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
-  if (inFolder && !stamps.has(path) && !path.includes("/node_modules/")) reads.add(path);
-});
 buildListeners.add((dag) => {
   if (failFile.getStore() === failCurrentFile) built ??= dag.id;
 });
 process.on("uncaughtException", (error) => failFile.getStore()?.(error));
 listen(async (message) => {
-  if (message.type === "inspect") send({ type: "inspected", inspection: await inspect(message.path, message.folder) });
+  if (message.type !== "inspect") return;
+  modules.places = message;
+  send({ type: "inspected", inspection: await inspect(message.path) });
 });

@@ -1,22 +1,25 @@
 // A process that runs tasks, one at a time.
 
 import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
 import { steadyClock } from "../../../sdk/contract/clock.js";
 import { DagwireError, type Json, type Outcome } from "../../../sdk/contract/index.js";
 import type { Dag } from "../../../sdk/task/dag.js";
-import { AttemptExecution } from "../../../sdk/worker/execute.js";
+import { AttemptExecution, type AttemptHost } from "../../../sdk/worker/execute.js";
 import type { AttemptChannel, Job } from "../../../sdk/worker/executor.js";
 import { withSubDags } from "../../../sdk/worker/hosted.js";
 import { attemptClosed, failure, outcomeOfError } from "../../../sdk/worker/outcomes.js";
 import { hasMissedDriver } from "../../operators/drivers.js";
 import { operatorRuntime } from "../../operators/index.js";
+import { keptProcesses } from "../../operators/python/kept.js";
 import { describeLoadError, exportedDags } from "../loading/dag-file.js";
 import { Linker } from "../loading/linker.js";
-import type { FromChild, Snapshot, ToChild } from "../messages.js";
+import type { DagSource, FromChild, ToChild } from "../messages.js";
 import { SCRATCH_VARIABLE } from "../supervision/scratch.js";
 import { attributeEffects, type Owner, owners, writeOutput } from "./attribution.js";
 import { listen, send } from "./channel.js";
 import { keepEnvironment, restoreProcessState, watchProcessState } from "./process-state.js";
+import { StoredModules } from "./stored-modules.js";
 // Every DAG file needs it, and a spare process has time to load it before its first task.
 import "../../../sdk/index.js";
 
@@ -28,20 +31,19 @@ const NOT_WORK = ["PipeWrap", "Immediate", "ProcessWrap"];
 const scratchPrefix = process.env[SCRATCH_VARIABLE] as string;
 delete process.env[SCRATCH_VARIABLE];
 
-const sharedLinker = new Linker();
-const dagsByFile = new Map<string, Map<string, Dag>>();
+const modules = new StoredModules();
+const linker = new Linker(modules);
+/** By digest. */
+const loaded = new Map<string, { source: DagSource; dags: Map<string, Dag> }>();
 const requests = new Map<number, { resolve(value: Json): void; reject(error: Error): void }>();
-let dagsFolder: string | undefined;
 let lastRequestId = 0;
 let current: ChildAttempt | undefined;
 
-async function load(file: string, snapshot: Snapshot): Promise<void> {
-  // The last good version of a broken file may need older helpers than the other files do.
-  const linker = sharedLinker.adopt(snapshot) ? sharedLinker : new Linker();
-  linker.adopt(snapshot);
-  dagsFolder = snapshot.folder;
-  const owner: Owner = { name: `The top level of ${file}`, isCurrent: () => current?.file === file };
-  dagsByFile.set(file, withSubDags(exportedDags(await owners.run(owner, () => linker.import(snapshot.entry)))));
+async function load(source: DagSource): Promise<void> {
+  const { digest, index } = source;
+  const owner: Owner = { name: `The top level of ${index.file}`, isCurrent: () => current?.digest === digest };
+  const exports = await owners.run(owner, () => linker.import(modules.add(source)));
+  loaded.set(digest, { source, dags: withSubDags(exportedDags(exports)) });
   keepEnvironment();
 }
 
@@ -49,6 +51,19 @@ function makeScratchFolder(): string {
   const folder = mkdtempSync(scratchPrefix);
   send({ type: "scratch", folder });
   return folder;
+}
+
+function hostOf(digest: string | undefined, dagId: string): Omit<AttemptHost, "clock"> {
+  const code = digest === undefined ? undefined : loaded.get(digest);
+  if (!code) return { dag: undefined, operators: operatorRuntime };
+  const { index, folder, liveFolder } = code.source;
+  const copy = { folder, file: join(folder, index.file), origin: index.origin.folder };
+  return {
+    dag: code.dags.get(dagId),
+    file: join(liveFolder, index.file),
+    dagsFolder: liveFolder,
+    operators: { ...operatorRuntime, execute: (call) => operatorRuntime.execute({ ...call, copy }) },
+  };
 }
 
 /** Whether a timer, a socket, a file operation or the like would keep this process alive. */
@@ -63,7 +78,7 @@ class ChildAttempt implements Owner, AttemptChannel {
 
   constructor(
     private readonly job: Job,
-    readonly file: string | undefined,
+    readonly digest: string | undefined,
   ) {}
 
   get name(): string {
@@ -76,9 +91,8 @@ class ChildAttempt implements Owner, AttemptChannel {
   }
 
   start(): void {
-    const { job, file } = this;
-    const dag = file === undefined ? undefined : dagsByFile.get(file)?.get(job.run.dagId);
-    const host = { dag, file, dagsFolder, operators: operatorRuntime, clock: steadyClock, makeScratchFolder };
+    const { job, digest } = this;
+    const host = { ...hostOf(digest, job.run.dagId), clock: steadyClock, makeScratchFolder };
     this.startedAt = performance.now();
     // The immediate lets a promise that the task left rejected be noticed first.
     const end = (outcome: Outcome): unknown => setImmediate(() => this.end(outcome));
@@ -125,18 +139,19 @@ class ChildAttempt implements Owner, AttemptChannel {
     // What a failed task left going, such as the rest of a `Promise.all`, must not overlap its retry.
     const unfinished = this.uncaught !== undefined || (outcome.status === "failed" && hasPendingWork());
     const dirty = unfinished || hasMissedDriver();
-    send({ type: "done", outcome, ms: performance.now() - this.startedAt, dirty, ...restoreProcessState() });
+    const ms = performance.now() - this.startedAt;
+    send({ type: "done", outcome, ms, dirty, kept: keptProcesses(), ...restoreProcessState() });
   }
 }
 
-async function run({ job, file, snapshot }: Extract<ToChild, { type: "run" }>): Promise<void> {
-  const attempt = new ChildAttempt(job, file);
+async function run({ job, digest, source }: Extract<ToChild, { type: "run" }>): Promise<void> {
+  const attempt = new ChildAttempt(job, digest);
   current = attempt;
-  if (file !== undefined && snapshot) {
+  if (source) {
     try {
-      await load(file, snapshot);
+      await load(source);
     } catch (error) {
-      attempt.crash(failure(`${file} failed to load in the task's process: ${describeLoadError(error)}`));
+      attempt.crash(failure(`${source.index.file} failed to load in the task's process: ${describeLoadError(error)}`));
     }
     if (!attempt.isCurrent()) return;
     send({ type: "loaded" });
@@ -153,7 +168,7 @@ attributeEffects((error) => {
 listen((message) => {
   if (message.type === "run") void run(message);
   else if (message.type === "load") {
-    load(message.file, message.snapshot).then(
+    load(message.source).then(
       () => send({ type: "ready" }),
       () => process.exit(1),
     );

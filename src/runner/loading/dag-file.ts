@@ -1,7 +1,8 @@
-import { realpathSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { DagwireError } from "../../../sdk/contract/index.js";
 import { type Dag, isDag } from "../../../sdk/task/dag.js";
 import { describeError } from "../../../sdk/worker/outcomes.js";
+import { compile, resolveOnDisk } from "./compiler.js";
 import { Linker } from "./linker.js";
 import { statOf } from "./stamps.js";
 
@@ -65,7 +66,8 @@ export function describeLoadError(error: unknown): string {
 export async function importDags(file: string): Promise<Dag[]> {
   if (!statOf(file)?.isFile()) throw new DagwireError("NOT_FOUND", `There is no file ${file}.`);
   try {
-    return exportedDags(await new Linker().import(realpathSync(file)));
+    const linker = new Linker({ compiled: (path) => compile(path, readFileSync(path)), resolve: resolveOnDisk });
+    return exportedDags(await linker.import(realpathSync(file)));
   } catch (cause) {
     throw new DagwireError("INVALID_DAG", `${file} failed to load: ${describeLoadError(cause)}`, { cause });
   }

@@ -1,148 +1,118 @@
 import { relative } from "node:path";
 import type { HostedDefinition, ImportError } from "../../../sdk/worker/catalog.js";
-import type { CompiledModule, FoundDag, Inspection, Snapshot } from "../messages.js";
-import type { DagSource } from "../pool/task-process.js";
+import type { LoadedFile } from "./folder-loader.js";
 
-interface HostedDag extends FoundDag {
+type LoadedDag = Extract<LoadedFile, { dags: unknown }>["dags"][number];
+
+/** A file's claim to a DAG id. It stands while the file is broken, and for a while after the file has dropped it. */
+interface Claim {
+  file: DagFile;
+  dag: LoadedDag;
   definition: HostedDefinition;
-}
-
-interface Version {
-  dags: HostedDag[];
-  snapshot: Snapshot;
+  /** The round of loading in which the file first made it, and that in which it stopped. */
+  since: number;
+  until?: number;
 }
 
 interface DagFile {
-  path: string;
-  /** The latest version that loaded. */
-  version?: Version;
-  /** The latest version that the server accepted, to go back to if it rejects a newer one. */
-  accepted?: Version;
+  /** Relative to the dags folder. */
+  name: string;
+  claims: Map<string, Claim>;
   error?: string;
-}
-
-interface Claim {
-  file: DagFile;
-  version: Version;
-  dag: HostedDag;
+  /** It has nothing in it, as when it is being written. */
+  blank?: boolean;
+  /** Until it has loaded: the round in which it was first seen. */
+  seen?: number;
 }
 
 export interface FolderState {
-  /** Changes whenever the code in service may have. */
-  revision: number;
   definitions: HostedDefinition[];
   importErrors: ImportError[];
-  sources: Map<string, DagSource>;
-  /** Takes the server's answer to this state. True if the contents have changed as a result. */
-  registered(rejected: { dagId: string; message: string }[]): boolean;
+  /** The files that are broken or blank. Whatever they defined stays in service. */
+  held: string[];
 }
 
-function isSameDag(a: FoundDag, b: FoundDag): boolean {
+function isSameDag(a: LoadedDag, b: LoadedDag): boolean {
   if (a.origin === b.origin) return true;
   return !(a.exported && b.exported) && JSON.stringify(a.manifest) === JSON.stringify(b.manifest);
 }
 
-/** What the files of a dags folder define, with the last good version of each broken one. */
+const isHeld = ({ error, blank }: DagFile): boolean => error !== undefined || blank === true;
+
+/**
+ * Of two files with one id, the one that defines the DAG wins, and then the one that had it first. Among equals,
+ * "etl.ts" wins over "etl copy.ts" and over an "etl.js" that was compiled from it.
+ */
+function byPrecedence(a: Claim, b: Claim): number {
+  const isJavaScript = ({ file }: Claim): number => Number(file.name.endsWith("js"));
+  return (
+    Number(b.dag.defines) - Number(a.dag.defines) ||
+    a.since - b.since ||
+    a.file.name.length - b.file.name.length ||
+    isJavaScript(a) - isJavaScript(b) ||
+    (a.file.name < b.file.name ? -1 : 1)
+  );
+}
+
+/** What the files of a dags folder define. The last good version of a broken one is the server's to keep. */
 export class FolderContents {
   private readonly files = new Map<string, DagFile>();
-  /** The latest copy of each module, which the snapshots of all its importers share. */
-  private readonly modules = new Map<string, CompiledModule>();
-  private revision = 0;
-  private serving = new Map<string, Claim>();
 
   constructor(private readonly folder: string) {}
 
-  update(path: string, inspection: Inspection): void {
-    const file = this.files.get(path) ?? { path };
+  update(path: string, loaded: LoadedFile, round = 0): void {
+    const file: DagFile = this.files.get(path) ?? { name: relative(this.folder, path), claims: new Map(), seen: round };
     this.files.set(path, file);
-    file.error = "error" in inspection ? inspection.error : undefined;
-    if ("error" in inspection) return;
-    this.revision++;
-    const dags = inspection.dags.map((dag) => ({
-      ...dag,
-      definition: { manifest: dag.manifest, builtAt: dag.builtAt, file: this.nameOf(path) },
-    }));
-    const { entry, modules } = inspection.snapshot;
-    file.version = {
-      dags,
-      snapshot: { folder: this.folder, entry, modules: modules.map((module) => this.share(module)) },
-    };
+    file.error = "error" in loaded ? loaded.error : undefined;
+    file.blank = "dags" in loaded && loaded.blank;
+    if ("error" in loaded || file.blank) return;
+    for (const claim of file.claims.values()) claim.until ??= round;
+    for (const dag of loaded.dags) {
+      const { manifest, builtAt } = dag;
+      const since = file.claims.get(manifest.id)?.since ?? file.seen ?? round;
+      const definition = { manifest, builtAt, file: file.name, code: loaded.code };
+      file.claims.set(manifest.id, { file, dag, definition, since });
+    }
+    file.seen = undefined;
   }
 
-  remove(path: string): void {
-    this.revision++;
-    this.files.delete(path);
-    this.modules.delete(path);
+  remove(path: string, round: number): void {
+    this.update(path, { dags: [], stamps: {} }, round);
+  }
+
+  /** The folder has stood still for long enough that what has gone from it is really gone. */
+  forgetDropped(): void {
+    for (const [path, file] of this.files) {
+      for (const [id, { until }] of file.claims) if (until !== undefined) file.claims.delete(id);
+      if (file.claims.size === 0 && !isHeld(file)) this.files.delete(path);
+    }
   }
 
   state(): FolderState {
-    const files = [...this.files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+    const files = [...this.files.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
     const errors = new Map(files.map((file) => [file, file.error ? [file.error] : []]));
-    const claims = files.flatMap((file) => {
-      const { version } = file;
-      return version ? version.dags.map((dag): Claim => ({ file, version, dag })) : [];
-    });
-    const ranks = new Map(claims.map((claim) => [claim, this.rankOf(claim)]));
-    const serving = new Map<string, Claim>();
-    // Among equals the shorter name wins, so that "etl copy.ts" does not take over from "etl.ts" at a restart.
-    claims.sort((a, b) => (ranks.get(b) ?? 0) - (ranks.get(a) ?? 0) || a.file.path.length - b.file.path.length);
-    for (const claim of claims) {
+    for (const file of files)
+      if (file.blank && file.claims.size > 0) errors.get(file)?.push("It is empty. Delete it to remove its DAGs.");
+    const isLive = ({ file, until }: Claim): boolean => until === undefined && !isHeld(file);
+
+    const holders = new Map<string, Claim>();
+    for (const claim of files.flatMap(({ claims }) => [...claims.values()]).sort(byPrecedence)) {
       const { id } = claim.dag.manifest;
-      const holder = serving.get(id);
-      if (!holder) serving.set(id, claim);
-      else if (!claim.file.error && !isSameDag(holder.dag, claim.dag)) {
-        const [first, second] = [holder, claim].map(({ file }) => this.nameOf(file.path));
+      const holder = holders.get(id);
+      // A claim that was made only as the other ended is that DAG moving to another file.
+      if (!holder || claim.since >= (holder.until ?? Number.POSITIVE_INFINITY)) holders.set(id, claim);
+      else if (isLive(claim) && holder.until === undefined && !isSameDag(holder.dag, claim.dag)) {
+        const [first, second] = [holder.file.name, claim.file.name];
         const message = `The DAG id "${id}" is used in both ${first} and ${second}. Rename one; ${first} is in service.`;
         errors.get(claim.file)?.push(message);
       }
     }
-    this.serving = serving;
-
-    const versions = new Map(files.map((file) => [file, file.version]));
     return {
-      revision: this.revision,
-      definitions: [...serving.values()].map(({ dag }) => dag.definition),
-      importErrors: [...errors].flatMap(([{ path }, messages]) =>
-        messages.length > 0 ? [{ file: this.nameOf(path), message: messages.join("\n") }] : [],
+      definitions: [...holders.values()].filter(isLive).map(({ definition }) => definition),
+      importErrors: [...errors].flatMap(([{ name }, messages]) =>
+        messages.length > 0 ? [{ file: name, message: messages.join("\n") }] : [],
       ),
-      sources: new Map(
-        [...serving].map(([id, { file, version }]) => [id, { file: file.path, snapshot: version.snapshot }]),
-      ),
-      registered: (rejected) => {
-        const faults = rejected.flatMap(({ dagId, message }) => {
-          const claim = serving.get(dagId);
-          return claim && claim.file.version === claim.version ? [{ ...claim, message }] : [];
-        });
-        for (const fault of faults) this.reject(fault, fault.message);
-        for (const [file, version] of versions) if (file.version === version) file.accepted = version;
-        return faults.length > 0;
-      },
+      held: files.filter(isHeld).map(({ name }) => name),
     };
-  }
-
-  /** The file goes back to its last good version or, having none, keeps the DAGs that were not rejected. */
-  private reject({ file, version, dag }: Claim, message: string): void {
-    this.revision++;
-    const first = file.version === version;
-    file.error = first ? message : `${file.error}\n${message}`;
-    const fallback = first && file.accepted && file.accepted !== version ? file.accepted : (file.version ?? version);
-    file.version = { ...fallback, dags: fallback.dags.filter((other) => other !== dag) };
-  }
-
-  /** Of two files with one id, a sound file wins, then the one that defines it, then the one already in service. */
-  private rankOf({ file, version, dag }: Claim): number {
-    const defines = dag.exported && dag.origin === version.snapshot.entry;
-    return (file.error ? 0 : 4) + (defines ? 2 : 0) + (this.serving.get(dag.manifest.id)?.file === file ? 1 : 0);
-  }
-
-  private share(module: CompiledModule): CompiledModule {
-    const known = this.modules.get(module.path);
-    if (known?.code === module.code && JSON.stringify(known.links) === JSON.stringify(module.links)) return known;
-    this.modules.set(module.path, module);
-    return module;
-  }
-
-  private nameOf(path: string): string {
-    return relative(this.folder, path);
   }
 }

@@ -1,60 +1,73 @@
-import type { Stamps } from "../messages.js";
-import type { Watchdog } from "../supervision/watchdog.js";
 import type { FolderContents } from "./folder-contents.js";
-import { Inspector } from "./inspector.js";
-import { listDagFiles } from "./scan.js";
-import { stampOf } from "./stamps.js";
+import type { FolderLoader, LoadedFile } from "./folder-loader.js";
+import { type FolderScan, scanFolder } from "./scan.js";
+import { type Stamps, stampOf, statOf } from "./stamps.js";
 
 const MIN_INTERVAL_MS = 500;
 const MAX_INTERVAL_MS = 750;
 /** A change is acted on once the files have stood still for this long, so that a half-written one is not loaded. */
 const QUIET_MS = 40;
 const MAX_QUIET_WAITS = 10;
+/** A DAG that has gone from the folder is removed only once no file has come or gone for this long. */
+const SETTLING_MS = 5_000;
 /** After this long, a file that is still loading shows as an import error, and the others are served without it. */
 const PATIENCE_MS = 2_000;
 /** A file can fail for a passing reason, such as a service that it calls. The pause doubles with each failure. */
 const FIRST_RETRY_MS = 10_000;
 const LAST_RETRY_MS = 600_000;
+/** A file whose inputs change this often in a row while it loads probably writes them itself. */
+const MAX_OVERTAKEN = 2;
 
 interface Tracked {
   stamps: Stamps;
   /** The round that is loading it. The results of any other are out of date. */
   round?: Round;
   failures: number;
+  /** How many of its loads in a row were out of date by the time that they ended. */
+  overtaken: number;
   retryAt?: number;
+  /** The ids of its DAGs. */
+  ids?: string;
 }
 
 interface Round {
-  inspector?: Inspector;
+  number: number;
   paths: Set<string>;
+  load?: { cancel(): void };
   overdue?: NodeJS.Timeout;
 }
 
 /**
- * Keeps a folder's contents up to date. It polls: change notifications do not reach network and container mounts,
+ * Keeps the contents up to date by polling. The system's notifications do not reach network and container mounts,
  * and miss the swap of a link by which Kubernetes and git-sync deploy.
  */
 export class FolderWatcher {
+  /** While true, the folder may be half written: what it lacks is not yet taken to be gone. */
+  settling = true;
   private readonly tracked = new Map<string, Tracked>();
   private readonly rounds = new Set<Round>();
+  private lastRound = 0;
   private timer: NodeJS.Timeout | undefined;
   private lastChanges = "";
   private quietWaits = 0;
-  /** Nothing is published before the whole folder has had its chance, or DAGs would seem to have been removed. */
+  /** Unset while the folder has never had a file, as before its first sync. */
+  private settledAt: number | undefined;
+  /** Nothing is published before the whole folder has had its chance. */
   private loaded = false;
 
   constructor(
     private readonly folder: string,
     private readonly contents: FolderContents,
-    private readonly watchdog: Watchdog,
+    private readonly loader: FolderLoader,
     private readonly onChange: () => void,
   ) {
-    this.reload(listDagFiles(folder), []);
+    const scan = scanFolder(folder);
+    this.reload(scan, scan.files, []);
   }
 
   /** Whether some file has neither loaded nor failed yet. */
   get loading(): boolean {
-    return this.rounds.size > 0;
+    return this.rounds.size > 0 || [...this.tracked.values()].some(({ overtaken }) => overtaken > 0);
   }
 
   close(): void {
@@ -64,12 +77,19 @@ export class FolderWatcher {
 
   private poll(): void {
     const startedAt = performance.now();
+    const scan = scanFolder(this.folder);
+    // A folder that is away, as between two steps of a deploy, is waited for.
+    if (!statOf(this.folder)) {
+      if (this.settledAt !== undefined) this.settledAt = startedAt + SETTLING_MS;
+      this.pollAfter(MIN_INTERVAL_MS);
+      return;
+    }
     const stamps = new Map<string, string>();
     const stampNow = (path: string): string =>
       stamps.get(path) ?? (stamps.set(path, stampOf(path)).get(path) as string);
-    const present = new Set(listDagFiles(this.folder));
+    const present = new Set(scan.files);
     const removed = [...this.tracked.keys()].filter((path) => !present.has(path));
-    const changed = [...present].filter((path) => {
+    const changed = scan.files.filter((path) => {
       const tracked = this.tracked.get(path);
       const known = Object.entries(tracked?.stamps ?? { [path]: "" });
       const differing = known.filter(([dependency, stamp]) => stampNow(dependency) !== stamp);
@@ -77,6 +97,11 @@ export class FolderWatcher {
       return differing.length > 0 || startedAt > (tracked?.retryAt ?? startedAt);
     });
 
+    if (this.settling && removed.length === 0 && startedAt > (this.settledAt ?? startedAt) && this.isWhole(changed)) {
+      this.settling = false;
+      this.contents.forgetDropped();
+      this.onChange();
+    }
     if (changed.length + removed.length === 0) {
       const costMs = performance.now() - startedAt;
       this.pollAfter(Math.max(MIN_INTERVAL_MS, Math.min(MAX_INTERVAL_MS, costMs * 200), costMs * 10));
@@ -85,8 +110,18 @@ export class FolderWatcher {
     const changes = [...stamps.values()].join();
     const quiet = changes === this.lastChanges || ++this.quietWaits > MAX_QUIET_WAITS;
     this.lastChanges = changes;
-    if (quiet) this.reload(changed, removed);
+    if (quiet) this.reload(scan, changed, removed);
     else this.pollAfter(QUIET_MS);
+  }
+
+  /** Whether no file is on its way that may bring back a DAG that seems to have gone. */
+  private isWhole(changed: string[]): boolean {
+    return changed.every((path) => this.tracked.has(path));
+  }
+
+  private unsettle(): void {
+    this.settling = true;
+    this.settledAt = performance.now() + SETTLING_MS;
   }
 
   private pollAfter(delayMs: number): void {
@@ -94,33 +129,25 @@ export class FolderWatcher {
     this.timer = setTimeout(() => this.poll(), delayMs);
   }
 
-  // Polling rests until the round has settled, so that a renamed file's DAGs never seem to be gone.
-  private reload(paths: string[], removed: string[]): void {
+  // Polling rests until the round has settled, so that one change to several files is published in one step.
+  private reload(scan: FolderScan, paths: string[], removed: string[]): void {
     this.quietWaits = 0;
-    const round: Round = { paths: new Set(paths) };
+    const round: Round = { number: ++this.lastRound, paths: new Set(paths) };
     this.rounds.add(round);
     for (const path of [...paths, ...removed]) this.release(path);
     for (const path of removed) {
       this.tracked.delete(path);
-      this.contents.remove(path);
+      this.contents.remove(path, round.number);
+      this.unsettle();
     }
     for (const path of paths) {
-      const failures = this.tracked.get(path)?.failures ?? 0;
-      this.tracked.set(path, { stamps: { [path]: stampOf(path) }, round, failures });
+      const { failures = 0, overtaken = 0, ids } = this.tracked.get(path) ?? {};
+      if (!this.tracked.has(path)) this.unsettle();
+      this.tracked.set(path, { stamps: { [path]: stampOf(path) }, round, failures, overtaken, ids });
     }
 
-    round.inspector = new Inspector(this.folder, paths, this.watchdog, {
-      inspected: (path, inspection) => {
-        const tracked = this.tracked.get(path);
-        if (tracked?.round !== round) return;
-        round.paths.delete(path);
-        tracked.round = undefined;
-        tracked.stamps = { ...inspection.stamps, [path]: tracked.stamps[path] as string };
-        if ("error" in inspection && !inspection.hangs) {
-          tracked.retryAt = performance.now() + Math.min(FIRST_RETRY_MS * 2 ** tracked.failures++, LAST_RETRY_MS);
-        }
-        this.contents.update(path, inspection);
-      },
+    round.load = this.loader.load(scan, paths, {
+      loaded: (path, loaded) => this.fileLoaded(round, path, loaded),
       settled: (slow) => {
         for (const { path, stamps } of slow) {
           const tracked = this.tracked.get(path);
@@ -131,6 +158,31 @@ export class FolderWatcher {
     });
   }
 
+  private fileLoaded(round: Round, path: string, loaded: LoadedFile): void {
+    const tracked = this.tracked.get(path);
+    if (tracked?.round !== round) return;
+    round.paths.delete(path);
+    tracked.round = undefined;
+    tracked.stamps = { ...loaded.stamps, [path]: tracked.stamps[path] as string };
+    if ("error" in loaded) {
+      const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** tracked.failures++, LAST_RETRY_MS);
+      if (!loaded.hangs) tracked.retryAt = performance.now() + pauseMs;
+    } else if (loaded.againInMs !== undefined) tracked.retryAt = performance.now() + loaded.againInMs;
+
+    if ("dags" in loaded && loaded.overtaken) {
+      if (tracked.overtaken++ < MAX_OVERTAKEN) {
+        tracked.retryAt = 0;
+        return;
+      }
+      for (const file in loaded.stamps) if (file !== path) tracked.stamps[file] = stampOf(file);
+    }
+    tracked.overtaken = 0;
+    const ids = "dags" in loaded ? loaded.dags.map(({ manifest }) => manifest.id).join() : tracked.ids;
+    if (ids !== tracked.ids) this.unsettle();
+    tracked.ids = ids;
+    this.contents.update(path, loaded, round.number);
+  }
+
   private settled(round: Round): void {
     if (round.paths.size === 0) this.endRound(round);
     else round.overdue ??= setTimeout(() => this.reportOverdue(round), PATIENCE_MS);
@@ -139,7 +191,7 @@ export class FolderWatcher {
 
   private reportOverdue(round: Round): void {
     const error = "It is taking long to load, and may hang. Move slow work from its top level into a task.";
-    for (const path of round.paths) this.contents.update(path, { error, stamps: {} });
+    for (const path of round.paths) this.contents.update(path, { error, stamps: {} }, round.number);
     this.publish();
   }
 
@@ -158,7 +210,7 @@ export class FolderWatcher {
 
   private endRound(round: Round): void {
     clearTimeout(round.overdue);
-    round.inspector?.cancel();
+    round.load?.cancel();
     this.rounds.delete(round);
   }
 }

@@ -1,7 +1,8 @@
 import { availableParallelism } from "node:os";
-import type { Inspection, Stamps } from "../messages.js";
+import type { Inspection } from "../messages.js";
 import { Child } from "../supervision/child-process.js";
 import type { Watchdog } from "../supervision/watchdog.js";
+import type { Stamps } from "./stamps.js";
 
 export const LOAD_TIMEOUT_MS = 30_000;
 /** Once a file has taken this long, the others go on in another process. */
@@ -23,10 +24,16 @@ interface Loader {
   timedOut: boolean;
 }
 
+export interface SlowFile {
+  path: string;
+  /** What it has been seen to depend on. */
+  stamps: Stamps;
+}
+
 export interface InspectorListener {
   inspected(path: string, inspection: Inspection): void;
   /** Only files that are slow to load are left. With none of those, the work is done. */
-  settled(slow: { path: string; stamps: Stamps }[]): void;
+  settled(slow: SlowFile[]): void;
 }
 
 /** Loads one set of files in new processes, where a file that hangs or exits holds up no other. */
@@ -37,7 +44,7 @@ export class Inspector {
   private readonly suspects: string[] = [];
 
   constructor(
-    private readonly folder: string,
+    private readonly places: { folder: string; compiled: string },
     paths: string[],
     private readonly watchdog: Watchdog,
     private readonly listener: InspectorListener,
@@ -98,7 +105,7 @@ export class Inspector {
       return;
     }
     Object.assign(loader, { path, stamps: {}, output: "", slow: false });
-    loader.child.send({ type: "inspect", path, folder: this.folder });
+    loader.child.send({ type: "inspect", path, ...this.places });
     const giveUp = (): void => {
       loader.timedOut = true;
       loader.child.kill();

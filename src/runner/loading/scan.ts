@@ -1,10 +1,19 @@
 import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { DagwireError } from "../../../sdk/contract/index.js";
-import { statOf } from "./stamps.js";
+import { realPathOf, statOf } from "./stamps.js";
 
-const DAG_FILE = /(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/;
-const SKIPPED = /^(\.|node_modules$|__pycache__$|__tests__$)/;
+const DAG_FILE = /\.([cm]?[jt]s|py)$/;
+const SKIPPED = /^(\.|node_modules$|__pycache__$|__tests__$)|\.(d|test|spec)\.[cm]?[jt]s$/;
+
+export interface FolderScan {
+  folder: string;
+  files: string[];
+  /** The folder itself, and those in it. */
+  folders: string[];
+  /** The links in the folder, by their real targets. */
+  links: Map<string, string>;
+}
 
 /** Gives the folder's absolute path. */
 export function checkFolder(folder: string): string {
@@ -25,14 +34,21 @@ function entriesOf(folder: string, ancestors: string[]): [Dirent[], string[]] | 
   }
 }
 
-/** The files that may define DAGs, at any depth. Links are followed, but not in circles. */
-export function listDagFiles(folder: string, ancestors: string[] = []): string[] {
-  const [entries, visited] = entriesOf(folder, ancestors) ?? [[], []];
-  return entries.flatMap((entry) => {
-    if (SKIPPED.test(entry.name)) return [];
-    const path = join(folder, entry.name);
-    const kind = entry.isSymbolicLink() ? statOf(path) : entry;
-    if (kind?.isDirectory()) return listDagFiles(path, visited);
-    return kind?.isFile() && DAG_FILE.test(entry.name) ? [path] : [];
-  });
+/** Finds files at any depth: by default those that may define DAGs. Links are followed, but not in circles. */
+export function scanFolder(folder: string, wanted: RegExp = DAG_FILE): FolderScan {
+  const scan: FolderScan = { folder, files: [], folders: [], links: new Map() };
+  const visit = (parent: string, ancestors: string[]): void => {
+    const [entries, visited] = entriesOf(parent, ancestors) ?? [[], []];
+    scan.folders.push(parent);
+    for (const entry of entries) {
+      if (SKIPPED.test(entry.name)) continue;
+      const path = join(parent, entry.name);
+      if (entry.isSymbolicLink()) scan.links.set(realPathOf(path), path);
+      const kind = entry.isSymbolicLink() ? statOf(path) : entry;
+      if (kind?.isDirectory()) visit(path, visited);
+      else if (kind?.isFile() && wanted.test(entry.name)) scan.files.push(path);
+    }
+  };
+  visit(folder, []);
+  return scan;
 }

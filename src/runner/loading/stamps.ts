@@ -1,4 +1,8 @@
-import { type Stats, statSync } from "node:fs";
+import { realpathSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+/** The state of files on disk, by path. When one differs, what was loaded from them is out of date. */
+export type Stamps = Record<string, string>;
 
 /** Follows links. Undefined for a path that cannot be reached, for whatever reason. */
 export function statOf(path: string): Stats | undefined {
@@ -6,6 +10,15 @@ export function statOf(path: string): Stats | undefined {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
+  }
+}
+
+/** Follows the links in as much of the path as exists. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path === dirname(path) ? path : join(realPathOf(dirname(path)), basename(path));
   }
 }
 

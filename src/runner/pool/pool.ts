@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
 import type { Outcome } from "../../../sdk/contract/index.js";
-import type { AttemptReporter, Execution, Executor, Job } from "../../../sdk/worker/executor.js";
+import type { AttemptReporter, Execution, Job } from "../../../sdk/worker/executor.js";
 import { failure } from "../../../sdk/worker/outcomes.js";
+import type { DagSource } from "../messages.js";
 import type { Watchdog } from "../supervision/watchdog.js";
-import { type DagSource, TaskProcess, type TaskProcessListener } from "./task-process.js";
+import { TaskProcess, type TaskProcessListener } from "./task-process.js";
 
 const CORES = availableParallelism();
 /** How often the pool considers growing, while work waits. */
@@ -17,21 +18,20 @@ const IDLE_MS = 15_000;
 interface Waiting {
   job: Job;
   reporter: AttemptReporter;
+  source: DagSource | undefined;
   /** The number of the growth check that it first waited for. */
   check: number;
   process?: TaskProcess;
 }
 
 /** Runs each task alone in a warm process. A process costs a thousand quick tasks, so it grows only for waiting work. */
-export class TaskPool implements Executor {
+export class TaskPool {
   private readonly processes = new Set<TaskProcess>();
   /** The most recently used last, so that the others can grow old. */
   private idle: TaskProcess[] = [];
   private readonly waiting = new Set<Waiting>();
-  private sources = new Map<string, DagSource>();
-  /** The files that failed to load ahead. They load with their tasks, which can then say why. */
+  /** The digests of code that failed to load ahead. It loads with its tasks, which can then say why. */
   private readonly unpreparable = new Set<string>();
-  private revision = 0;
   /** A moving share of recent tasks that were not quick. */
   private slowShare = 0;
   private checks = 0;
@@ -54,15 +54,20 @@ export class TaskPool implements Executor {
     };
   }
 
-  /** With a new revision, the processes that have loaded older code are replaced, each when its task has ended. */
-  setSources(sources: Map<string, DagSource>, revision: number): void {
-    this.sources = sources;
-    if (revision === this.revision) return;
-    this.revision = revision;
+  get busy(): boolean {
+    return this.waiting.size > 0 || [...this.processes].some((process) => process.busy);
+  }
+
+  /** The digests of the code that its processes have loaded, or are to load. */
+  get digests(): string[] {
+    const awaited = [...this.waiting].flatMap(({ source }) => source?.digest ?? []);
+    return [...awaited, ...[...this.processes].flatMap(({ digests }) => [...digests])];
+  }
+
+  /** Replaces the processes that have loaded code, each when its task has ended, with what their modules left going. */
+  recycle(): void {
     this.unpreparable.clear();
     for (const process of this.processes) if (process.used) process.retire();
-    // They may need code that has gone. The server offers them again at no cost.
-    for (const waiting of [...this.waiting]) this.turnAway(waiting);
   }
 
   /** Has a process ready before the next task comes. */
@@ -70,10 +75,9 @@ export class TaskPool implements Executor {
     if (this.usable().length === 0 && !this.onEmpty) this.spawn();
   }
 
-  start(job: Job, reporter: AttemptReporter): Execution {
-    const waiting: Waiting = { job, reporter, check: this.checks };
-    this.watchdog.arm();
-    const process = this.takeIdle(this.sources.get(job.run.dagId));
+  start(job: Job, reporter: AttemptReporter, source: DagSource | undefined): Execution {
+    const waiting: Waiting = { job, reporter, source, check: this.checks };
+    const process = this.takeIdle(source);
     if (!process || !this.offer(waiting, process)) {
       this.waiting.add(waiting);
       this.checkSoon();
@@ -81,11 +85,9 @@ export class TaskPool implements Executor {
     return { abort: (reason) => (waiting.process ? waiting.process.abort(reporter, reason) : this.turnAway(waiting)) };
   }
 
-  leaseRenewed(deadline: number, afterLapse: boolean): void {
-    // The old countdown may be ending just now, and would kill a new task with the process that it was given to.
-    if (afterLapse) for (const process of this.processes) if (process.ready) process.retire();
-    const busy = this.waiting.size > 0 || [...this.processes].some((process) => process.busy);
-    this.watchdog.setDeadline(deadline, busy);
+  /** The watchdog's old countdown may be ending just now, and would kill a new task with the process that it got. */
+  leaseLapsed(): void {
+    for (const process of this.processes) if (process.ready) process.retire();
   }
 
   congested(congested: boolean): void {
@@ -104,8 +106,8 @@ export class TaskPool implements Executor {
     });
   }
 
-  private usable(): TaskProcess[] {
-    return [...this.processes].filter((process) => !process.retired);
+  private usable(source?: DagSource): TaskProcess[] {
+    return [...this.processes].filter((process) => process.accepts(source));
   }
 
   private spawn(): void {
@@ -116,16 +118,16 @@ export class TaskPool implements Executor {
 
   private takeIdle(source: DagSource | undefined): TaskProcess | undefined {
     const { idle } = this;
-    let index = source ? idle.findLastIndex((process) => !process.retired && process.has(source.file)) : -1;
-    if (index < 0) index = idle.findLastIndex(({ retired }) => !retired);
+    let index = source ? idle.findLastIndex((process) => !process.retired && process.has(source)) : -1;
+    if (index < 0) index = idle.findLastIndex((process) => process.accepts(source));
     return index < 0 ? undefined : idle.splice(index, 1)[0];
   }
 
   /** False if the process first loads the task's file by itself, since one that has it may be free sooner. */
   private offer(waiting: Waiting, process: TaskProcess): boolean {
-    const source = this.sources.get(waiting.job.run.dagId);
-    const lacksFile = source && !process.has(source.file) && !this.unpreparable.has(source.file);
-    if (lacksFile && this.usable().some((other) => other.has(source.file))) {
+    const { source } = waiting;
+    const lacksFile = source && !process.has(source) && !this.unpreparable.has(source.digest);
+    if (lacksFile && this.usable().some((other) => other.has(source))) {
       process.prepare(source);
       return false;
     }
@@ -141,9 +143,12 @@ export class TaskPool implements Executor {
 
   private freed(process: TaskProcess, ms: number | undefined): void {
     if (ms !== undefined) this.slowShare += (Number(ms > QUICK_TASK_MS) - this.slowShare) / 8;
-    const [next] = this.waiting;
-    if (next) this.offer(next, process);
-    else this.idle.push(process);
+    for (const next of this.waiting) {
+      if (!process.accepts(next.source)) continue;
+      this.offer(next, process);
+      return;
+    }
+    this.idle.push(process);
   }
 
   private gone(process: TaskProcess, how: string): void {
@@ -169,7 +174,7 @@ export class TaskPool implements Executor {
     if (!oldest || this.onEmpty) return;
     this.checkSoon();
 
-    const usable = this.usable();
+    const usable = this.usable(oldest.source);
     const starting = usable.filter(({ ready }) => !ready).length;
     const longAgo = performance.now() - 2 * GROWTH_INTERVAL_MS;
     const occupied = usable.filter(({ busy, since }) => busy && since !== undefined && since < longAgo).length;

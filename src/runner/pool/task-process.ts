@@ -1,10 +1,11 @@
+import type { CodeFile } from "../../../sdk/contract/code.js";
 import { DagwireError, messageOf, type Outcome } from "../../../sdk/contract/index.js";
 import { Masker } from "../../../sdk/contract/masker.js";
 import type { AttemptReporter, Job, StopReason } from "../../../sdk/worker/executor.js";
 import { failure } from "../../../sdk/worker/outcomes.js";
 import { secretsRevealed } from "../../../sdk/worker/secrets.js";
 import { LOAD_TIMEOUT_MS } from "../loading/inspector.js";
-import type { FromChild, Snapshot } from "../messages.js";
+import type { DagSource, FromChild } from "../messages.js";
 import { afterNextPoll, Child } from "../supervision/child-process.js";
 import { removeScratch } from "../supervision/scratch.js";
 import type { Watchdog } from "../supervision/watchdog.js";
@@ -14,11 +15,7 @@ const RESPONSE_MS = 1_000;
 /** A process that has seen more secrets is replaced, so that masking stays cheap. */
 const MAX_SECRETS = 100;
 
-export interface DagSource {
-  /** The absolute path of the DAG's file. */
-  file: string;
-  snapshot: Snapshot;
-}
+const identityOf = ({ kind, hash, links }: CodeFile): string => JSON.stringify([kind, hash, links]);
 
 export interface TaskProcessListener {
   /** It can take a task. `ms` is how long the last one ran. */
@@ -35,10 +32,13 @@ export class TaskProcess {
   retired = false;
   /** When its task began to run or, without one, when it became free. Undefined while it starts or loads a file. */
   since: number | undefined;
-  /** The file that it is loading ahead of any task. */
+  /** The digest of the code that it is loading ahead of any task. */
   preparing: string | undefined;
+  /** Of the code that it has loaded. */
+  readonly digests = new Set<string>();
   private readonly child: Child;
-  private readonly files = new Set<string>();
+  /** What each path stands for in the code that it has loaded. */
+  private readonly files = new Map<string, string>();
   private reporter: AttemptReporter | undefined;
   /** A module can keep a secret from one task to the next, so the process's later attempts mask it too. */
   private readonly secrets = new Set<string>();
@@ -71,26 +71,35 @@ export class TaskProcess {
 
   /** Whether it has loaded any of the user's code. */
   get used(): boolean {
-    return this.files.size > 0;
+    return this.digests.size > 0;
   }
 
-  /** Whether it has loaded the file, or has begun to. */
-  has(file: string): boolean {
-    return this.files.has(file);
+  /** Whether it has loaded the code, or has begun to. */
+  has({ digest }: DagSource): boolean {
+    return this.digests.has(digest);
   }
 
-  prepare({ file, snapshot }: DagSource): void {
-    this.preparing = file;
-    this.child.send({ type: "load", file, snapshot });
-    this.awaitLoad(file);
+  /** Modules are shared within a process, so it never holds two versions of one file. */
+  accepts(source: DagSource | undefined): boolean {
+    if (this.retired) return false;
+    if (!source || this.has(source)) return true;
+    return source.index.files.every(
+      (file) => !this.files.has(file.path) || this.files.get(file.path) === identityOf(file),
+    );
+  }
+
+  prepare(source: DagSource): void {
+    this.preparing = source.digest;
+    this.child.send({ type: "load", source });
+    this.awaitLoad(source);
   }
 
   run(job: Job, source: DagSource | undefined, reporter: AttemptReporter): void {
     this.reporter = reporter;
     for (const secret of this.secrets) reporter.mask(secret);
-    const needed = source && !this.files.has(source.file);
-    this.child.send({ type: "run", job, file: source?.file, snapshot: needed ? source.snapshot : undefined });
-    if (needed) this.awaitLoad(source.file);
+    const needed = source && !this.has(source);
+    this.child.send({ type: "run", job, digest: source?.digest, source: needed ? source : undefined });
+    if (needed) this.awaitLoad(source);
     else this.begin();
   }
 
@@ -112,10 +121,11 @@ export class TaskProcess {
     if (!this.busy) this.child.kill();
   }
 
-  private awaitLoad(file: string): void {
-    this.files.add(file);
+  private awaitLoad({ digest, index }: DagSource): void {
+    this.digests.add(digest);
+    for (const file of index.files) this.files.set(file.path, identityOf(file));
     this.since = undefined;
-    this.killAfter(LOAD_TIMEOUT_MS, failure(`${file} did not finish loading in the task's process.`));
+    this.killAfter(LOAD_TIMEOUT_MS, failure(`${index.file} did not finish loading in the task's process.`));
   }
 
   private begin(): void {
@@ -185,8 +195,8 @@ export class TaskProcess {
     }
   }
 
-  private done({ ms, spawned, dirty }: Extract<FromChild, { type: "done" }>): void {
-    if (this.retired || dirty || (spawned && this.child.hasLeftovers)) {
+  private done({ ms, spawned, dirty, kept }: Extract<FromChild, { type: "done" }>): void {
+    if (this.retired || dirty || (spawned && this.child.hasLeftovers(kept))) {
       this.retired = true;
       this.child.kill();
       return;

@@ -75,10 +75,10 @@ export class Child {
     });
   }
 
-  /** Whether something that it started is still running. */
-  get hasLeftovers(): boolean {
+  /** Whether something that it started is still running, other than what it keeps on purpose. */
+  hasLeftovers(kept: number[]): boolean {
     const { pid } = this.process;
-    return pid !== undefined && liveMembers(pid, pid).length > 0;
+    return pid !== undefined && liveMembers(pid, pid).some((member) => !kept.includes(member));
   }
 
   send(message: ToChild): void {

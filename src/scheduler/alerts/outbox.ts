@@ -137,6 +137,7 @@ export class Outbox {
       alert: row,
       run,
       handover: { taskId: taskId ?? "", mapIndex, attempt, operator, alert, timeoutMs: DELIVERY_TIMEOUT_MS },
+      of: { dag, version },
       group,
       ticket: () => sideJobs.ticket("alert"),
       onOutcome: (outcome) => this.#delivered(row, outcome),

@@ -54,7 +54,8 @@ export class AssetEvents {
     pass.work.insert("assetEvent", row);
     keepPieces(pass.work, id, extra);
     for (const dag of schedules ? catalog.consumersOf(asset) : []) {
-      if (!dag.row.paused && !dag.row.removed) this.#notePending(dag, asset, row);
+      // A DAG that has left its folder may be back in a moment.
+      if (!dag.row.paused) this.#notePending(dag, asset, row);
     }
     return row;
   }

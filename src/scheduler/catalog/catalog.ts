@@ -1,6 +1,6 @@
 import { canonicalJson, DagwireError } from "../../../sdk/contract/index.js";
-import { assetsIn } from "../../core/assets.js";
-import type { DagLinkKind, DagRow } from "../../store/generated/rows.js";
+import { assetConditionOf, assetsIn } from "../../core/assets.js";
+import type { DagLinkKind, DagRow, DagVersionRow } from "../../store/generated/rows.js";
 import type { Version, VersionCache } from "../../store/versions.js";
 import { getOrAdd } from "../pass/maps.js";
 import type { Pass } from "../pass/pass.js";
@@ -10,7 +10,7 @@ export const jsonOrNull = (text: string | undefined): string | null =>
   text === undefined ? null : JSON.stringify(text);
 
 function consumedAssets({ manifest: { schedule } }: Version): string[] {
-  return schedule?.kind === "assets" ? assetsIn(schedule.condition) : [];
+  return assetsIn((schedule && assetConditionOf(schedule)) ?? { all: [] });
 }
 
 /** The DAGs, and the current version of each. */
@@ -39,8 +39,11 @@ export class Catalog {
 
   async load(rows: DagRow[]): Promise<void> {
     this.#cache.clear();
-    const versions = await this.versions(rows.map(({ versionKey }) => versionKey));
-    for (const row of rows) this.#track(new DagState(row, versions.get(row.versionKey) as Version));
+    const versions = await this.versions(rows.flatMap((row) => [row.versionKey, row.unpinnedVersionKey ?? []].flat()));
+    for (const row of rows) {
+      const latest = versions.get(row.unpinnedVersionKey ?? row.versionKey);
+      this.#track(new DagState(row, versions.get(row.versionKey) as Version, latest));
+    }
   }
 
   get(id: string): DagState | undefined {
@@ -137,8 +140,53 @@ export class Catalog {
     this.#pass.keepCounters();
   }
 
+  /** It becomes current too, unless the DAG is pinned. */
+  setLatest(dag: DagState, version: Version): void {
+    if (dag.latest.row.key === version.row.key) return;
+    dag.latest = version;
+    if (dag.row.unpinnedVersionKey === null) this.#makeCurrent(dag, version);
+    else dag.row.unpinnedVersionKey = version.row.key;
+    this.save(dag);
+  }
+
+  /** Without a version, lifts the pin. */
+  pin(dag: DagState, version: Version | undefined): void {
+    dag.row.unpinnedVersionKey = version ? dag.latest.row.key : null;
+    this.#makeCurrent(dag, version ?? dag.latest);
+    this.save(dag);
+  }
+
+  /** `source` is the DAG's deploy, whose workers run its stored code. */
+  setOrigin(dag: DagState, source: string | undefined, file: string | undefined): void {
+    const origin = { source: jsonOrNull(source), file: jsonOrNull(file) };
+    if (dag.row.source === origin.source && dag.row.file === origin.file) return;
+    if (dag.row.source !== origin.source) this.#changed.set(dag, true);
+    Object.assign(dag.row, origin);
+    this.save(dag);
+  }
+
+  setDeployed(dag: DagState, deployed: boolean): void {
+    if (Boolean(dag.row.deployed) === deployed) return;
+    dag.row.deployed = deployed || null;
+    this.save(dag);
+  }
+
+  /** Changes what a version's row says about its use. */
+  updateVersion(dag: DagState, version: Version, change: Partial<Pick<DagVersionRow, "files" | "currentAt">>): void {
+    this.#pass.work.put("dagVersion", Object.assign(version.row, change));
+    this.noteFresh(dag, version);
+  }
+
+  noteFresh(dag: DagState, version: Version): void {
+    dag.freshVersions.push(version);
+    this.#pass.afterCommit(() => {
+      dag.freshVersions = [];
+      this.#cache.add(version);
+    });
+  }
+
   /** New code also lifts a quarantine. */
-  makeCurrent(dag: DagState, version: Version): void {
+  #makeCurrent(dag: DagState, version: Version): void {
     const { row, version: before } = dag;
     if (row.versionKey === version.row.key) return;
     const { schedule, timezone, owner, description } = version.manifest;
@@ -146,6 +194,7 @@ export class Catalog {
     dag.version = version;
     Object.assign(row, { versionKey: version.row.key, owner: jsonOrNull(owner), description: jsonOrNull(description) });
     row.quarantine = null;
+    this.updateVersion(dag, version, { currentAt: this.#pass.now });
     if (canonicalJson([schedule, timezone]) !== canonicalJson([before.manifest.schedule, before.manifest.timezone])) {
       row.scheduledSince = this.#pass.now;
     }

@@ -13,17 +13,20 @@ export class DagState {
   readonly owner: Owner;
   /** The current version. */
   version: Version;
+  /** The version that was deployed last. It is the current one unless the DAG is pinned. */
+  latest: Version;
   /** How many scheduled and backfill runs it has been given. A read of its slots is stale once this has risen. */
   slotsTaken = 0;
   /** Of the runs that memory has seen. */
   latestLogicalDate = Number.NEGATIVE_INFINITY;
-  /** Stored in this pass, so that no read can find them yet. */
+  /** Stored or changed in this pass, so that no read can find them as they are. */
   freshVersions: Version[] = [];
 
-  constructor(row: DagRow, version: Version) {
+  constructor(row: DagRow, version: Version, latest: Version = version) {
     this.row = row;
     this.owner = { dagKey: row.key };
     this.version = version;
+    this.latest = latest;
   }
 
   get id(): string {

@@ -1,11 +1,9 @@
-import { createHash } from "node:crypto";
 import { LIMITS } from "../../../sdk/contract/index.js";
+import { importErrorId } from "../../store/code.js";
 import type { ImportErrorRow } from "../../store/generated/rows.js";
 import type { Pass } from "../pass/pass.js";
 
-export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
-
-/** The files of each dags folder that do not load. Sources and files are JSON text, as their rows hold them. */
+/** The files of each dags folder that do not load. */
 export class ImportErrors {
   readonly #pass: Pass;
   readonly #byId: Map<string, ImportErrorRow>;
@@ -15,18 +13,15 @@ export class ImportErrors {
     this.#byId = new Map(rows.map((row) => [row.id, row]));
   }
 
-  find(source: string | null, file: string | null): ImportErrorRow | undefined {
-    return [...this.#byId.values()].find((error) => error.source === source && error.file === file);
-  }
-
-  replace(source: string, errors: { file: string; message: string }[]): void {
+  replace(deploy: string, errors: { file: string; message: string }[]): void {
+    const source = JSON.stringify(deploy);
     const { work, now } = this.#pass;
     const messages = new Map<string, string>();
     for (const { file, message } of errors)
       messages.set(file, messages.has(file) ? `${messages.get(file)}\n${message}` : message);
     const wanted = new Map(
       [...messages].map(([file, text]) => {
-        const id = digest(source + file);
+        const id = importErrorId(source, file);
         const message = JSON.stringify(text.slice(0, LIMITS.errorSize));
         return [id, { id, source, file: JSON.stringify(file), message, createdAt: now }];
       }),

@@ -1,183 +1,130 @@
 import {
-  canonicalJson,
   DagwireError,
   type Definition,
   isJsonObject,
-  type Manifest,
+  type ServerMessage,
   type WorkerMessageOf,
 } from "../../../sdk/contract/index.js";
-import { isSameStart, type Start } from "../../core/start-date.js";
 import type { DagRow, DagVersionRow } from "../../store/generated/rows.js";
-import type { CatalogReads } from "../../store/reads/catalog.js";
-import { Version } from "../../store/versions.js";
 import type { Pass } from "../pass/pass.js";
 import type { Caller } from "../types.js";
 import type { Catalog } from "./catalog.js";
-import type { DagState } from "./dag-state.js";
-import type { Host, Hosts } from "./hosts.js";
-import { digest, type ImportErrors } from "./import-errors.js";
-import { checkManifest, checkScope } from "./manifest-check.js";
+import type { Host } from "./host.js";
+import type { Hosts } from "./hosts.js";
+import type { ImportErrors } from "./import-errors.js";
+import { settleSource } from "./sources.js";
+import { type Candidate, hasManifestOf, type VersionRegistry } from "./version-registry.js";
 
-type Rejection = { dagId: string; message: string };
-
-interface Candidate {
-  manifest: Manifest;
-  hash: string;
-  start: Start | undefined;
-  file: string | undefined;
-  /** The stored versions with the same hash, read only when the current one is not it. */
-  sameHash: DagVersionRow[];
-}
+type CatalogMessage = WorkerMessageOf<"catalog">;
+type Rejection = { dagId: string; file: string | undefined; message: string };
 
 interface Parts {
   pass: Pass;
   catalog: Catalog;
   hosts: Hosts;
   importErrors: ImportErrors;
-  reads: CatalogReads;
+  registry: VersionRegistry;
   /** True on SQLite, where the folder that a DAG came from has the last word on it. */
   oneMachine: boolean;
 }
 
-function startOf({ manifest, row }: Version): Start | undefined {
-  return manifest.startDate === undefined
-    ? undefined
-    : { at: Date.parse(manifest.startDate), ageMs: row.startAgeMs ?? 0 };
-}
-
-function matches(version: Version, { hash, start }: Candidate): boolean {
-  return version.row.hash === hash && isSameStart(startOf(version), start);
-}
-
-/** How manifests become versions, whether a caller registers one or a worker announces all that it hosts. */
+/** How DAGs come into service when a caller registers one, or a worker announces all that it hosts. */
 export class Registration {
   constructor(private readonly parts: Parts) {}
 
   async register(definition: Definition, caller: Caller): Promise<() => { dag: DagRow; version: DagVersionRow }> {
-    const { catalog, hosts } = this.parts;
-    const candidate = this.#toCandidate(definition, caller);
-    await this.#readSameHash([candidate]);
+    const { catalog, hosts, registry } = this.parts;
+    const candidate = registry.check(definition, caller);
+    await registry.read([candidate]);
     return () => {
-      const { dag, version } = this.#resolve(candidate, caller);
-      const hosted = hosts.versionsOf(dag.id).length > 0;
+      const known = catalog.get(candidate.manifest.id);
+      // A manifest alone says nothing against the code that its DAG has.
+      if (known && !known.row.removed && hasManifestOf(known.latest, candidate))
+        return { dag: { ...known.row }, version: known.latest.row };
+      const { dag, version } = registry.resolve(candidate, caller);
+      const hosted = hosts.versionsOf(dag.id).length > 0 || (dag.row.deployed === true && !dag.row.removed);
       // New code becomes current when a worker hosts it. With no code, the last registration wins.
-      if (!hosted || version.manifest.codeHash === undefined) catalog.makeCurrent(dag, version);
-      if (!hosted) this.#setOrigin(dag, undefined, undefined);
+      if (!hosted || version.manifest.codeHash === undefined) catalog.setLatest(dag, version);
+      if (!hosted) catalog.setOrigin(dag, undefined, undefined);
       catalog.setRemoved(dag, false);
       return { dag: { ...dag.row }, version: version.row };
     };
   }
 
-  /** Takes in a worker's catalog, and gives the definitions that it rejects. */
-  async announce(message: WorkerMessageOf<"catalog">, caller: Caller): Promise<(host: Host) => Rejection[]> {
+  /** Takes in a worker's catalog, whole or not at all, and gives the answer to it. */
+  async announce(message: CatalogMessage, caller: Caller): Promise<(host: Host) => ServerMessage> {
+    const { registry } = this.parts;
     const candidates: Candidate[] = [];
     const rejected: Rejection[] = [];
     for (const definition of message.definitions) {
       try {
-        candidates.push(this.#toCandidate(definition, caller));
+        candidates.push(registry.check(definition, caller, message.build));
       } catch (error) {
         if (!(error instanceof DagwireError)) throw error;
-        rejected.push({
-          dagId: String(isJsonObject(definition.manifest) && definition.manifest.id),
-          message: error.message,
-        });
+        const dagId = String(isJsonObject(definition.manifest) && definition.manifest.id);
+        rejected.push({ dagId, file: definition.file, message: error.message });
       }
     }
-    await this.#readSameHash(candidates);
+    await registry.read(candidates);
 
     return (host) => {
-      const { catalog, hosts, importErrors, oneMachine } = this.parts;
-      const ids = new Set(message.hosted);
-      const affected = new Set([...host.hosted.keys()].filter((id) => !ids.has(id)));
-      for (const id of affected) host.hosted.delete(id);
-      host.rejected = new Set([...host.rejected, ...rejected.map(({ dagId }) => dagId)].filter((id) => ids.has(id)));
-      const source = JSON.stringify(host.source);
-      const own = [...catalog.all].filter(({ row }) => row.source === source);
-      for (const { id } of own) if (!ids.has(id)) affected.add(id);
-      for (const candidate of candidates) {
-        const { dag, version } = this.#resolve(candidate, caller);
-        host.hosted.set(dag.id, version);
-        host.rejected.delete(dag.id);
-        this.#setOrigin(dag, host.source, candidate.file);
-        affected.add(dag.id);
-      }
-      host.operators = new Map(Object.entries(message.operators));
-      host.ready = true;
-      if (source !== undefined) importErrors.replace(source, message.importErrors);
-      if (oneMachine)
-        hosts.reconsider(
-          own.flatMap(({ id }) => (affected.delete(id) ? id : [])),
-          true,
-        );
-      hosts.reconsider(affected);
-      return rejected;
+      const digests = registry.lacking(candidates, message.codes ?? {});
+      if (digests.length > 0) return { type: "lacking", id: message.id, digests };
+      this.#describe(host, message, caller);
+      this.#take(host, message, candidates, rejected, caller);
+      return {
+        type: "registered",
+        id: message.id,
+        rejected: rejected.map(({ dagId, message }) => ({ dagId, message })),
+      };
     };
   }
 
-  #toCandidate({ manifest: input, builtAt, file }: Definition, caller: Caller): Candidate {
-    const manifest = checkManifest(input);
-    checkScope(manifest, caller.dagIds);
-    const at = manifest.startDate === undefined ? undefined : Date.parse(manifest.startDate);
-    const built = builtAt !== undefined && Math.abs(builtAt) < 1e14 ? builtAt : this.parts.pass.now;
-    const start = at === undefined ? undefined : { at, ageMs: Math.round(built - at) };
-    return { manifest, hash: digest(canonicalJson({ ...manifest, startDate: undefined })), start, file, sameHash: [] };
-  }
-
-  async #readSameHash(candidates: Candidate[]): Promise<void> {
-    const { catalog, reads } = this.parts;
-    const changed = candidates.filter((candidate) => {
-      const dag = catalog.get(candidate.manifest.id);
-      return dag && !matches(dag.version, candidate);
+  #describe(host: Host, { hosted, held, settling, deploy, lockfile, operators }: CatalogMessage, caller: Caller): void {
+    Object.assign(host, { deploy, lockfile, scope: caller.dagIds, settling: settling ?? false, ready: true });
+    host.publishedAt = this.parts.pass.now;
+    host.held = new Set(held);
+    host.operators = new Map(Object.entries(operators));
+    if (host.source === undefined) return;
+    host.source = settleSource(this.parts, host.source, {
+      dagIds: new Set(hosted),
+      held: host.held,
+      scope: host.scope,
     });
-    const byHash = new Map(changed.map((candidate) => [candidate.hash, candidate]));
-    for (const row of await reads.versionsByHash([...byHash.keys()])) byHash.get(row.hash)?.sameHash.push(row);
   }
 
-  /** Finds the version that a manifest is, or stores it as a new one. */
-  #resolve(candidate: Candidate, caller: Caller): { dag: DagState; version: Version } {
-    const { catalog, pass } = this.parts;
-    const known = catalog.get(candidate.manifest.id);
-    if (known) {
-      const stored = candidate.sameHash.filter(({ dagKey }) => dagKey === known.row.key).map((row) => new Version(row));
-      const version = [known.version, ...known.freshVersions, ...stored].find((other) => matches(other, candidate));
-      if (version) return { dag: known, version };
+  #take(host: Host, message: CatalogMessage, candidates: Candidate[], rejected: Rejection[], caller: Caller): void {
+    const { pass, catalog, hosts, importErrors, registry, oneMachine } = this.parts;
+    const ids = new Set(message.hosted);
+    const affected = new Set([...host.hosted.keys()].filter((id) => !ids.has(id)));
+    for (const id of affected) host.hosted.delete(id);
+    for (const id of host.rejected.keys()) if (!ids.has(id)) host.rejected.delete(id);
+    for (const { dagId, ...fault } of rejected) host.rejected.set(dagId, fault);
+
+    const own = [...catalog.all].filter((dag) => host.publishes(dag));
+    // Also those that it hosts from another file, which may have been waiting for theirs to go.
+    for (const { id } of own) affected.add(id);
+    registry.keep(candidates, message.codes ?? {});
+    for (const candidate of candidates) {
+      const { dag, version, isNew } = registry.resolve(candidate, caller, message.codes);
+      const before = host.hosted.get(dag.id);
+      const since = before?.row.key === version.row.key ? host.offers.get(dag.id)?.since : undefined;
+      // Only something new overrides `dagwire deploy`, and not a worker that merely comes back.
+      if (isNew || (dag.row.removed && !before)) catalog.setDeployed(dag, false);
+      host.hosted.set(dag.id, version);
+      host.offers.set(dag.id, { file: candidate.file, since: since ?? pass.now });
+      host.rejected.delete(dag.id);
+      affected.add(dag.id);
     }
 
-    // A start date of "one day ago" stays where it first fell, whatever else changes.
-    const anchored = known && isSameStart(startOf(known.version), candidate.start) ? known.version : undefined;
-    const manifest = anchored ? { ...candidate.manifest, startDate: anchored.manifest.startDate } : candidate.manifest;
-    const row: DagVersionRow = {
-      key: ++pass.counters.versionKey,
-      dagKey: known?.row.key ?? ++pass.counters.dagKey,
-      number: known ? ++known.row.versionCount : 1,
-      hash: candidate.hash,
-      startAgeMs: anchored?.row.startAgeMs ?? candidate.start?.ageMs ?? null,
-      manifest: JSON.stringify(manifest),
-      code: null,
-      files: null,
-      commit: null,
-      lockfile: null,
-      build: null,
-      currentAt: null,
-      timesOutWaits: true,
-      createdAt: pass.now,
-    };
-    const version = new Version(row, manifest);
-    pass.work.insert("dagVersion", row);
-    pass.audit(caller, "dagRegister", manifest.id, { version: row.number });
-    const dag = known ?? catalog.add(version);
-    catalog.save(dag);
-    dag.freshVersions.push(version);
-    pass.afterCommit(() => {
-      dag.freshVersions = [];
-    });
-    return { dag, version };
-  }
-
-  #setOrigin(dag: DagState, source: string | undefined, file: string | undefined): void {
-    const origin = { source: JSON.stringify(source) ?? null, file: JSON.stringify(file) ?? null };
-    if (dag.row.source === origin.source && dag.row.file === origin.file) return;
-    Object.assign(dag.row, origin);
-    this.parts.catalog.save(dag);
+    const faults = [...host.rejected.values()].flatMap(({ file, message }) => (file ? { file, message } : []));
+    host.importErrors = [...message.importErrors, ...faults];
+    if (host.source !== undefined) importErrors.replace(host.source, host.importErrors);
+    if (oneMachine)
+      hosts.reconsider(
+        own.flatMap(({ id }) => (affected.delete(id) ? id : [])),
+        true,
+      );
+    hosts.reconsider(affected);
   }
 }

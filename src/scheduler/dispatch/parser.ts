@@ -63,6 +63,7 @@ export class Parser {
           values: input === undefined ? {} : { input },
           timeoutMs: PARSE_TIMEOUT_MS,
         },
+        of: request,
         slotless: true,
         group: () => routing.groupFor(needOf(request)),
         ticket: () => sideJobs.ticket("parse"),

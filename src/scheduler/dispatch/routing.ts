@@ -1,4 +1,5 @@
-import { type Body, canonicalJson, DEFAULT_QUEUE, type TaskSpec } from "../../../sdk/contract/index.js";
+import type { CodeReference } from "../../../sdk/contract/code.js";
+import { type Body, canonicalJson, DEFAULT_QUEUE } from "../../../sdk/contract/index.js";
 import { relatives, type TaskNode } from "../../core/graph.js";
 import type { Version } from "../../store/versions.js";
 import type { DagState } from "../catalog/dag-state.js";
@@ -21,7 +22,32 @@ export interface Need {
 }
 
 function needsCode(body: Body): boolean {
-  return body === "function" || body.local === true;
+  return body === "function" || body.local === true || /\{%[-+\s]*include\b/.test(JSON.stringify(body.args));
+}
+
+type Subject = Pick<Need, "dag" | "version">;
+
+/** Whether the worker can run this very version. */
+function runs(worker: Worker, dag: DagState, { row }: Version): boolean {
+  if (row.files !== null) return worker.serves(dag);
+  const hosted = worker.hosted.get(dag.id)?.row;
+  return hosted?.hash === row.hash && hosted.code === row.code && hosted.build === row.build;
+}
+
+/** Whether the worker has other code for the same manifest, as when a service and a folder both have one DAG. */
+function hostsTwin(worker: Worker, dag: DagState, { row }: Version): boolean {
+  return worker.hosted.get(dag.id)?.row.hash === row.hash;
+}
+
+/** The version whose code the worker runs for work of this version. Undefined if it has none of the DAG's. */
+function versionOn(worker: Worker, { dag, version }: Subject): Version | undefined {
+  if (runs(worker, dag, version)) return version;
+  return !hostsTwin(worker, dag, version) && runs(worker, dag, dag.version) ? dag.version : worker.hosted.get(dag.id);
+}
+
+export function codeOn(worker: Worker, subject: Subject): CodeReference | undefined {
+  const { code, files } = versionOn(worker, subject)?.row ?? {};
+  return code && files ? { digest: code, files } : undefined;
 }
 
 export function executes(worker: Worker, body: Body): boolean {
@@ -31,7 +57,7 @@ export function executes(worker: Worker, body: Body): boolean {
 export const bodyKind = (body: Body | undefined): string | undefined =>
   typeof body === "object" ? `:${body.kind}` : body;
 
-function callSignature({ body, role, inputs, expand }: TaskSpec): string {
+function callSignature({ spec: { body, role, inputs }, axes: expand }: TaskNode): string {
   const axes = expand?.map((axis) => ("task" in axis ? axis : axis.name));
   return canonicalJson([bodyKind(body), role?.kind, inputs, axes]);
 }
@@ -42,10 +68,11 @@ function priorityOf(node: TaskNode): number {
   return counted.reduce((sum, { spec }) => sum + (spec.priorityWeight ?? 1), 0);
 }
 
-export function needOfTask({ dag, version }: RunScope, { spec }: TaskNode): Need {
+export function needOfTask({ dag, version }: RunScope, node: TaskNode): Need {
+  const { spec } = node;
   const fits = (current: Version): boolean => {
     const successor = current.graph.node(spec.id);
-    return successor !== undefined && callSignature(successor.spec) === callSignature(spec);
+    return successor !== undefined && callSignature(successor) === callSignature(node);
   };
   return { dag, version, body: spec.body as Body, queue: spec.queue ?? DEFAULT_QUEUE, fits };
 }
@@ -68,21 +95,34 @@ export class Routing {
     this.#limits = limits;
   }
 
-  /** Code comes from a worker that has the version itself, or else from one that has the current version, if that fits. */
+  /**
+   * Stored code runs on any worker of its deploy, and best on one with its packages. Other code comes from a worker
+   * that has the version itself, or else from one that has the current version, if that fits.
+   */
   groupFor({ dag, version, body, queue, fits }: Need): WorkerGroup {
     const able = (worker: Worker): boolean =>
       worker.mayRun(dag.id) && (queue === undefined || worker.queues.includes(queue)) && executes(worker, body);
     if (!needsCode(body)) return this.#workers.group(able);
-    const hosting = ({ row }: Version): WorkerGroup =>
-      this.#workers.group((worker) => worker.hosted.get(dag.id)?.row.hash === row.hash && able(worker));
-    const exact = hosting(version);
-    return exact.workers.length === 0 && fits(dag.version) ? hosting(dag.version) : exact;
+    const testsFor = (wanted: Version): ((worker: Worker) => boolean)[] => [
+      (worker) =>
+        runs(worker, dag, wanted) &&
+        ((worker.lockfile ?? null) === wanted.row.lockfile || worker.hosted.get(dag.id)?.row.key === wanted.row.key),
+      (worker) => runs(worker, dag, wanted),
+      (worker) => hostsTwin(worker, dag, wanted),
+    ];
+    const tests = [
+      ...testsFor(version),
+      ...(version.row.files === null && fits(dag.version) ? testsFor(dag.version) : []),
+    ];
+    const candidates = this.#workers.all.filter((worker) => worker.takesWork && able(worker));
+    const best = tests.find((test) => candidates.some(test));
+    return this.#workers.group((worker) => best !== undefined && able(worker) && best(worker));
   }
 
   /** The version whose code the worker runs for a task of this run. */
-  versionOn(worker: Worker, { dag, version }: RunScope, body: Body): Version {
-    const hosted = needsCode(body) ? worker.hosted.get(dag.id) : undefined;
-    return hosted && hosted.row.hash !== version.row.hash ? hosted : version;
+  versionOn(worker: Worker, run: RunScope, body: Body): Version {
+    const version = versionOn(worker, run) ?? run.version;
+    return version === run.version || needsCode(body) ? version : run.version;
   }
 
   routeTask(run: RunScope, node: TaskNode): Route {
@@ -105,14 +145,22 @@ export class Routing {
     const live = this.#workers.all.filter((worker) => worker.takesWork && worker.mayRun(dag.id));
     const serving = live.filter(({ queues }) => queue === undefined || queues.includes(queue));
     const where = queue === undefined ? "" : ` on the queue "${queue}"`;
-    if (needsCode(body) && dag.row.removed)
+    if (needsCode(body) && dag.row.removed && version.row.files === null)
       return { kind: "DAG_REMOVED", message: "The DAG is no longer in the dags folder, so no worker has its code." };
     if (live.length === 0) return reason("No worker is connected.");
     if (serving.length === 0) return reason(`No worker serves the queue "${queue}".`);
     if (body !== "function" && !serving.some((worker) => executes(worker, body))) {
       return reason(`No worker${where} executes the operator "${body.kind}". Operators need a \`dagwire worker\`.`);
     }
-    if (!serving.some(({ hosted }) => hosted.has(dag.id))) return reason(`No worker${where} has this DAG's code.`);
+    if (version.row.files !== null && dag.row.source !== null) {
+      return reason(`No worker${where} serves this DAG's deploy, ${dag.row.source}.`);
+    }
+    if (!serving.some((worker) => versionOn(worker, { dag, version }))) {
+      const errors = serving.flatMap((worker) => (worker.holds(dag) ? worker.importErrors : []));
+      const fault = errors.find(({ file }) => JSON.stringify(file) === dag.row.file);
+      const cause = fault ? ` ${fault.file} fails to load; \`dagwire dags errors\` says why.` : "";
+      return reason(`No worker${where} has this DAG's code.${cause}`);
+    }
     return reason(
       `No worker has the code of version ${version.row.number}, and the current version lacks this task or gives it other inputs. Clear the task to move the run to the current version.`,
     );

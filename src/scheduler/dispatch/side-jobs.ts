@@ -3,7 +3,7 @@ import { type Owner, onBehalfOf } from "../pass/faults.js";
 import type { Pass } from "../pass/pass.js";
 import type { TaskKey } from "../types.js";
 import type { Dispatcher, Job, ReadyQueue, Route } from "./dispatcher.js";
-import { urgentRoute } from "./routing.js";
+import { codeOn, type Need, urgentRoute } from "./routing.js";
 import type { Assignment, Worker, WorkerGroup } from "./worker.js";
 import type { Workers } from "./workers.js";
 
@@ -14,6 +14,8 @@ export interface SideWork {
   handover: Omit<Handover, "ticket">;
   /** The task instance whose log and checkpoint it uses. */
   task?: TaskKey;
+  /** The version whose code it needs. */
+  of?: Pick<Need, "dag" | "version">;
   slotless?: boolean;
   group(): WorkerGroup;
   /** Called as it is handed over. */
@@ -64,8 +66,9 @@ export class SideJob<Work extends SideWork = SideWork> implements Job {
 
   start(worker: Worker): void {
     const { pass, workers } = this.parts;
-    const { run, handover } = this.work;
+    const { run, handover, of } = this.work;
     const assignment = workers.assign(this, worker, this.work.ticket(), []);
+    assignment.code = of && codeOn(worker, of);
     this.assignment = assignment;
     pass.afterCommit(() =>
       onBehalfOf(this.owner, () => workers.send(assignment, run, { ...handover, ticket: assignment.ticket })),

@@ -1,5 +1,6 @@
+import type { CodeReference } from "../../../sdk/contract/code.js";
 import type { Handover, RunInfo, ServerMessage, Ticket, WorkerMessageOf } from "../../../sdk/contract/index.js";
-import { Host } from "../catalog/hosts.js";
+import { Host } from "../catalog/host.js";
 import type { Owner } from "../pass/faults.js";
 import type { TaskKey, WorkerLink, WorkerView } from "../types.js";
 import { Bottleneck, type Claim } from "./limit.js";
@@ -35,6 +36,8 @@ export interface Assignment {
   readonly job: AssignedJob;
   readonly worker: Worker;
   readonly claims: Claim[];
+  /** The stored code that the worker is to run it from. */
+  code?: CodeReference;
   /** When it was sent, for as long as the worker has not said that it has it. */
   unconfirmedSince: number | undefined;
   /** Its attempt has closed, and the worker has been told to stop it. */
@@ -46,7 +49,6 @@ export class Worker extends Host {
   readonly id: string;
   name = "";
   concurrency = 0;
-  queues: string[] = [];
   connection: WorkerConnection | undefined;
   /** When its lease last began afresh without a word from it, after a restart or a stall. */
   excusedAt: number;

@@ -88,7 +88,7 @@ export class Port implements WorkerPort, WorkerConnection {
           return () => {
             const worker = this.#worker(memory);
             if (!worker) return;
-            worker.tell({ type: "registered", id: message.id, rejected: announce(worker) });
+            worker.tell(announce(worker));
             memory.workers.routesChanged();
           };
         });

@@ -8,6 +8,7 @@ import {
 import { StoreError } from "../../store/store.js";
 import type { Job, ReadyQueue, Route } from "../dispatch/dispatcher.js";
 import type { Claim } from "../dispatch/limit.js";
+import { codeOn } from "../dispatch/routing.js";
 import type { Assignment, Worker } from "../dispatch/worker.js";
 import type { Workers } from "../dispatch/workers.js";
 import { blame, type Owner } from "../pass/faults.js";
@@ -91,6 +92,7 @@ export class HandOvers {
       formatTicket(task.runId, task.taskId, task.mapIndex, ++task.handovers),
       claims,
     );
+    assignment.code = codeOn(worker, task.run);
     pass.work.put("taskInstance", task);
     pass.afterCommit(() => {
       try {

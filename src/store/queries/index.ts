@@ -4,6 +4,7 @@ import type { Reader } from "../reader.js";
 import { toRow } from "../rows.js";
 import { AssetQueries } from "./assets.js";
 import { BackfillQueries } from "./backfills.js";
+import { CodeQueries } from "./code.js";
 import { ColumnQueries } from "./columns.js";
 import { DagQueries } from "./dags.js";
 import { FeedQueries } from "./feed.js";
@@ -48,6 +49,7 @@ export class Queries {
   readonly columns: ColumnQueries;
   readonly figures: FigureQueries;
   readonly feed: FeedQueries;
+  readonly code: CodeQueries;
   readonly retention: RetentionQueries;
   readonly #db: Reader;
   readonly #lookups: Reader;
@@ -58,6 +60,7 @@ export class Queries {
     this.columns = new ColumnQueries(db);
     this.figures = new FigureQueries(db);
     this.feed = new FeedQueries(lookups);
+    this.code = new CodeQueries(db);
     this.retention = new RetentionQueries(db);
     this.#db = db;
     this.#lookups = lookups;

@@ -1,3 +1,4 @@
+import { digestsWithFiles } from "../code.js";
 import type { DagRow, DagVersionRow, ImportErrorRow, PoolRow, RateStartRow } from "../generated/rows.js";
 import { inChunks } from "../in-chunks.js";
 import { guarded, readRows } from "../rows.js";
@@ -54,10 +55,29 @@ export class CatalogReads {
     return readRows("rateStart", this.#db.rateStart.findMany({ orderBy: { expiresAt: "asc" } }));
   }
 
-  versionsByHash(hashes: string[]): Promise<DagVersionRow[]> {
-    return inChunks(hashes, (part) =>
-      readRows("dagVersion", this.#db.dagVersion.findMany({ where: { hash: { in: part } } })),
-    );
+  versions(keys: number[]): Promise<DagVersionRow[]> {
+    return readVersions(this.#db, keys);
+  }
+
+  async versionKey(dagKey: number, number: number): Promise<number | undefined> {
+    return (await guarded(this.#db.dagVersion.findFirst({ where: { dagKey, number }, select: { key: true } })))?.key;
+  }
+
+  /** The versions that have the code of one of these or, for one with no code, its manifest and its build. */
+  versionsLike(wanted: Pick<DagVersionRow, "hash" | "code" | "build">[]): Promise<DagVersionRow[]> {
+    return inChunks(wanted, (part) => {
+      const codeless = part.filter(({ code }) => code === null);
+      const builds = [...new Set(codeless.map(({ build }) => build))];
+      const OR = [
+        { code: { in: part.flatMap(({ code }) => code ?? []) } },
+        ...builds.map((build) => ({ hash: { in: codeless.map(({ hash }) => hash) }, code: null, build })),
+      ];
+      return readRows("dagVersion", this.#db.dagVersion.findMany({ where: { OR } }));
+    });
+  }
+
+  digestsWithFiles(digests: string[]): Promise<string[]> {
+    return guarded(digestsWithFiles(this.#db, digests));
   }
 }
 
