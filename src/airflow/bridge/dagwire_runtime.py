@@ -83,6 +83,9 @@ def gather_group_values() -> None:
 
 def prepare(renames: dict[str, Any], sample: dict[str, Any]) -> dict[str, Any]:
     """Readies the process that all others are forked from. A task of our own fills Airflow's caches."""
+    environment = dict(os.environ)
+    # With this variable, Airflow's tracebacks would print every local.
+    os.environ.pop("DEV", None)
     output = sys.stdout = Output(io.FileIO(1, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
     configure_logging(
         log_level=settings.conf.get("logging", "logging_level"),
@@ -104,7 +107,6 @@ def prepare(renames: dict[str, Any], sample: dict[str, Any]) -> dict[str, Any]:
 
     with DAG(sample["ti"]["dag_id"]) as dag:
         sample_task.override(task_id=sample["ti"]["task_id"])("{{ ds }}")
-    environment = dict(os.environ)
     # Plugins are the user's code, so they are loaded later, with each DAG file.
     output.muted, plugins_manager.plugins = True, []
     task_runner.SUPERVISOR_COMMS = Supervisor()
