@@ -8,6 +8,7 @@ import functools
 import importlib
 import io
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -89,13 +90,14 @@ def prepare(renames: dict[str, Any], sample: dict[str, Any]) -> dict[str, Any]:
     output = sys.stdout = Output(io.FileIO(1, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
     configure_logging(
         log_level=settings.conf.get("logging", "logging_level"),
-        log_levels={"airflow.stats": "warning"},
         log_format="%(levelname)s %(message)s",
         # The task runner logs the whole task instance, which the log's reader knows already.
         extra_processors=[lambda _logger, _level, event: {key: it for key, it in event.items() if key != "ti"}],
         colors=False,
         output=output,
     )
+    # It would remark on every fork.
+    logging.getLogger("airflow.stats").setLevel(logging.WARNING)
     block_orm_access()
     dagwire_renames.install(**renames)
     dagwire_triggers.install()
@@ -153,7 +155,11 @@ def stop(number: int, frame: Any) -> None:
 
 def execute(ti: Any) -> dict[str, Any]:
     context = ti.get_template_context()
-    state, _, error = task_runner.run(ti, context, log)
+    try:
+        state, _, error = task_runner.run(ti, context, log)
+    except UnboundLocalError as stumble:
+        # The task runner trips over an error that comes while it triggers a DAG or defers.
+        raise stumble.__context__ or stumble from None
     context["exception"] = error
     if not isinstance(error, Stopped):
         task_runner.finalize(ti, state, context, log, error)

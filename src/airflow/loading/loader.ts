@@ -123,7 +123,7 @@ export class Loader {
     const python = interpreter.fork();
     const masker = new Masker();
     const request = async (request: TaskRequest): Promise<Json> => {
-      const reply = answerFromEnvironment(process.env, request) ?? (await this.parts.lookUp?.(request)) ?? null;
+      const reply = (await answerFromEnvironment(process.env, request)) ?? (await this.parts.lookUp?.(request)) ?? null;
       for (const secret of secretsRevealed(request, reply)) masker.add(secret);
       return reply;
     };

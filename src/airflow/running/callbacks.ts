@@ -1,11 +1,11 @@
 // The callbacks that Airflow leaves to its DAG processor. Here they are alerts, so they are stored and survive a crash.
 import type { AttemptTimes, Outcome } from "../../../sdk/contract/index.js";
 import { detailsOf } from "./details.js";
-import { PROCESS_DIED, type PythonJob } from "./job.js";
+import { type PythonJob, RUNNER_FAILED } from "./job.js";
 import { airflowState, findRuns } from "./run-names.js";
 
 const DELIVERED: Outcome = { status: "success" };
-const UNHEARD = [PROCESS_DIED, "WorkerLost", "AbortError"];
+const UNHEARD = [RUNNER_FAILED, "WorkerLost", "AbortError"];
 const byNumberThenText = new Intl.Collator("en", { numeric: true }).compare;
 
 async function runTaskCallbacks(work: PythonJob): Promise<Outcome> {

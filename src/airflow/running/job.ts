@@ -1,4 +1,4 @@
-import { messageOf, type Outcome, type TriggeringEvent } from "../../../sdk/contract/index.js";
+import { messageOf, type Outcome, type TaskError, type TriggeringEvent } from "../../../sdk/contract/index.js";
 import type { AttemptReporter, Execution, Job, StopReason } from "../../../sdk/worker/executor.js";
 import { answerWith, type Handlers } from "../../operators/python/airflow-messages.js";
 import { secretsHandlers } from "../../operators/python/airflow-secrets.js";
@@ -13,7 +13,16 @@ import type { DagSource, Parents } from "./parents.js";
 import { XComs } from "./xcoms.js";
 
 /** Names the failure of an attempt that could not call its own callbacks. */
-export const PROCESS_DIED = "ProcessDied";
+export const RUNNER_FAILED = "TaskRunnerError";
+
+function explain(error: Error): TaskError {
+  if (error instanceof PythonEnded) {
+    const hint = error.message.includes("SIGKILL") ? " It may have run out of memory." : "";
+    return { name: RUNNER_FAILED, message: `${error.message} before the task ended.${hint}` };
+  }
+  if (!(error instanceof PythonError)) return { message: messageOf(error) };
+  return { name: RUNNER_FAILED, message: withNewName(`${error.name}: ${error.message}`), stack: error.stack };
+}
 
 export interface Runtime {
   interpreter: Interpreter;
@@ -42,17 +51,7 @@ export class PythonJob implements Execution {
 
   /** Reports the work's outcome, once nothing of it runs any more. */
   async perform(work: (job: PythonJob) => Promise<Outcome>): Promise<void> {
-    const outcome = await work(this).catch((error): Outcome => {
-      if (error instanceof PythonEnded) {
-        const hint = error.message.includes("SIGKILL") ? " It may have run out of memory." : "";
-        return {
-          status: "failed",
-          error: { name: PROCESS_DIED, message: `${error.message} before the task ended.${hint}` },
-        };
-      }
-      const stack = error instanceof PythonError ? error.stack : undefined;
-      return { status: "failed", error: { name: error.name, message: withNewName(messageOf(error)), stack } };
-    });
+    const outcome = await work(this).catch((error): Outcome => ({ status: "failed", error: explain(error) }));
     if (this.python) await this.runtime.interpreter.end(this.python);
     clearTimeout(this.killTimer);
     this.reporter.finish(this.stopped && !this.begun ? { status: "disowned" } : outcome);

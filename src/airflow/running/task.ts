@@ -8,7 +8,7 @@ import { withNewName } from "../renames.js";
 import { answerHandlers } from "./approvals.js";
 import { detailsOf } from "./details.js";
 import { Ending } from "./ending.js";
-import { PROCESS_DIED, type PythonJob } from "./job.js";
+import { type PythonJob, RUNNER_FAILED } from "./job.js";
 import { readPause, writePause } from "./pause.js";
 
 /** Airflow interrupts a task at its `execution_timeout`. One that cannot be interrupted is killed this much later. */
@@ -65,7 +65,7 @@ export async function runTask(work: PythonJob): Promise<Outcome> {
   if (overdue || !ending.final) {
     return {
       ...failure("", "timeout"),
-      error: { name: PROCESS_DIED, message: "The task ran past its execution_timeout." },
+      error: { name: RUNNER_FAILED, message: "The task ran past its execution_timeout." },
     };
   }
 

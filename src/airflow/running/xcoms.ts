@@ -1,4 +1,5 @@
 import { DagwireError, type JsonText } from "../../../sdk/contract/index.js";
+import { ListIndex } from "../../../sdk/contract/list-index.js";
 import type { Job } from "../../../sdk/worker/executor.js";
 import { type Channel, errorReply, type Handlers } from "../../operators/python/airflow-messages.js";
 import { nameOfRun } from "./details.js";
@@ -22,20 +23,9 @@ interface Slice extends Address {
 }
 
 /** The items of a JSON array, each exactly as it is written. */
-export function splitArray(text: JsonText): JsonText[] {
-  const items: JsonText[] = [];
-  for (let at = 0, start = 1, depth = 0, quoted = false; at < text.length; at++) {
-    const character = text[at];
-    if (character === "\\") at++;
-    else if (character === '"') quoted = !quoted;
-    else if (quoted) continue;
-    else if (character === "[" || character === "{") depth++;
-    else if (character === "]" || character === "}" ? --depth === 0 : character === "," && depth === 1) {
-      if (at > start) items.push(text.slice(start, at));
-      start = at + 1;
-    }
-  }
-  return items;
+function splitArray(text: JsonText): JsonText[] {
+  const index = ListIndex.of(text);
+  return Array.from({ length: index.length }, (_, position) => index.item([text], position));
 }
 
 /** As Python slices a list. */
