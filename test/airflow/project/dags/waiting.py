@@ -27,14 +27,15 @@ class Waits(BaseOperator):
         return [heard, context["ti"].try_number]
 
 
+# Airflow may fail a task that is rescheduled before its executor has reported, hence the long intervals.
 with DAG("sensors"):
 
-    @task.sensor(poke_interval=6, mode="reschedule")
-    def third_look(ti, task_reschedule_count):
-        return PokeReturnValue(task_reschedule_count == 2, [task_reschedule_count, ti.try_number])
+    @task.sensor(poke_interval=15, mode="reschedule")
+    def second_look(ti, task_reschedule_count):
+        return PokeReturnValue(task_reschedule_count == 1, [task_reschedule_count, ti.try_number])
 
-    third_look()
-    for mode, interval in [("poke", 0.2), ("reschedule", 10)]:
+    second_look()
+    for mode, interval in [("poke", 0.2), ("reschedule", 15)]:
         never = {"python_callable": lambda: False, "mode": mode, "poke_interval": interval, "timeout": 1}
         PythonSensor(task_id=f"{mode}_times_out", retries=2, retry_delay=timedelta(0), **never)
         PythonSensor(task_id=f"{mode}_gives_up", soft_fail=True, **never)
