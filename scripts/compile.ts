@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { declareForCommonJs } from "./commonjs-types.js";
 
 const notCompiled = /^(src\/console|sdk\/dist|sdk\/node_modules)\/|\.d\.ts$/;
 
@@ -30,3 +31,5 @@ await build({
   format: "esm",
   target: "node20.19",
 });
+
+declareForCommonJs();
