@@ -1,4 +1,5 @@
 import { type Duration, toMilliseconds } from "../contract/duration.js";
+import { applicableTo, findIgnoredOption, type TaskKind, whyIgnored } from "../contract/ignored-options.js";
 import type { TaskRole, TaskSpec } from "../contract/index.js";
 import type { TaskCode, TaskFunction } from "../task/dag.js";
 import { isOperator, type Operator } from "../task/operator.js";
@@ -56,10 +57,23 @@ function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string,
   if (output !== undefined) checkSchema(output, `${what}: output`, { dates: true });
 }
 
+/** The task's own options, all of which must have an effect on it, and the defaults that have one. */
+function optionsInForce(own: AnyTaskOptions, defaults: DefaultArgs, role: TaskRole | undefined, what: string): AnyTaskOptions {
+  const body = isOperator(own.run) ? own.run.spec : own.run && "function";
+  // A limit meant for the DAG's work must not cut short a wait for a person or a time.
+  const works = body !== undefined || (role?.kind === "subDag" && role.wait);
+  const executionTimeout = own.executionTimeout ?? (works ? defaults.executionTimeout : undefined);
+  const kind: TaskKind = { body, role, executionTimeoutMs: optionalMs(executionTimeout, what, "executionTimeout") };
+  const problem = findIgnoredOption(own, kind);
+  if (problem) throw invalid(`${what} ${problem}.`);
+  const options = applicableTo(kind, { ...withDefaults(defaults, own), executionTimeout });
+  return whyIgnored("emailOnRetry", kind) ? { ...options, emailOnRetry: false } : options;
+}
+
 /** Adds a task to the draft. `what` names it in errors. */
 export function compileTask(draft: Draft, id: string, what: string, own: AnyTaskOptions, role?: TaskRole): Handle {
   checkCode(own, what, draft.scope.items !== undefined);
-  const options = withDefaults(draft.scope.defaults, own);
+  const options = optionsInForce(own, draft.scope.defaults, role, what);
   const { run, label, output } = options;
   const upstream = options.after === undefined ? [] : handlesIn(options.after, `${what}: after`);
   const alerts = compileAlerts(options, what, draft.code);

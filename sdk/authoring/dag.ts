@@ -12,7 +12,7 @@ import type { DagOptions, DefaultArgs } from "./options.js";
 import { compileSchedule } from "./schedule.js";
 import { checkSchema, describeSchema } from "./schemas/describe.js";
 import { describeParams } from "./schemas/params.js";
-import { type InputOf, type ParamsOf, paramsParser, type Schema } from "./schemas/schema.js";
+import { type InputOf, jsonParser, type ParamsOf, paramsParser, type Schema } from "./schemas/schema.js";
 import { toShape, unwrapGroup } from "./shapes.js";
 import type { Jsonified, Refused, Resolved } from "./values.js";
 
@@ -63,6 +63,7 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
   const use = { name, scheduled: schedule !== undefined, keys: { "concurrency.key": options.concurrency?.key } };
   const params = options.params === undefined ? undefined : describeParams(options.params, use);
   if (options.result !== undefined) checkSchema(options.result, `${name}: result`, { dates: true });
+  const resultSchema = options.result && describeSchema(options.result);
 
   const builtAt = Date.now();
   const defaults = mergeDefaultArgs({}, options.defaultArgs as DefaultArgs, name);
@@ -93,7 +94,8 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     onDeploy: options.onDeploy,
     paramsSchema: params?.jsonSchema,
     paramsParsedByWorker: draft.parsedByWorker(params),
-    resultSchema: options.result && describeSchema(options.result).jsonSchema,
+    resultSchema: resultSchema?.jsonSchema,
+    resultParsedByWorker: draft.parsedByWorker(resultSchema),
     result,
     groups: draft.groups.length > 0 ? draft.groups : undefined,
     tasks: draft.close(),
@@ -101,13 +103,14 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     codeHash: draft.code.hash,
   });
   const parseParams = options.params && paramsParser(options.params);
+  const parseResult = options.result && jsonParser(options.result, "The run's result does not fit its schema", "INVALID_VALUE");
   const built = {
     [DAG_BRAND]: true as const,
     id,
     // The copy drops absent options, and shares nothing with the author's objects.
     manifest: JSON.parse(JSON.stringify(manifest)),
     builtAt,
-    code: { parseParams, tasks: draft.code.tasks, alerts: alerts.handlers, macros, filters },
+    code: { parseParams, parseResult, tasks: draft.code.tasks, alerts: alerts.handlers, macros, filters },
     children: [...draft.children],
   };
   for (const listener of buildListeners) listener(built);

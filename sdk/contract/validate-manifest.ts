@@ -1,4 +1,5 @@
 import { DagwireError } from "./errors.js";
+import { findIgnoredField } from "./ignored-options.js";
 import { encodeJson, isJsonObject } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { type Axis, type Count, type GroupSpec, type Manifest, ManifestSchema, type TaskSpec } from "./manifest.js";
@@ -75,6 +76,10 @@ function findProblem(manifest: Manifest): string | undefined {
     const problem = findTaskProblem(task, byId, groups);
     if (problem) return `task "${task.id}" ${problem}`;
   }
+  const awaitsDeadline = ({ alerts }: Pick<Manifest, "alerts">) => alerts?.some(({ on }) => on === "deadline");
+  if (manifest.deadlineMs === undefined && [manifest, ...tasks].some(awaitsDeadline)) {
+    return "onDeadline would never run, because the DAG has no deadline";
+  }
   const mappingProblem = findMappedGroupProblem(manifest, byId);
   if (mappingProblem) return mappingProblem;
   const stranger = manifest.result && tasksIn(manifest.result).find((id) => !byId.has(id));
@@ -99,7 +104,7 @@ function findTaskProblem(task: TaskSpec, byId: Map<string, TaskSpec>, groups: Se
   if (task.expand?.length === 0) return "has an empty expand option";
   const clash = task.expand?.find(({ name }) => task.inputs && Object.hasOwn(task.inputs, name));
   if (clash) return `has "${clash.name}" in both inputs and expand`;
-  return undefined;
+  return findIgnoredField(task);
 }
 
 function findMappedGroupProblem(manifest: Manifest, byId: Map<string, TaskSpec>): string | undefined {

@@ -95,7 +95,7 @@ export async function runDag<Params, Result>(
   const dags = [withMocks(dag, mock), ...(options.dags ?? []).map((other) => withMocks(other, {}))];
   const logs = new Map<string, string>();
   const events: StoredEvent[] = [];
-  const recorder = new AlertRecorder(options.sendAlerts ?? true);
+  const recorder = new AlertRecorder(options.sendAlerts ?? false);
   let run: RunRow | undefined;
 
   const harness = await Harness.open({
