@@ -58,7 +58,12 @@ function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string,
 }
 
 /** The task's own options, all of which must have an effect on it, and the defaults that have one. */
-function optionsInForce(own: AnyTaskOptions, defaults: DefaultArgs, role: TaskRole | undefined, what: string): AnyTaskOptions {
+function optionsInForce(
+  own: AnyTaskOptions,
+  defaults: DefaultArgs,
+  role: TaskRole | undefined,
+  what: string,
+): AnyTaskOptions {
   const body = isOperator(own.run) ? own.run.spec : own.run && "function";
   // A limit meant for the DAG's work must not cut short a wait for a person or a time.
   const works = body !== undefined || (role?.kind === "subDag" && role.wait);

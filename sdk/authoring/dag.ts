@@ -103,7 +103,8 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     codeHash: draft.code.hash,
   });
   const parseParams = options.params && paramsParser(options.params);
-  const parseResult = options.result && jsonParser(options.result, "The run's result does not fit its schema", "INVALID_VALUE");
+  const parseResult =
+    options.result && jsonParser(options.result, "The run's result does not fit its schema", "INVALID_VALUE");
   const built = {
     [DAG_BRAND]: true as const,
     id,

@@ -1,13 +1,8 @@
 import { DagwireError, type GroupSpec, ITEM_PREFIX, LIMITS, type TaskSpec } from "../contract/index.js";
 import type { Dag } from "../task/dag.js";
 import { CodeCollector } from "./code.js";
-import { Handle } from "./handles.js";
+import { type DraftTask, Handle } from "./handles.js";
 import type { DefaultArgs } from "./options.js";
-
-export interface DraftTask {
-  spec: Omit<TaskSpec, "upstream">;
-  upstream: Set<DraftTask>;
-}
 
 /** The DAG itself, or the group that is being filled. */
 interface Scope {

@@ -1,5 +1,4 @@
-import { DagwireError } from "../contract/index.js";
-import type { Draft, DraftTask } from "./draft.js";
+import { DagwireError, type TaskSpec } from "../contract/index.js";
 
 const HANDLE = Symbol.for("dagwire.handle");
 
@@ -28,6 +27,17 @@ export interface GroupHandle<Output = unknown> extends Linkable {
   readonly output: Output;
 }
 
+export interface DraftTask {
+  spec: Omit<TaskSpec, "upstream">;
+  upstream: Set<DraftTask>;
+}
+
+/** The DAG that a handle belongs to, while its function runs. */
+interface Owner {
+  readonly name: string;
+  link(parent: Handle, child: Handle): void;
+}
+
 /** Where dependencies attach: a task itself, or a group's first and last tasks. */
 interface Ends {
   first: DraftTask[];
@@ -37,11 +47,11 @@ interface Ends {
 export class Handle implements Linkable {
   readonly [HANDLE]: "task" | "group";
   readonly id: string;
-  readonly draft: Draft;
+  readonly draft: Owner;
   readonly ends: Ends;
   readonly output: unknown;
 
-  constructor(kind: "task" | "group", id: string, draft: Draft, ends: Ends, output?: unknown) {
+  constructor(kind: "task" | "group", id: string, draft: Owner, ends: Ends, output?: unknown) {
     this[HANDLE] = kind;
     this.id = id;
     this.draft = draft;

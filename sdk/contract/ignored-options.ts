@@ -1,5 +1,5 @@
 // Which options mean something for which kinds of task. One that would mean nothing is refused, never ignored.
-import type { AlertSpec, TaskSpec } from "./manifest.js";
+import type { TaskSpec } from "./manifest.js";
 
 /** As much of a task as decides its kind. */
 export type TaskKind = Pick<TaskSpec, "body" | "role" | "executionTimeoutMs">;
@@ -12,13 +12,6 @@ interface Rule {
   because: string;
 }
 
-const ALERT_OPTIONS: Record<AlertSpec["on"], string> = {
-  failure: "onFailure",
-  retry: "onRetry",
-  success: "onSuccess",
-  deadline: "onDeadline",
-};
-
 const startsRun = ({ body }: TaskKind): boolean => typeof body === "object" && body.kind === "triggerDag";
 
 function takesTime({ body, role }: TaskKind): boolean {
@@ -26,13 +19,10 @@ function takesTime({ body, role }: TaskKind): boolean {
   return role !== undefined && role.kind !== "latestOnly" && (role.kind !== "subDag" || role.wait);
 }
 
-function canRetry({ body, role, executionTimeoutMs }: TaskKind): boolean {
-  return body !== undefined || role?.kind === "subDag" || executionTimeoutMs !== undefined;
-}
-
-function canFail(task: TaskKind): boolean {
-  const { role } = task;
-  return canRetry(task) || role?.kind === "externalTask" || (role?.kind === "approval" && role.timeoutMs !== undefined);
+/** These fail for good when their wait is in vain. A task that cannot fail at all keeps its promise to retry. */
+function failsForGood({ body, role, executionTimeoutMs }: TaskKind): boolean {
+  const givesUp = role?.kind === "externalTask" || (role?.kind === "approval" && role.timeoutMs !== undefined);
+  return givesUp && body === undefined && executionTimeoutMs === undefined;
 }
 
 const RULES: Rule[] = [
@@ -48,14 +38,9 @@ const RULES: Rule[] = [
   },
   { options: ["executionTimeout"], applies: takesTime, because: "this task ends at once" },
   {
-    options: ["onFailure", "email", "emailOnFailure"],
-    applies: canFail,
-    because: "this task never fails",
-  },
-  {
     options: ["retries", "retryDelay", "retryExponentialBackoff", "maxRetryDelay", "onRetry", "emailOnRetry"],
-    applies: canRetry,
-    because: "no attempt of this task is ever repeated. One that waits is tried again only after an executionTimeout",
+    applies: (task) => !failsForGood(task),
+    because: "a wait that is in vain is not repeated. Only one that passes its executionTimeout is",
   },
   {
     options: ["pokeInterval", "exponentialBackoff", "maxWait"],
@@ -69,12 +54,24 @@ const RULES: Rule[] = [
   },
 ];
 
-const RULE_OF = new Map(RULES.flatMap((rule) => rule.options.flatMap((name) => [[name, rule], [`${name}Ms`, rule]] as const)));
+const RULE_OF = new Map(
+  RULES.flatMap((rule) =>
+    rule.options.flatMap(
+      (name) =>
+        [
+          [name, rule],
+          [`${name}Ms`, rule],
+        ] as const,
+    ),
+  ),
+);
 
 /** Says why the option would have no effect on this task, or gives undefined if it has one. */
 export function whyIgnored(option: string, task: TaskKind): string | undefined {
   const rule = RULE_OF.get(option);
-  return rule && !rule.applies(task) ? `sets ${option}, which would have no effect, because ${rule.because}` : undefined;
+  return rule && !rule.applies(task)
+    ? `sets ${option}, which would have no effect, because ${rule.because}`
+    : undefined;
 }
 
 /** The first of these options that asks for something that the task would not do. Zero and false ask for nothing. */
@@ -87,8 +84,7 @@ export function findIgnoredOption(options: object, task: TaskKind): string | und
 }
 
 export function findIgnoredField(task: TaskSpec): string | undefined {
-  const alerts = Object.fromEntries(task.alerts?.map(({ on }) => [ALERT_OPTIONS[on], true]) ?? []);
-  return findIgnoredOption(task, task) ?? findIgnoredOption(alerts, task);
+  return findIgnoredOption({ ...task, onRetry: task.alerts?.some(({ on }) => on === "retry") }, task);
 }
 
 /** Leaves out the options, or a manifest's fields, that would have no effect on this task. */

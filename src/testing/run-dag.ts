@@ -45,6 +45,8 @@ export interface RunDagOptions<Params = unknown> {
   realTime?: boolean;
   /** Runs alerts' handlers. By default alerts are only recorded. */
   sendAlerts?: boolean;
+  /** Hears of each secret that a task learns, to mask it in what the task prints itself. */
+  onSecret?(secret: string): void;
   onLog?(log: LogText): void;
   onEvent?(event: StoredEvent): void;
 }
@@ -76,6 +78,7 @@ const OPTIONS = namesOf<RunDagOptions>({
   file: 1,
   realTime: 1,
   sendAlerts: 1,
+  onSecret: 1,
   onLog: 1,
   onEvent: 1,
 });
@@ -102,6 +105,7 @@ export async function runDag<Params, Result>(
     dags,
     file,
     intercept: (executor) => recorder.intercept(executor),
+    onSecret: options.onSecret,
     answer: answerFrom(options),
     onLog(log) {
       if (log.runId === run?.id) logs.set(instanceKey(log), (logs.get(instanceKey(log)) ?? "") + log.text);

@@ -87,11 +87,15 @@ test("alerts of tasks and of the DAG fire for their events", async () => {
   const hear = (owner) => (alert) => void heard.push(`${owner} ${alert.event} ${alert.taskId ?? "run"}`);
   const alerts = (owner) =>
     Object.fromEntries(["onFailure", "onRetry", "onSuccess", "onDeadline"].map((on) => [on, hear(owner)]));
-  await runTasks((d) => chain(d.task("quick"), d.task("broken", { run: fail, retries: 1, retryDelay: "2h" })), {
-    deadline: "1h",
-    ...alerts("dag"),
-    defaultArgs: alerts("task"),
-  });
+  await runTasks(
+    (d) => chain(d.task("quick"), d.task("broken", { run: fail, retries: 1, retryDelay: "2h" })),
+    {
+      deadline: "1h",
+      ...alerts("dag"),
+      defaultArgs: alerts("task"),
+    },
+    { sendAlerts: true },
+  );
   expect(heard.sort()).toEqual([
     "dag deadline run",
     "dag failure run",
@@ -101,6 +105,20 @@ test("alerts of tasks and of the DAG fire for their events", async () => {
     "task retry broken",
     "task success quick",
   ]);
+});
+
+test("alerts are recorded, and no handler runs unless that is asked for", async () => {
+  const heard = [];
+  const options = { onFailure: () => heard.push("run"), defaultArgs: { email: "ops@example.com" } };
+  const connections = { smtp_default: { type: "smtp", host: "127.0.0.1", port: 1 } };
+  const { alerts } = await runTasks((d) => d.task("load", { run: fail, retries: 1 }), options, { connections });
+  const mail = { taskId: "load", handler: "email", args: { to: ["ops@example.com"] }, error: { message: "Broken." } };
+  expect(alerts).toMatchObject([
+    { event: "retry", attempt: 1, ...mail },
+    { event: "failure", attempt: 2, ...mail },
+    { event: "failure", taskId: undefined, handler: "function" },
+  ]);
+  expect(heard).toEqual([]);
 });
 
 test("an operator sees the DAG's macros and filters, and its instances are labelled", async () => {

@@ -38,7 +38,7 @@ test("a task's options win over its group's defaults, and those over the DAG's",
   const tasks = tasksOf(
     (d) => {
       d.group("g", { defaultArgs: { retries: 2 } }, (g) => {
-        g.task("inherits", { retries: undefined });
+        g.task("inherits", { retries: undefined, run });
         g.task("own", { retries: 0 });
       });
       d.task("outside");
