@@ -39,8 +39,8 @@ function randomDag(seed) {
       const make = {
         plain: () => lists[lists.push(d.task(id, { ...common, run: work })) - 1],
         mapped: () => d.task(id, { ...common, expand: { n: random.pick([[1, 2], ...lists]) }, run: work }),
-        empty: () => d.task(id, common),
-        wait: () => d.wait(id, { ...common, for: "1m" }),
+        empty: () => d.task(id, { ...common, pool: undefined }),
+        wait: () => d.wait(id, { ...common, pool: undefined, for: "1m" }),
         setup: () => d.task(id, { ...common, setup: true, run: work }),
         teardown: () => d.task(id, { after: common.after, teardown: true, run: work }),
         branch: () => d.branch(id, { ...common, run: (_, context) => `t${luck(context).between(0, count - 1)}` }),
