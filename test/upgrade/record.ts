@@ -10,7 +10,7 @@ import { gzipSync } from "node:zlib";
 import Database from "libsql";
 import { until } from "../support/cluster.js";
 import { freePort } from "../support/ports.js";
-import { findPostgres, startPostgres } from "../support/postgres.js";
+import { startPostgres } from "../support/postgres.js";
 import { KEY, recorded } from "./recorded.js";
 
 const [checkout, name] = [resolve(process.argv[2]), process.argv[3]];
@@ -66,7 +66,7 @@ writeFileSync(recorded(name, "sqlite"), gzipSync(readFileSync(file)));
 const postgres = await startPostgres();
 const other = await write(postgres.url);
 const flags = ["--inserts", "--no-owner", "--no-privileges", "--no-comments", postgres.url];
-const dump = execFileSync(join(findPostgres(), "pg_dump"), flags, { encoding: "utf8" });
+const dump = execFileSync("pg_dump", flags, { encoding: "utf8" });
 // Lines that start with a backslash are psql's own.
 writeFileSync(recorded(name, "postgresql"), gzipSync(dump.replace(/^\\.*/gm, "")));
 await postgres.stop();

@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { cleanEnv } from "../cli/support.js";
 import { Member } from "../support/cluster.js";
 import { dialects } from "../support/databases.js";
-import { startWithRun } from "./support.js";
+import { startWithRun } from "../values/support.js";
 
 const RUNS = 1_500;
 /** Results that were stored in their rows, as before the value store. */
