@@ -7,14 +7,35 @@ import {
   secretsOf,
   variableFromEnv,
 } from "../contract/connection-formats.js";
-import type { Connection, Json, TaskRequest } from "../contract/index.js";
+import { type Connection, DagwireError, type Json, type TaskRequest } from "../contract/index.js";
+import { sourcesFor } from "./secret-sources/index.js";
 
-/** The worker's own DAGWIRE_CONN_ and DAGWIRE_VAR_ values come before the server's. */
-export function answerFromEnvironment(env: Environment, request: TaskRequest): Json | undefined {
-  if (request.op === "connection") return connectionFromEnv(env, request.id) as Json | undefined;
-  if (request.op !== "variableGet") return undefined;
-  const value = variableFromEnv(env, request.key);
-  return value === undefined ? undefined : { value, secret: isSensitiveName(request.key) };
+async function findConnection(env: Environment, id: string): Promise<Json | undefined> {
+  let found = connectionFromEnv(env, id);
+  for (const source of sourcesFor(env, id)) found ??= await source.connection(id);
+  return found as Json | undefined;
+}
+
+async function findVariable(env: Environment, key: string): Promise<{ value: string; secret: boolean; place: string } | undefined> {
+  const value = variableFromEnv(env, key);
+  if (value !== undefined) return { value, secret: isSensitiveName(key), place: "The worker's environment" };
+  for (const source of sourcesFor(env, key)) {
+    const value = await source.variable(key);
+    // Whatever its key, it was put where secrets are kept.
+    if (value !== undefined) return { value, secret: true, place: source.name };
+  }
+  return undefined;
+}
+
+/** What the worker's environment defines, or leads to in files or Vault, comes before the server's. */
+export async function answerFromEnvironment(env: Environment, request: TaskRequest): Promise<Json | undefined> {
+  if (request.op === "connection") return findConnection(env, request.id);
+  if (request.op !== "variableGet" && request.op !== "variableSet" && request.op !== "variableDelete") return undefined;
+  const found = await findVariable(env, request.key);
+  if (!found) return undefined;
+  if (request.op === "variableGet") return { value: found.value, secret: found.secret };
+  // The change would be stored, and tasks would go on reading the old value.
+  throw new DagwireError("CONFLICT", `${found.place} defines the variable "${request.key}", and takes precedence. Change it there.`);
 }
 
 const CREDENTIAL_NAME =

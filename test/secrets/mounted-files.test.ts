@@ -1,0 +1,49 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, expect, test, vi } from "vitest";
+import { folderWith } from "../cli/support.js";
+import { serveAsker } from "./asker.js";
+
+afterEach(() => void vi.unstubAllEnvs());
+
+async function setUp() {
+  const root = folderWith({
+    outside: "marker",
+    "secrets/connections/shop": "\ufeffpostgres://bob:uri-marker@db/sales\r\n",
+    "secrets/connections/crm/conn_type": "http\n",
+    "secrets/connections/crm/password": " fields-marker",
+    "secrets/connections/crm/port": "8443\n",
+    "secrets/connections/crm/..data/password": "Kubernetes' own",
+    "secrets/connections/broken": "marker",
+    "secrets/variables/stripe": "line-marker\ntwo\n",
+    "secrets/variables/shadowed": "from the file",
+  });
+  const folder = join(root, "secrets");
+  vi.stubEnv("DAGWIRE_SECRETS_DIR", folder);
+  return { folder, ...(await serveAsker()) };
+}
+
+test("a worker reads mounted files, before the store and after its environment, and masks them", async () => {
+  const { folder, client, ask } = await setUp();
+  await client.variables.set("stripe", "from the store");
+  await client.variables.set("region", "from the store");
+  vi.stubEnv("DAGWIRE_VAR_SHADOWED", "from the environment");
+  expect(await ask("connection", "shop")).toMatchObject({ value: { host: "db", password: "uri-marker" }, log: expect.not.stringContaining("marker") });
+  expect((await ask("connection", "crm")).value).toEqual({ id: "crm", type: "http", port: 8443, password: " fields-marker", extra: {} });
+  expect(await ask("variable", "stripe")).toEqual({ value: "line-marker\ntwo", log: '"***"\n' });
+  expect((await ask("variable", "region")).value).toBe("from the store");
+  expect((await ask("variable", "shadowed")).value).toBe("from the environment");
+  writeFileSync(join(folder, "variables/stripe"), "rotated");
+  expect((await ask("variable", "stripe")).value).toBe("rotated");
+});
+
+test("a task gets an error, and no other value, where the files cannot answer", async () => {
+  const { folder, client, ask } = await setUp();
+  expect((await ask("variable", "../../outside")).error).toContain("There is no variable");
+  expect((await ask("connection", "broken")).error).toContain("must be JSON or a URI");
+  expect((await ask("setVariable", "stripe", "new")).error).toContain("DAGWIRE_SECRETS_DIR defines");
+  expect((await ask("deleteVariable", "stripe")).error).toContain("DAGWIRE_SECRETS_DIR defines");
+  await client.variables.set("stripe", "from the store");
+  rmSync(folder, { recursive: true });
+  expect((await ask("variable", "stripe")).error).toContain("Cannot read variables/stripe in DAGWIRE_SECRETS_DIR");
+});
