@@ -26,6 +26,9 @@ test("a person signs in, comes back to the page that they asked for, and signs o
   await shows(page.getByRole("banner"), "clerk@example.com Operator and Viewer role");
   expect(page.url()).toBe(`${server.url}/dags/invoice?view=1`);
   await button(page, "Trigger").waitFor();
+  await page.goto(`${server.url}/dags/payroll`);
+  expect(await page.getByRole("switch").isDisabled()).toBe(true);
+  expect(await button(page, "Trigger").count()).toBe(0);
 
   await button(page, "Sign out").click();
   await expect.poll(() => client.tokens.list().toArray()).toEqual([]);

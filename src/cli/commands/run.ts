@@ -5,6 +5,7 @@ import { DagwireError } from "../../../sdk/contract/errors.js";
 import type { Dag } from "../../../sdk/task/dag.js";
 import type { RunReport } from "../../testing/index.js";
 import { type ParamsFlags, pairs, parseJson, readParams, withParamsFlags } from "../inputs.js";
+import { maskOutput } from "../masked-output.js";
 import {
   brief,
   exitCodeOf,
@@ -24,6 +25,7 @@ interface RunFlags extends ParamsFlags, OutputFlags {
   variable?: Record<string, string>;
   mock?: Record<string, string>;
   realTime?: boolean;
+  sendAlerts?: boolean;
 }
 
 function chooseDag(dags: Dag[], file: string, id: string | undefined): Dag {
@@ -50,7 +52,7 @@ function mocksOf({ mock = {} }: RunFlags): Record<string, () => unknown> {
   );
 }
 
-async function runFile(file: string, flags: RunFlags): Promise<RunReport> {
+async function runFile(file: string, flags: RunFlags, onSecret: (secret: string) => void): Promise<RunReport> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile())
     throw new DagwireError("INVALID_INPUT", `${file} is not a file. Name a DAG's file, such as dags/hello.ts.`);
   const mock = mocksOf(flags);
@@ -69,6 +71,8 @@ async function runFile(file: string, flags: RunFlags): Promise<RunReport> {
     file: resolve(file),
     dags: dags.filter((other) => other !== dag),
     realTime: flags.realTime ?? hasSensor(dag),
+    sendAlerts: flags.sendAlerts,
+    onSecret,
     onLog(log) {
       for (const line of log.text.trimEnd().split("\n")) printLog(`${taskName(log)} | ${line}\n`);
     },
@@ -79,7 +83,7 @@ async function runFile(file: string, flags: RunFlags): Promise<RunReport> {
   });
 }
 
-function describe({ tasks, state, result, error }: RunReport): string {
+function describe({ tasks, state, result, error, alerts }: RunReport): string {
   const rows = Object.entries(tasks).map(([id, task]) => ({ id, ...task }));
   return `\n${sections(
     table(rows, {
@@ -88,20 +92,19 @@ function describe({ tasks, state, result, error }: RunReport): string {
       attempts: (task) => task.attempts || "",
       error: (task) => brief(task.error?.message),
     }),
-    fields({ State: state, Result: result === null ? "" : JSON.stringify(result), Error: error }),
+    fields({ State: state, Result: result === null ? "" : JSON.stringify(result), Error: error, Alerts: alerts.map(({ event, taskId, handler }) => `${event} of ${taskId ?? "the run"} to ${handler}`) }),
   )}`;
 }
 
 async function run(file: string, flags: RunFlags): Promise<void> {
   const { stdout, stderr } = process;
-  const { write } = stdout;
   // The tasks run in this process, and what they print must not get into the JSON.
-  if (flags.json) stdout.write = stderr.write.bind(stderr);
+  const output = await maskOutput(flags.json);
   try {
-    const outcome = await runFile(file, flags);
-    stdout.write = write;
+    const outcome = await runFile(file, flags, output.add).finally(output.release);
     process.exitCode = exitCodeOf(outcome.state);
-    report(flags, outcome, () => describe(outcome));
+    const shown = output.hide(outcome);
+    report(flags, shown, () => describe(shown));
   } finally {
     // A task may have left a timer or a connection open.
     setImmediate(() => stderr.write("", () => stdout.write("", () => process.exit())));
@@ -117,6 +120,7 @@ export function register(program: Command): void {
     .option("--mock <task=json>", "a value in place of running that task or approval; may be repeated", pairs)
     .option("--real-time", "sit out retry delays and waits (the default for a DAG with a sensor)")
     .option("--no-real-time", "skip them, and a sensor's pauses too")
+    .option("--send-alerts", "run alerts' handlers, which are otherwise only listed")
     .option("--json", "print JSON for scripts")
     .action(run);
 }
