@@ -8,13 +8,7 @@ import {
 } from "../../sdk/contract/connection-formats.js";
 import { type Connection, DagwireError, messageOf } from "../../sdk/contract/index.js";
 import type { ConnectionRow, VariableRow } from "../store/generated/rows.js";
-import {
-  connectionsAfter,
-  connectionsById,
-  entriesSealedWithout,
-  variablesAfter,
-  variablesByKey,
-} from "../store/secrets.js";
+import { connectionsAfter, connectionsById, variablesAfter, variablesByKey } from "../store/secrets.js";
 import type { Store } from "../store/store.js";
 import { type ConnectionChange, changedFields, editConnection } from "./connection-edits.js";
 import {
@@ -22,7 +16,6 @@ import {
   editableFields,
   environmentConnectionView,
   openConnection,
-  resealConnection,
   sealConnection,
   storedConnectionView,
 } from "./connections.js";
@@ -34,26 +27,19 @@ import {
   refuseIfDefined,
   type Write,
 } from "./entries.js";
+import { type ImportResult, importRows } from "./import.js";
 import type { KeyRing } from "./key-ring.js";
+import { resealSome } from "./reseal.js";
 import {
   changedParts,
   environmentVariableView,
   looksSecret,
   openVariable,
-  resealVariable,
   sealVariable,
   storedVariableView,
   type VariableInput,
   type VariableView,
 } from "./variables.js";
-
-export interface ImportResult {
-  imported: string[];
-  /** Those that the environment defines and, without `overwrite`, those already stored. */
-  skipped: string[];
-}
-
-const RESEAL_PAGE = 50;
 
 /** Connections and variables: from the server's environment, or else encrypted in the store. Only `get…` reveals secrets. */
 export class Secrets {
@@ -127,22 +113,17 @@ export class Secrets {
     });
   }
 
-  /** Stores all of them or, if one is at fault, none. */
   importConnections(
     inputs: ConnectionInput[],
     { overwrite }: { overwrite?: boolean },
     write: Write,
   ): Promise<ImportResult> {
     const byId = new Map(inputs.map((input) => [input.id, input]));
-    return this.#import(
-      "connection",
-      write,
-      byId,
-      (ids) => this.#connectionRows(ids),
-      (input, previous) => {
+    return this.#inTurn(async () =>
+      importRows("connection", write, byId, await this.#connectionRows([...byId.keys()]), (input, previous) => {
         const row = sealConnection(this.keys, editConnection({}, input), previous);
         return connectionFromEnv(this.#env, input.id) || (previous && !overwrite) ? undefined : row;
-      },
+      }),
     );
   }
 
@@ -196,22 +177,17 @@ export class Secrets {
     });
   }
 
-  /** Stores all of them or, if one is at fault, none. */
   importVariables(
     inputs: VariableInput[],
     { overwrite }: { overwrite?: boolean },
     write: Write,
   ): Promise<ImportResult> {
     const byKey = new Map(inputs.map((input) => [input.key, input]));
-    return this.#import(
-      "variable",
-      write,
-      byKey,
-      (keys) => this.#variableRows(keys),
-      (input, previous) => {
+    return this.#inTurn(async () =>
+      importRows("variable", write, byKey, await this.#variableRows([...byKey.keys()]), (input, previous) => {
         const row = sealVariable(this.keys, input, previous);
         return this.#definesVariable(input.key) || (previous && !overwrite) ? undefined : row;
-      },
+      }),
     );
   }
 
@@ -220,58 +196,11 @@ export class Secrets {
    * with ones that the ring can also open, so it may stop at any point and run again.
    */
   async reseal(write: Write): Promise<number> {
-    const resealPage = async (): Promise<number> => {
-      const stale = await entriesSealedWithout(
-        this.#store,
-        [this.keys.currentPrefix, ...this.keys.lostPrefixes],
-        RESEAL_PAGE,
-      );
-      const connections = stale.connections.map((row) => resealConnection(this.keys, row));
-      const variables = stale.variables.map((row) => resealVariable(this.keys, row));
-      if (connections.length + variables.length === 0) return 0;
-      await write(
-        (batch) => {
-          for (const row of connections) batch.put("connection", row);
-          for (const row of variables) batch.put("variable", row);
-        },
-        { connections: connections.length, variables: variables.length },
-      );
-      return connections.length + variables.length;
-    };
     for (let total = 0; ; ) {
-      const count = await this.#inTurn(resealPage);
+      const count = await this.#inTurn(() => resealSome(this.#store, this.keys, write));
       if (count === 0) return total;
       total += count;
     }
-  }
-
-  #import<Input, Row extends ConnectionRow | VariableRow>(
-    table: "connection" | "variable",
-    write: Write,
-    inputs: Map<string, Input>,
-    read: (names: string[]) => Promise<Map<string, Row>>,
-    rowFor: (input: Input, previous: Row | undefined) => Row | undefined,
-  ): Promise<ImportResult> {
-    return this.#inTurn(async () => {
-      const result: ImportResult = { imported: [], skipped: [] };
-      const stored = await read([...inputs.keys()]);
-      const rows: Row[] = [];
-      for (const [name, input] of inputs) {
-        const row = rowFor(input, stored.get(name));
-        if (row) rows.push(row);
-        (row ? result.imported : result.skipped).push(name);
-      }
-      await write(
-        (batch) => {
-          for (const row of rows) batch.put(table, row);
-        },
-        {
-          [table === "connection" ? "ids" : "keys"]: result.imported,
-          replaced: result.imported.filter((name) => stored.has(name)),
-        },
-      );
-      return result;
-    });
   }
 
   /** Changes read before they write, so they take turns: a rotation must not put back an older value. */

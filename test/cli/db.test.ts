@@ -152,6 +152,21 @@ describe("backup and restore", () => {
     expect((await connect(url, kept.secret).tokens.viewer()).name).toBe("kept");
   });
 
+  test("a cursor from after the backup misses nothing that happens after the restore", async () => {
+    const data = folderWith();
+    const first = await startOn(data);
+    await db(data, ["backup", join(data, "backup.db")]);
+    await first.client.runs.wait(await first.client.runs.trigger(quick));
+    const { cursor } = (await first.client.events.list().toArray()).at(-1);
+    await first.server.stop();
+    await db(data, ["restore", join(data, "backup.db")]);
+    const { client } = await startOn(data);
+    for (const _ of [1, 2]) await client.runs.wait(await client.runs.trigger(quick));
+    const all = await client.events.list().toArray();
+    expect(new Set(all.map(({ runId }) => runId)).size).toBe(2);
+    expect(await client.events.list({ after: cursor }).toArray()).toEqual(all);
+  });
+
   test("a restore after a crash sets the old database aside whole, with its write-ahead log", async () => {
     const cluster = await createCluster({ dags: "" });
     onTestFinished(cluster.remove);

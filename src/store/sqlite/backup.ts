@@ -24,6 +24,7 @@ export interface Contents {
   secrets: number;
 }
 
+const EVENT_NUMBERS_PER_MS = 100;
 const CONTENTS = `SELECT (SELECT count(*) FROM "Run"), (SELECT count(*) FROM "Run" WHERE "state" IN ('QUEUED', 'RUNNING')),
   (SELECT count(*) FROM "Connection") + (SELECT count(*) FROM "Variable")`;
 
@@ -118,6 +119,16 @@ function keepRevocations(replaced: string, draft: string): boolean {
   return true;
 }
 
+/**
+ * Subscribers hold cursors from after the backup, and would miss new events that got those numbers again. So numbering
+ * goes on from the clock, at a pace that no scheduler reaches.
+ */
+function skipEventNumbers(draft: string): void {
+  const upsert = `INSERT INTO "Counter" ("name", "value") VALUES ('eventHighWater', ?)
+    ON CONFLICT ("name") DO UPDATE SET "value" = max("value", excluded."value")`;
+  withDatabase(draft, (connection) => connection.prepare(upsert).run([Date.now() * EVENT_NUMBERS_PER_MS]));
+}
+
 /** The database that it replaces is not deleted, but renamed to `keptAs`. */
 export function restore(
   file: string,
@@ -140,6 +151,7 @@ export function restore(
   const keptAs = isNew ? null : `${target}.replaced-${new Date().toISOString().replace(/[-:.]/g, "")}`;
   let keptRevocations = false;
   const makeWay = (draft: string): void => {
+    skipEventNumbers(draft);
     keptRevocations = !isNew && keepRevocations(target, draft);
     // A write-ahead log that stayed behind would be applied to the restored file.
     for (const suffix of ["", "-wal", "-shm"].filter((suffix) => existsSync(target + suffix))) {
