@@ -16,7 +16,10 @@ async function findConnection(env: Environment, id: string): Promise<Json | unde
   return found as Json | undefined;
 }
 
-async function findVariable(env: Environment, key: string): Promise<{ value: string; secret: boolean; place: string } | undefined> {
+async function findVariable(
+  env: Environment,
+  key: string,
+): Promise<{ value: string; secret: boolean; place: string } | undefined> {
   const value = variableFromEnv(env, key);
   if (value !== undefined) return { value, secret: isSensitiveName(key), place: "The worker's environment" };
   for (const source of sourcesFor(env, key)) {
@@ -35,7 +38,10 @@ export async function answerFromEnvironment(env: Environment, request: TaskReque
   if (!found) return undefined;
   if (request.op === "variableGet") return { value: found.value, secret: found.secret };
   // The change would be stored, and tasks would go on reading the old value.
-  throw new DagwireError("CONFLICT", `${found.place} defines the variable "${request.key}", and takes precedence. Change it there.`);
+  throw new DagwireError(
+    "CONFLICT",
+    `${found.place} defines the variable "${request.key}", and takes precedence. Change it there.`,
+  );
 }
 
 const CREDENTIAL_NAME =

@@ -28,8 +28,17 @@ test("a worker reads mounted files, before the store and after its environment, 
   await client.variables.set("stripe", "from the store");
   await client.variables.set("region", "from the store");
   vi.stubEnv("DAGWIRE_VAR_SHADOWED", "from the environment");
-  expect(await ask("connection", "shop")).toMatchObject({ value: { host: "db", password: "uri-marker" }, log: expect.not.stringContaining("marker") });
-  expect((await ask("connection", "crm")).value).toEqual({ id: "crm", type: "http", port: 8443, password: " fields-marker", extra: {} });
+  expect(await ask("connection", "shop")).toMatchObject({
+    value: { host: "db", password: "uri-marker" },
+    log: expect.not.stringContaining("marker"),
+  });
+  expect((await ask("connection", "crm")).value).toEqual({
+    id: "crm",
+    type: "http",
+    port: 8443,
+    password: " fields-marker",
+    extra: {},
+  });
   expect(await ask("variable", "stripe")).toEqual({ value: "line-marker\ntwo", log: '"***"\n' });
   expect((await ask("variable", "region")).value).toBe("from the store");
   expect((await ask("variable", "shadowed")).value).toBe("from the environment");

@@ -3,7 +3,18 @@ import { filesIn } from "./files.js";
 import type { SecretSource } from "./source.js";
 import { Vault } from "./vault.js";
 
-const VAULT_SETTINGS = ["URL", "PATH", "NAMESPACE", "TOKEN", "TOKEN_FILE", "ROLE_ID", "SECRET_ID", "ROLE", "JWT_FILE", "AUTH_PATH"];
+const VAULT_SETTINGS = [
+  "URL",
+  "PATH",
+  "NAMESPACE",
+  "TOKEN",
+  "TOKEN_FILE",
+  "ROLE_ID",
+  "SECRET_ID",
+  "ROLE",
+  "JWT_FILE",
+  "AUTH_PATH",
+];
 /** By their settings, so that a process logs in once. */
 const vaults = new Map<string, Vault>();
 

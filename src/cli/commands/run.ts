@@ -92,7 +92,12 @@ function describe({ tasks, state, result, error, alerts }: RunReport): string {
       attempts: (task) => task.attempts || "",
       error: (task) => brief(task.error?.message),
     }),
-    fields({ State: state, Result: result === null ? "" : JSON.stringify(result), Error: error, Alerts: alerts.map(({ event, taskId, handler }) => `${event} of ${taskId ?? "the run"} to ${handler}`) }),
+    fields({
+      State: state,
+      Result: result === null ? "" : JSON.stringify(result),
+      Error: error,
+      Alerts: alerts.map(({ event, taskId, handler }) => `${event} of ${taskId ?? "the run"} to ${handler}`),
+    }),
   )}`;
 }
 
