@@ -51,7 +51,7 @@ test("a file's import error, its DAGs, versions, durations and assets appear as 
   await expectAccessible(page);
   await link(page, "Versions").click();
   dagwire.project.write("producer.ts", producer("copy"));
-  await shows(region(page, "Versions"), /Version 2 current Added copy\. Removed load .* Version 1 First version/);
+  await shows(region(page, "Versions"), /Version 2 current Added copy\. Removed load\b.* Version 1 First version/);
   await dagwire.client.runs.wait(await dagwire.client.runs.trigger("producer"));
   await page.goto(`${dagwire.url}/dags/producer/durations?task=copy`);
   await link(page, /: No instance$/).waitFor();

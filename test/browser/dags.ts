@@ -23,6 +23,10 @@ export const orders = dag(
   },
 );
 
+/** A task that runs until it is stopped. */
+export const forever = (_: unknown, { signal }: { signal: AbortSignal }) =>
+  new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
+
 let speak: (line: string | undefined) => void = () => {};
 
 /** Makes the running task of `talker` write a line or, with none, end. */

@@ -63,6 +63,7 @@ test("marking a failed task previews its effect, and what follows it runs", asyn
   await page.getByLabel("Downstream").check();
   await shows(region(page, "Preview of the changes"), "load Failed Success report Upstream failed Success");
   await button(page, "Mark as success").click();
+  await shows(region(page, "load"), "Marked by admin");
   await shows(link(region(page, "Graph"), /^report/), "Success");
   expect((await dagwire.client.runs.wait(run)).state).toBe("SUCCESS");
 });

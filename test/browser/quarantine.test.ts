@@ -42,3 +42,17 @@ test("a quarantined run shows its reason, and can be tried again, cancelled or d
     await main.getByText("This run is quarantined").waitFor({ state: "detached" });
   }
 });
+
+test("a quarantined DAG shows its reason, and can be paused and tried again", async () => {
+  const server = await serverWithQuarantined("Dag", 0);
+  const page = await openPage(`${server.url}/?status=quarantined#token=${server.token}`);
+  await shows(region(page, "DAGs"), "stuck quarantined");
+  await link(page, "stuck").click();
+  await shows(page.getByRole("main"), /This DAG is quarantined.* The timer is out of range/);
+  await page.getByRole("switch").click();
+  await shows(page.getByRole("main"), "Next run");
+  await button(page, "Try again").click();
+  await button(page.getByRole("dialog"), "Try again").click();
+  await page.getByText("This DAG is quarantined").waitFor({ state: "detached" });
+  await page.getByRole("switch", { checked: true }).waitFor();
+});

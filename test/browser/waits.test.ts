@@ -1,10 +1,8 @@
 // Whatever waits says why, wherever it is seen.
 import { dag, startWorker } from "dagwire";
 import { expect, onTestFinished, test } from "vitest";
+import { forever } from "./dags.js";
 import { button, link, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
-
-const forever = (_: unknown, { signal }: { signal: AbortSignal }) =>
-  new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
 
 const crowded = dag("crowded", { maxActiveRuns: 1 }, (d) => {
   d.task("each", { expand: { item: [1, 2, 3] }, run: forever });

@@ -6,10 +6,11 @@ import { CreateBackfill } from "../generated/documents.js";
 import type { BackfillInput, BackfillPreviewFragment, DagSummaryFragment, Reprocess } from "../generated/types.js";
 import { dagPath } from "../lib/address.js";
 import { countOf, formatNumber, isWholeDay } from "../lib/format.js";
+import { useToggled } from "../lib/outline.js";
 import { Action } from "../ui/buttons.js";
 import { Callout } from "../ui/callout.js";
 import { Dialog } from "../ui/dialog.js";
-import { SelectField, TextField } from "../ui/fields.js";
+import { Checkbox, Checklist, SelectField, TextField } from "../ui/fields.js";
 import { type Column, Table } from "../ui/table.js";
 import { Time } from "../ui/time.js";
 import { Previewed, usePreview } from "./preview.js";
@@ -26,11 +27,11 @@ const REPROCESS: Record<Reprocess, string> = {
 const ACTIONS: Record<Interval["action"], string> = { CREATE: "New run", REPROCESS: "Run again", SKIP: "Left alone" };
 
 export function canBackfill({ schedule }: DagSummaryFragment): boolean {
-  return schedule?.kind === "CRON" || schedule?.kind === "EVERY";
+  return schedule?.kind === "CRON" || schedule?.kind === "EVERY" || schedule?.kind === "INTERVALS";
 }
 
 function Intervals({ preview, zone }: { preview: BackfillPreviewFragment; zone: string }): ReactNode {
-  const { total, create, reprocess, skip, intervals } = preview;
+  const { total, create, reprocess, skip, to, intervals } = preview;
   const columns: Column<Interval>[] = [
     { title: "Logical date", cell: ({ start }) => <Time at={start} zone={zone} /> },
     { title: "Effect", width: 96, cell: ({ action }) => ACTIONS[action] },
@@ -39,14 +40,8 @@ function Intervals({ preview, zone }: { preview: BackfillPreviewFragment; zone: 
     <>
       <p aria-live="polite">
         <strong>{countOf(total, "interval")}:</strong> {countOf(create, "new run")}, {formatNumber(reprocess)} run
-        again, {formatNumber(skip)} left alone.{" "}
-        {intervals.length < total ? (
-          `The first ${formatNumber(intervals.length)} are listed.`
-        ) : (
-          <>
-            The last is <Time at={intervals.at(-1)?.start} zone={zone} />.
-          </>
-        )}
+        again, {formatNumber(skip)} left alone. The last is <Time at={to} zone={zone} />.{" "}
+        {intervals.length < total && `The first ${formatNumber(intervals.length)} are listed.`}
       </p>
       <Table label="Intervals" rows={intervals} columns={columns} keyOf={({ start }) => start} rowHeight={32} />
     </>
@@ -63,16 +58,22 @@ function BackfillDialog({ dagId, dag: { paused, timezone, version } }: { dagId: 
     value: choices[name],
     onChange: ({ target }) => setChoices({ ...choices, [name]: target.value }),
   });
+  const [selecting, setSelecting] = useState(false);
+  const [selected, toggleTask] = useToggled();
+  const taskIds = selecting ? [...selected] : undefined;
+  const [keep, setKeep] = useState(true);
+  const keepsParams = keep && choices.reprocess !== "NONE";
   const { firstDay, firstTime, lastDay, lastTime } = choices;
   const readInput = (): BackfillInput => ({
     from: `${firstDay}T${firstTime || "00:00"}`,
     to: `${lastDay}T${lastTime || "23:59"}:59.999`,
     reprocess: choices.reprocess as Reprocess,
-    params: read(),
+    taskIds,
+    params: keepsParams ? undefined : read(),
   });
 
-  const preview = usePreview([dagId, choices, draft], async () => {
-    if (!isWholeDay(firstDay) || !isWholeDay(lastDay)) return null;
+  const preview = usePreview([dagId, choices, taskIds, keepsParams, draft], async () => {
+    if (!isWholeDay(firstDay) || !isWholeDay(lastDay) || taskIds?.length === 0) return null;
     return (await mutate(CreateBackfill, { dagId, input: readInput(), dryRun: true })).preview;
   });
   const create = async (form: FormData): Promise<void> => {
@@ -104,8 +105,20 @@ function BackfillDialog({ dagId, dag: { paused, timezone, version } }: { dagId: 
         </SelectField>
         <TextField label="Runs at once" name="maxActiveRuns" type="number" min={1} defaultValue={10} required />
       </div>
+      <Checkbox label="Only some tasks" checked={selecting} onChange={() => setSelecting(!selecting)} />
+      {selecting && (
+        <Checklist label="Tasks" choices={version.tasks.map(({ id }) => id)} chosen={selected} toggle={toggleTask} />
+      )}
       <Previewed from={preview}>{(found) => found && <Intervals preview={found} zone={timezone} />}</Previewed>
-      {fields}
+      {choices.reprocess !== "NONE" && (
+        <Checkbox
+          label="Keep the params of existing runs"
+          hint="New runs get the defaults."
+          checked={keep}
+          onChange={() => setKeep(!keep)}
+        />
+      )}
+      {!keepsParams && fields}
     </Dialog>
   );
 }

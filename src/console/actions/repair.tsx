@@ -2,19 +2,14 @@ import { Flag, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useMutate } from "../data/mutate.js";
 import { ClearTasks, MarkTasks } from "../generated/documents.js";
-import type { ChangeFragment, MarkState, TaskSelector } from "../generated/types.js";
+import type { MarkState, TaskSelector } from "../generated/types.js";
 import { setParams } from "../lib/address.js";
 import { countOf, instanceName } from "../lib/format.js";
 import { Action } from "../ui/buttons.js";
-import { Callout } from "../ui/callout.js";
 import { Dialog } from "../ui/dialog.js";
 import { Checkbox, SelectField } from "../ui/fields.js";
-import { Loading } from "../ui/placeholders.js";
-import { State } from "../ui/state.js";
-import { type Column, Table } from "../ui/table.js";
-import { Clipped } from "../ui/text.js";
 import { notify } from "../ui/toasts.js";
-import { usePreview } from "./preview.js";
+import { PlanView, usePlan } from "./plan.js";
 
 /** A run, one of its tasks, or one instance of a mapped task. */
 interface Target {
@@ -28,16 +23,6 @@ interface Target {
   /** A clear lifts the run's quarantine, even if it changes no task. */
   quarantined?: boolean;
 }
-
-const COLUMNS: Column<ChangeFragment>[] = [
-  { title: "Task", cell: (change) => <Clipped text={instanceName(change)} /> },
-  { title: "Now", width: 136, cell: ({ from }) => <State state={from} /> },
-  {
-    title: "Afterwards",
-    width: "min(148px, 30cqw)",
-    cell: ({ to }) => <State state={to} />,
-  },
-];
 
 const RUN_MARK_EFFECTS: Record<MarkState, string> = {
   SUCCESS: "All its tasks succeed without running, failed ones too. Skipped tasks stay skipped.",
@@ -57,6 +42,8 @@ function RepairDialog({
     downstream: clearing,
     upstream: false,
     onlyFailed: clearing && (failed || !!quarantined) && (!taskId || !!mapped),
+    includeStale: false,
+    otherDags: false,
     keepVersion: false,
   });
   const option = (name: keyof typeof options, label: string): ReactNode => (
@@ -67,26 +54,21 @@ function RepairDialog({
     />
   );
 
-  const { keepVersion, onlyFailed, ...relatives } = options;
-  const ofRun = onlyFailed ? { onlyFailed } : undefined;
+  const { keepVersion, upstream, downstream, ...filters } = options;
+  const ofRun = Object.values(filters).some(Boolean) ? filters : undefined;
   const tasks: TaskSelector | undefined = taskId
-    ? { ...relatives, onlyFailed, taskIds: [taskId], mapIndexes: mapIndex < 0 ? undefined : [mapIndex] }
+    ? { ...filters, upstream, downstream, taskIds: [taskId], mapIndexes: mapIndex < 0 ? undefined : [mapIndex] }
     : ofRun;
-  const repair = async (dryRun: boolean): Promise<ChangeFragment[]> => {
-    const payload = await (clearing
-      ? mutate(ClearTasks, { runId, tasks, keepVersion, dryRun })
-      : mutate(MarkTasks, { runId, tasks, state, dryRun }));
-    return payload.changes ?? [];
-  };
-  const {
-    data: changes,
-    error,
-    current,
-  } = usePreview([runId, tasks, clearing, state, keepVersion], () => repair(true));
+  const preview = usePlan([runId, tasks, clearing, state, keepVersion], (request) =>
+    clearing
+      ? mutate(ClearTasks, { runId, tasks, keepVersion, ...request })
+      : mutate(MarkTasks, { runId, tasks, state, ...request }),
+  );
 
   const verb = clearing ? "Clear" : "Mark";
   const submit = async (): Promise<void> => {
-    const changed = `${countOf((await repair(false)).length, "task instance")} changed.`;
+    const { changes } = await preview.confirm();
+    const changed = `${countOf(changes?.length ?? 0, "task instance")} changed.`;
     // An open log moves on to the attempt that follows.
     setParams({ attempt: undefined });
     notify(clearing || taskId ? changed : `Marked the run as ${state.toLowerCase()}. ${changed}`);
@@ -95,7 +77,7 @@ function RepairDialog({
     <Dialog
       title={`${verb} ${taskId ? instanceName({ taskId, mapIndex }) : "this run"}`}
       submitLabel={clearing ? "Clear and run again" : `Mark as ${state.toLowerCase()}`}
-      disabled={!current || (!changes?.length && (clearing || !!taskId) && !quarantined)}
+      disabled={!preview.current || (!preview.data?.changes?.length && (clearing || !!taskId) && !quarantined)}
       onSubmit={submit}
     >
       {clearing ? (
@@ -116,25 +98,12 @@ function RepairDialog({
           {taskId && option("downstream", "Downstream")}
           {taskId && option("upstream", "Upstream")}
           {option("onlyFailed", "Only failed")}
+          {clearing && option("includeStale", "Tasks with stale results")}
+          {clearing && option("otherDags", "Dependants in other DAGs")}
           {clearing && option("keepVersion", "Keep the run's version")}
         </div>
       )}
-      <div className="framed" aria-busy={!current}>
-        {error && (
-          <Callout tone="danger" alert>
-            {error.message}
-          </Callout>
-        )}
-        {!error && !changes && <Loading />}
-        {changes && (
-          <h3 aria-live="polite">
-            {changes.length > 0 ? `${countOf(changes.length, "task instance")} will change` : "No task would change"}
-          </h3>
-        )}
-        {!!changes?.length && (
-          <Table label="Preview of the changes" rows={changes} columns={COLUMNS} keyOf={instanceName} rowHeight={32} />
-        )}
-      </div>
+      <PlanView preview={preview} runId={runId} />
     </Dialog>
   );
 }

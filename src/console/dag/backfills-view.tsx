@@ -13,6 +13,7 @@ import { Action, IconButton } from "../ui/buttons.js";
 import { Empty } from "../ui/placeholders.js";
 import { State, StateBar } from "../ui/state.js";
 import { type Column, ListTable } from "../ui/table.js";
+import { Clipped } from "../ui/text.js";
 import { RelativeTime, Time } from "../ui/time.js";
 import { notifyFailure } from "../ui/toasts.js";
 
@@ -123,6 +124,7 @@ export function BackfillsView({ dag }: { dag: DagDetailsFragment }): ReactNode {
       ),
     },
     { title: "Progress", from: "small", cell: (backfill) => <Progress {...backfill} /> },
+    { title: "Tasks", from: "medium", cell: ({ taskIds }) => <Clipped text={taskIds?.join(", ") ?? "All"} /> },
     {
       title: "Created",
       width: 200,

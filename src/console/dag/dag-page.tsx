@@ -1,23 +1,26 @@
 import type { ComponentType, ReactNode } from "react";
 import { BackfillAction } from "../actions/backfill.js";
+import { DeleteAction } from "../actions/confirm.js";
 import { TriggerAction } from "../actions/trigger.js";
 import { NextRun, PauseSwitch, Tags } from "../dags/dag-parts.js";
 import { useLive } from "../data/live.js";
 import { DagScope } from "../data/session.js";
-import { DagPage as DagPageQuery } from "../generated/documents.js";
+import { DagPage as DagPageQuery, DeleteDag } from "../generated/documents.js";
 import type { DagDetailsFragment } from "../generated/types.js";
 import { GridView } from "../grid/grid-view.js";
-import { dagPath } from "../lib/address.js";
+import { dagPath, versionPath } from "../lib/address.js";
 import { describeSchedule } from "../lib/schedule.js";
 import { RunTable } from "../runs/run-table.js";
 import { Doc } from "../ui/doc.js";
 import { PageHeader, Scroller, Tabs } from "../ui/layout.js";
 import { Loaded, NotFound } from "../ui/placeholders.js";
 import { Facts } from "../ui/text.js";
+import { shortCommit } from "../versions/describe.js";
+import { VersionsView } from "../versions/versions-view.js";
 import { BackfillsView } from "./backfills-view.js";
+import { DagNotices } from "./dag-notices.js";
 import { DurationsView } from "./durations-view.js";
 import { StructureView } from "./structure-view.js";
-import { VersionsView } from "./versions-view.js";
 
 const TABS = {
   "": "Grid",
@@ -64,6 +67,11 @@ function Header({ dag }: { dag: DagDetailsFragment }): ReactNode {
       }
       actions={
         <>
+          {(dag.removed || dag.quarantine) && (
+            <DeleteAction needs="dagDelete" name={dag.id} change={(mutate) => mutate(DeleteDag, { id: dag.id })}>
+              Its versions, runs and logs go with it, and cannot be recovered.
+            </DeleteAction>
+          )}
           <BackfillAction dag={dag} />
           <TriggerAction dag={dag} />
         </>
@@ -85,16 +93,23 @@ function Header({ dag }: { dag: DagDetailsFragment }): ReactNode {
           ],
           ["Next run", (dag.paused || dag.nextRunAt) && <NextRun dag={dag} />],
           ["Owner", dag.owner],
-          ["Version", dag.version.number],
+          [
+            "Version",
+            <a key="version" href={versionPath(dag.id, dag.version.number)}>
+              {dag.version.number}
+            </a>,
+          ],
+          ["Commit", dag.version.commit && <code>{shortCommit(dag.version.commit)}</code>],
           ["File", dag.file],
         ]}
       />
+      <DagNotices dag={dag} />
     </PageHeader>
   );
 }
 
 export function DagPage({ id, view }: { id: string; view: string }): ReactNode {
-  const query = useLive(DagPageQuery, { id }, ["DAG"]);
+  const query = useLive(DagPageQuery, { id }, ["DAG", "IMPORT_ERROR"]);
   const View = VIEWS.get(view);
   if (!View) return <NotFound what="page" />;
   return (

@@ -43,6 +43,11 @@ export function PauseSwitch({ dag: { id, paused } }: DagProps): ReactNode {
 export function Tags({ dag }: DagProps): ReactNode {
   return (
     <span className="tags">
+      {dag.quarantine && (
+        <span className="tag" data-tone="danger" title={dag.quarantine}>
+          quarantined
+        </span>
+      )}
       {dag.removed && (
         <span className="tag" data-tone="warning" title="It has gone from the dags folder">
           removed
@@ -58,6 +63,7 @@ export function Tags({ dag }: DagProps): ReactNode {
 }
 
 export function NextRun({ dag }: DagProps): ReactNode {
+  if (dag.quarantine) return <span className="muted">On hold</span>;
   return dag.paused ? <span className="muted">Paused</span> : <RelativeTime at={dag.nextRunAt} />;
 }
 

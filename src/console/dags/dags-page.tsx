@@ -16,9 +16,10 @@ import { NextRun, PauseSwitch, RunStrip, Tags } from "./dag-parts.js";
 import { ImportErrorNotice, RecentRunCounts } from "./overview.js";
 
 const STATUS_FILTERS = {
-  active: { paused: false, removed: false },
+  active: { paused: false, removed: false, quarantined: false },
   paused: { paused: true },
   removed: { removed: true },
+  quarantined: { quarantined: true },
 };
 const STATUSES = Object.keys(STATUS_FILTERS) as (keyof typeof STATUS_FILTERS)[];
 

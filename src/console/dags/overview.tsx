@@ -31,16 +31,22 @@ export function ImportErrorNotice(): ReactNode {
     <Callout tone="danger">
       <strong>{countOf(errors.totalCount, "file")} failed to load.</strong> The last good version of each DAG stays in
       service.
-      <Scroller label="Import errors" className="bounded">
-        {errors.nodes.map(({ id, file, message }) => (
-          <details key={id}>
-            <summary>
-              <code>{file}</code> {message.split("\n", 1)[0]}
-            </summary>
-            <Code text={message} />
-          </details>
-        ))}
-      </Scroller>
+      <ImportErrorList errors={errors.nodes} />
     </Callout>
+  );
+}
+
+export function ImportErrorList({ errors }: { errors: { id: string; file: string; message: string }[] }): ReactNode {
+  return (
+    <Scroller label="Import errors" className="bounded">
+      {errors.map(({ id, file, message }) => (
+        <details key={id}>
+          <summary>
+            <code>{file}</code> {message.split("\n", 1)[0]}
+          </summary>
+          <Code text={message} />
+        </details>
+      ))}
+    </Scroller>
   );
 }

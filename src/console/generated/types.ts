@@ -211,6 +211,15 @@ export type TaskKind =
   /** Skips the next tasks in all but the latest run. */
   | 'LATEST_ONLY';
 
+/** How a file or a DAG has changed. */
+export type Difference =
+  /** It is new. */
+  | 'ADDED'
+  /** It has gone. */
+  | 'REMOVED'
+  /** It is there before and after, and differs. */
+  | 'CHANGED';
+
 /** A kind of thing that can change. */
 export type ChangeKind =
   /** DAGs and their versions. */
@@ -266,6 +275,21 @@ export type MarkState =
   | 'SUCCESS'
   /** As if they had failed. */
   | 'FAILED';
+
+/** Why a repair changes a task instance. */
+export type TaskChangeKind =
+  /** It starts afresh. */
+  | 'CLEARED'
+  /** It is given a state without running. */
+  | 'MARKED'
+  /** Its state followed from other tasks or from the run's early end, and is worked out again. */
+  | 'REEVALUATED'
+  /** The run did not have it. */
+  | 'ADDED'
+  /** The run's new version does not have it. */
+  | 'REMOVED'
+  /** A mapped task's lists may change. It will run for new items, and its instances for items that are gone will be removed. */
+  | 'REMAPPED';
 
 /** Where a run stands. */
 export type RunState =
@@ -503,7 +527,7 @@ export type XComFilter = {
   key?: string | null | undefined;
 };
 
-export type BackfillRowFragment = { id: string, state: BackfillState, from: string, to: string, createdBy: string | null, createdAt: string, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } };
+export type BackfillRowFragment = { id: string, state: BackfillState, from: string, to: string, taskIds: Array<string> | null, createdBy: string | null, createdAt: string, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } };
 
 export type BackfillListQueryVariables = Exact<{
   dagId: string;
@@ -511,9 +535,9 @@ export type BackfillListQueryVariables = Exact<{
 }>;
 
 
-export type BackfillListQuery = { list: { totalCount: number, nodes: Array<{ id: string, state: BackfillState, from: string, to: string, createdBy: string | null, createdAt: string, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type BackfillListQuery = { list: { totalCount: number, nodes: Array<{ id: string, state: BackfillState, from: string, to: string, taskIds: Array<string> | null, createdBy: string | null, createdAt: string, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
-export type BackfillPreviewFragment = { total: number, create: number, reprocess: number, skip: number, intervals: Array<{ start: string, action: BackfillAction }> };
+export type BackfillPreviewFragment = { total: number, create: number, reprocess: number, skip: number, to: string, intervals: Array<{ start: string, action: BackfillAction }> };
 
 export type CreateBackfillMutationVariables = Exact<{
   dagId: string;
@@ -522,7 +546,7 @@ export type CreateBackfillMutationVariables = Exact<{
 }>;
 
 
-export type CreateBackfillMutation = { backfillCreate: { preview: { total: number, create: number, reprocess: number, skip: number, intervals: Array<{ start: string, action: BackfillAction }> } | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+export type CreateBackfillMutation = { backfillCreate: { preview: { total: number, create: number, reprocess: number, skip: number, to: string, intervals: Array<{ start: string, action: BackfillAction }> } | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
 export type PauseBackfillMutationVariables = Exact<{
   id: string;
@@ -628,9 +652,9 @@ export type AuditListQueryVariables = Exact<{
 
 export type AuditListQuery = { list: { nodes: Array<{ id: string, actor: string, subject: string | null, action: string, dagId: string | null, detail: unknown, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
-export type DagSummaryFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
+export type DagSummaryFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
 
-export type DagRowFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
+export type DagRowFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
 
 export type DagListQueryVariables = Exact<{
   filter?: DagFilter | null | undefined;
@@ -638,7 +662,7 @@ export type DagListQueryVariables = Exact<{
 }>;
 
 
-export type DagListQuery = { list: { totalCount: number, nodes: Array<{ id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type DagListQuery = { list: { totalCount: number, nodes: Array<{ id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type DagFacetsQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -655,21 +679,21 @@ export type RecentActivityQueryVariables = Exact<{ [key: string]: never; }>;
 
 export type RecentActivityQuery = { runStatistics: { counts: Array<{ state: RunState, count: number }> } };
 
-export type DagDetailsFragment = { file: string | null, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, version: { number: number, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
+export type DagDetailsFragment = { file: string | null, pinned: boolean, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, importError: { id: string, file: string, message: string } | null, latestVersion: { number: number }, version: { number: number, commit: string | null, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
 
 export type DagPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type DagPageQuery = { dag: { file: string | null, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, timezone: string, nextRunAt: string | null, version: { number: number, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null } | null };
+export type DagPageQuery = { dag: { file: string | null, pinned: boolean, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, importError: { id: string, file: string, message: string } | null, latestVersion: { number: number }, version: { number: number, commit: string | null, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null } | null };
 
 export type DagParamsQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type DagParamsQuery = { dag: { paused: boolean, removed: boolean, timezone: string, version: { paramsSchema: unknown } } | null };
+export type DagParamsQuery = { dag: { paused: boolean, removed: boolean, timezone: string, version: { paramsSchema: unknown, tasks: Array<{ id: string }> } } | null };
 
 export type GraphTaskFragment = { id: string, kind: TaskKind, operator: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean };
 
@@ -682,14 +706,6 @@ export type VersionStructureQueryVariables = Exact<{
 
 
 export type VersionStructureQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean }>, groups: Array<{ id: string, parentId: string | null }> }> } } | null };
-
-export type VersionListQueryVariables = Exact<{
-  dagId: string;
-  after?: string | null | undefined;
-}>;
-
-
-export type VersionListQuery = { dag: { versions: { totalCount: number, nodes: Array<{ number: number, hash: string, createdAt: string, tasks: Array<{ id: string, upstreamIds: Array<string> }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type TaskDefinitionFragment = { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> };
 
@@ -740,6 +756,13 @@ export type PauseDagMutationVariables = Exact<{
 
 export type PauseDagMutation = { dagPause: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 
+export type DeleteDagMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type DeleteDagMutation = { dagDelete: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
 export type UnpauseDagMutationVariables = Exact<{
   id: string;
 }>;
@@ -747,9 +770,49 @@ export type UnpauseDagMutationVariables = Exact<{
 
 export type UnpauseDagMutation = { dagUnpause: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 
-export type RunRowFragment = { id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
+export type CancelRunMutationVariables = Exact<{
+  id: string;
+}>;
 
-export type ListedRunFragment = { id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> };
+
+export type CancelRunMutation = { runCancel: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type StopTeardownsMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type StopTeardownsMutation = { runTeardownsStop: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type ChangeFragment = { runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState };
+
+export type StaleFragment = { runId: string, dagId: string, taskId: string };
+
+export type ClearTasksMutationVariables = Exact<{
+  runId: string;
+  tasks?: TaskSelector | null | undefined;
+  keepVersion: boolean;
+  plan?: string | null | undefined;
+  dryRun: boolean;
+}>;
+
+
+export type ClearTasksMutation = { runsClear: { plan: string | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type MarkTasksMutationVariables = Exact<{
+  runId: string;
+  tasks?: TaskSelector | null | undefined;
+  state: MarkState;
+  plan?: string | null | undefined;
+  dryRun: boolean;
+}>;
+
+
+export type MarkTasksMutation = { runsMark: { plan: string | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type RunRowFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
+
+export type ListedRunFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> };
 
 export type RunListQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -757,18 +820,18 @@ export type RunListQueryVariables = Exact<{
 }>;
 
 
-export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null };
 
-export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
+export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
 
 export type RunPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
+export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
 
 export type RunApprovalsQueryVariables = Exact<{
   id: string;
@@ -812,7 +875,7 @@ export type RunAssetEventsQueryVariables = Exact<{
 
 export type RunAssetEventsQuery = { run: { assetEvents: unknown } | null };
 
-export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
+export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
 
 export type RunChildrenQueryVariables = Exact<{
   id: string;
@@ -820,7 +883,7 @@ export type RunChildrenQueryVariables = Exact<{
 }>;
 
 
-export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, state: RunState, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type TaskSummaryFragment = { taskId: string, state: TaskState, mapped: boolean, total: number, attempt: number, startedAt: string | null, endedAt: string | null, counts: Array<{ state: TaskState, count: number }> };
 
@@ -854,35 +917,6 @@ export type DeleteRunMutationVariables = Exact<{
 
 
 export type DeleteRunMutation = { runsDelete: { userErrors: Array<{ code: ErrorCode, message: string }> } };
-
-export type CancelRunMutationVariables = Exact<{
-  id: string;
-}>;
-
-
-export type CancelRunMutation = { runCancel: { userErrors: Array<{ code: ErrorCode, message: string }> } };
-
-export type ChangeFragment = { taskId: string, mapIndex: number, from: TaskState, to: TaskState };
-
-export type ClearTasksMutationVariables = Exact<{
-  runId: string;
-  tasks?: TaskSelector | null | undefined;
-  keepVersion: boolean;
-  dryRun: boolean;
-}>;
-
-
-export type ClearTasksMutation = { runsClear: { changes: Array<{ taskId: string, mapIndex: number, from: TaskState, to: TaskState }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
-
-export type MarkTasksMutationVariables = Exact<{
-  runId: string;
-  tasks?: TaskSelector | null | undefined;
-  state: MarkState;
-  dryRun: boolean;
-}>;
-
-
-export type MarkTasksMutation = { runsMark: { changes: Array<{ taskId: string, mapIndex: number, from: TaskState, to: TaskState }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
 export type ConnectionRowFragment = { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, extraKeys: Array<string>, readable: boolean, source: SecretSource, updatedAt: string | null };
 
@@ -1067,4 +1101,61 @@ export type RevokeTokenMutationVariables = Exact<{
 
 
 export type RevokeTokenMutation = { tokenRevoke: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type DiffSummaryFragment = { tasksAdded: Array<string>, tasksRemoved: Array<string>, from: { number: number }, edgesAdded: Array<{ from: string, to: string }>, edgesRemoved: Array<{ from: string, to: string }>, options: Array<{ taskId: string | null, name: string }>, files: Array<{ path: string, change: Difference }> };
+
+export type VersionRowFragment = { number: number, commit: string | null, build: string | null, createdAt: string, currentAt: string | null, diff: { tasksAdded: Array<string>, tasksRemoved: Array<string>, from: { number: number }, edgesAdded: Array<{ from: string, to: string }>, edgesRemoved: Array<{ from: string, to: string }>, options: Array<{ taskId: string | null, name: string }>, files: Array<{ path: string, change: Difference }> } | null };
+
+export type VersionListQueryVariables = Exact<{
+  dagId: string;
+  after?: string | null | undefined;
+}>;
+
+
+export type VersionListQuery = { dag: { versions: { nodes: Array<{ number: number, commit: string | null, build: string | null, createdAt: string, currentAt: string | null, diff: { tasksAdded: Array<string>, tasksRemoved: Array<string>, from: { number: number }, edgesAdded: Array<{ from: string, to: string }>, edgesRemoved: Array<{ from: string, to: string }>, options: Array<{ taskId: string | null, name: string }>, files: Array<{ path: string, change: Difference }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type VersionDetailsFragment = { number: number, commit: string | null, build: string | null, createdAt: string, codeStored: boolean, files: Array<{ path: string }> };
+
+export type VersionPageQueryVariables = Exact<{
+  dagId: string;
+  number: number;
+}>;
+
+
+export type VersionPageQuery = { dag: { versions: { nodes: Array<{ number: number, commit: string | null, build: string | null, createdAt: string, codeStored: boolean, files: Array<{ path: string }> }> } } | null };
+
+export type VersionFileQueryVariables = Exact<{
+  dagId: string;
+  number: number;
+  path: string;
+}>;
+
+
+export type VersionFileQuery = { dag: { versions: { nodes: Array<{ file: { text: string | null, hiddenReason: string | null } | null }> } } | null };
+
+export type WholeDiffFragment = { codeCompared: boolean, tasksAdded: Array<string>, tasksRemoved: Array<string>, options: Array<{ before: unknown, after: unknown, taskId: string | null, name: string }>, files: Array<{ patch: string | null, hiddenReason: string | null, path: string, change: Difference }>, from: { number: number }, edgesAdded: Array<{ from: string, to: string }>, edgesRemoved: Array<{ from: string, to: string }> };
+
+export type VersionChangesQueryVariables = Exact<{
+  dagId: string;
+  number: number;
+  from?: number | null | undefined;
+}>;
+
+
+export type VersionChangesQuery = { dag: { versions: { nodes: Array<{ diff: { codeCompared: boolean, tasksAdded: Array<string>, tasksRemoved: Array<string>, options: Array<{ before: unknown, after: unknown, taskId: string | null, name: string }>, files: Array<{ patch: string | null, hiddenReason: string | null, path: string, change: Difference }>, from: { number: number }, edgesAdded: Array<{ from: string, to: string }>, edgesRemoved: Array<{ from: string, to: string }> } | null }> } } | null };
+
+export type PinDagMutationVariables = Exact<{
+  dagId: string;
+  version: number;
+}>;
+
+
+export type PinDagMutation = { dagPin: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type UnpinDagMutationVariables = Exact<{
+  dagId: string;
+}>;
+
+
+export type UnpinDagMutation = { dagUnpin: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 

@@ -46,7 +46,7 @@ function Instances({
       {data?.run?.taskInstances.nodes.map(({ mapIndex, label, state }) => (
         <a key={mapIndex} href={href(taskParams(taskId, mapIndex))}>
           <StateIcon state={state} />
-          <span className="clipped">{label ?? `Index ${mapIndex}`}</span>
+          <span className="clipped">{label ?? (mapIndex < 0 ? "New items" : `Index ${mapIndex}`)}</span>
           <span className="unseen">{stateName(state)}</span>
         </a>
       ))}

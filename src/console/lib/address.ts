@@ -19,7 +19,7 @@ export function dagPath(id: string, view = ""): string {
 }
 
 export function versionPath(dagId: string, version: number): string {
-  return withParams(dagPath(dagId, "graph"), { version });
+  return withParams(dagPath(dagId, "versions"), { version });
 }
 
 export function poolPath(pool: string | null): string {

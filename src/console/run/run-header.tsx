@@ -1,25 +1,18 @@
-import { Ban } from "lucide-react";
 import type { ReactNode } from "react";
-import { isFinalRunState } from "../../../sdk/contract/states.js";
-import { Confirm, DeleteAction } from "../actions/confirm.js";
+import { CancelAction } from "../actions/cancel.js";
+import { DeleteAction } from "../actions/confirm.js";
 import { RepairActions } from "../actions/repair.js";
-import { CancelRun, DeleteRun } from "../generated/documents.js";
+import { DeleteRun } from "../generated/documents.js";
 import type { RunOverviewFragment } from "../generated/types.js";
 import { runPath, versionPath } from "../lib/address.js";
 import { RunStatus } from "../runs/run-status.js";
 import { describeCause } from "../runs/run-table.js";
-import { Action } from "../ui/buttons.js";
 import { PageHeader } from "../ui/layout.js";
 import { DagLink, Facts } from "../ui/text.js";
 import { Elapsed, Time, useInstants } from "../ui/time.js";
 
 export function RunHeader({ run }: { run: RunOverviewFragment }): ReactNode {
-  const { id, dagId, state, version, parent } = run;
-  const cancel = (): ReactNode => (
-    <Confirm title="Cancel this run?" submitLabel="Cancel run" change={(mutate) => mutate(CancelRun, { id })}>
-      Its unfinished tasks and its child runs are stopped. Teardown tasks still run.
-    </Confirm>
-  );
+  const { id, dagId, version, parent } = run;
   return (
     <PageHeader
       title={useInstants()(run.logicalDate)}
@@ -32,7 +25,7 @@ export function RunHeader({ run }: { run: RunOverviewFragment }): ReactNode {
       status={<RunStatus run={run} pill />}
       actions={
         <>
-          {!isFinalRunState(state) && <Action needs="runCancel" icon={Ban} label="Cancel run" dialog={cancel} />}
+          <CancelAction run={run} />
           {run.quarantine && (
             <DeleteAction needs="runsDelete" name="this run" change={(mutate) => mutate(DeleteRun, { id })}>
               Its task instances, logs and XComs go with it, and cannot be recovered.

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { isFinalRunState } from "../../../sdk/contract/states.js";
 import { ApprovalNotice } from "../actions/approval.js";
+import { TeardownNotice } from "../actions/cancel.js";
 import { useLive } from "../data/live.js";
 import { RunApprovals } from "../generated/documents.js";
 import type { RunOverviewFragment } from "../generated/types.js";
@@ -51,6 +52,7 @@ export function RunNotices({ run }: { run: RunOverviewFragment }): ReactNode {
         </Callout>
       )}
       {run.error && <Callout tone="danger">{run.error}</Callout>}
+      <TeardownNotice run={run} />
       {run.deadlineMissed && <Callout tone="warning">This run missed its deadline.</Callout>}
       {!taskIsOpen && (
         <>

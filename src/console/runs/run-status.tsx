@@ -10,5 +10,11 @@ export function RunStatus({ run, pill }: { run: RunRowFragment; pill?: boolean }
         Quarantined
       </State>
     );
+  if (run.ending)
+    return (
+      <State state={run.state} pill={pill}>
+        {run.ending === "CANCELLED" ? "Cancelling" : "Ending"}
+      </State>
+    );
   return <State state={run.state} pill={pill} />;
 }

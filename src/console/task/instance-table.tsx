@@ -37,7 +37,11 @@ export function InstanceTable({ dagId, runId, taskId, children }: InstanceTableP
       title: taskId ? "Index" : "Task",
       cell: (row) => (
         <>
-          <a href={href(taskParams(row.taskId, row.mapIndex))}>{taskId ? `[${row.mapIndex}]` : instanceName(row)}</a>{" "}
+          {taskId && row.mapIndex < 0 ? (
+            "New items"
+          ) : (
+            <a href={href(taskParams(row.taskId, row.mapIndex))}>{taskId ? `[${row.mapIndex}]` : instanceName(row)}</a>
+          )}{" "}
           <span className="muted">{row.label}</span>
         </>
       ),

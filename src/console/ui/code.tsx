@@ -1,5 +1,5 @@
 import { Download } from "lucide-react";
-import type { ReactNode } from "react";
+import { createElement, Fragment, type ReactNode } from "react";
 import { countOf } from "../lib/format.js";
 import { Button } from "./buttons.js";
 
@@ -12,11 +12,29 @@ export function download(name: string, parts: string[]): void {
   URL.revokeObjectURL(href);
 }
 
-export function Code({ text, file = "value.txt" }: { text: string; file?: string }): ReactNode {
+interface CodeProps {
+  text: string;
+  /** The name of its download. */
+  file?: string | undefined;
+  /** Lines that start with + or - are coloured. */
+  patch?: boolean;
+}
+
+function PatchLines({ text }: { text: string }): ReactNode {
+  const lines = text.trimEnd().split("\n");
+  return createElement(
+    Fragment,
+    null,
+    ...lines.map((line) => createElement("span", { "data-sign": line[0] }, line || " ")),
+  );
+}
+
+export function Code({ text, file = "value.txt", patch }: CodeProps): ReactNode {
+  const shown = text.slice(0, SHOWN_CHARACTERS);
   const hidden = text.length - SHOWN_CHARACTERS;
   return (
     <>
-      <pre className="code">{text.slice(0, SHOWN_CHARACTERS)}</pre>
+      <pre className="code">{patch ? <PatchLines text={shown} /> : shown}</pre>
       {hidden > 0 && (
         <Button icon={Download} onClick={() => download(file, [text])}>
           Download, with {countOf(hidden, "more character")}

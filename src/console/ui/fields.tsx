@@ -54,6 +54,23 @@ export function Checkbox({ label, hint, ...rest }: Labelled & ComponentProps<"in
   );
 }
 
+interface ChecklistProps {
+  label: string;
+  choices: string[];
+  chosen: ReadonlySet<string>;
+  toggle(choice: string): void;
+}
+
+export function Checklist({ label, choices, chosen, toggle }: ChecklistProps): ReactNode {
+  return (
+    <fieldset className="options bounded" aria-label={label}>
+      {choices.map((choice) => (
+        <Checkbox key={choice} label={choice} checked={chosen.has(choice)} onChange={() => toggle(choice)} />
+      ))}
+    </fieldset>
+  );
+}
+
 /** A field's text, or null if it was left empty. */
 export function textOf(form: FormData, name: string): string | null {
   return String(form.get(name) ?? "").trim() || null;
