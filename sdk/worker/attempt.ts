@@ -196,6 +196,10 @@ export class Attempt implements AttemptReporter {
   private masked(outcome: Outcome): Outcome {
     if (outcome.status === "refused") return { ...outcome, message: this.safe(outcome.message) };
     if (outcome.status === "skipped") return { ...outcome, reason: outcome.reason && this.safe(outcome.reason) };
+    if (outcome.status === "deferred" && outcome.question) {
+      const mask = (_: string, item: unknown): unknown => (typeof item === "string" ? this.safe(item) : item);
+      return { ...outcome, question: JSON.parse(JSON.stringify(outcome.question, mask)) };
+    }
     if (outcome.status !== "failed") return outcome;
     const { name, message, stack } = outcome.error;
     const error = { name: name && this.safe(name), message: this.safe(message), stack: stack && this.safe(stack) };

@@ -15,10 +15,11 @@ export const objectTypes = Object.values(schema.getTypeMap())
 export const fieldsOf = (type: GraphQLObjectType | null | undefined) => Object.values(type?.getFields() ?? {});
 
 const DEPTH = 7;
+const TEXTS = ["ID", "String", "JSON"];
 
 /**
  * A selection of all that can be reached from a field. Each type is followed once, where it is nearest; elsewhere
- * only its scalars are read.
+ * only the scalars that can hold a name or a value are read.
  */
 export function selectEverything(root: GraphQLField<unknown, unknown>, skip: string[] = []): string {
   const top = getNamedType(root.type);
@@ -31,15 +32,17 @@ export function selectEverything(root: GraphQLField<unknown, unknown>, skip: str
     }
   }
   const select = (field: GraphQLField<unknown, unknown>, type: GraphQLObjectType, depth: number): string => {
-    const follow = routes.get(type) === field && depth < DEPTH;
+    const onRoute = routes.get(type) === field;
+    const follow = onRoute && depth < DEPTH;
     const parts = fieldsOf(type).flatMap((inner) => {
       const target = getNamedType(inner.type);
       if (skip.includes(`${type.name}.${inner.name}`)) return [];
-      if (!isObjectType(target)) return inner.name;
+      if (inner.args.some(graphqlJs.isRequiredArgument)) return [];
+      if (!isObjectType(target)) return onRoute || TEXTS.includes(target.name) ? inner.name : [];
       const size = inner.args.some(({ name }) => name === "first") ? "(first: 4)" : "";
       return follow || inner.name === "nodes" ? `${inner.name}${size} ${select(inner, target, depth + 1)}` : [];
     });
-    return `{ ${parts.join(" ")} }`;
+    return `{ ${parts.join(" ") || "__typename"} }`;
   };
   return select(root, top, 1);
 }

@@ -1,4 +1,5 @@
 import type { Json } from "../../../sdk/contract/index.js";
+import type { Deferral } from "../../scheduler/types.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
 import { mutations } from "./mutations.js";
@@ -27,9 +28,15 @@ export const approvals: Resolvers = {
     },
   }),
   TaskInstance: {
-    approval: async ({ runId, taskId, state, waitingSince }, _, context) => {
+    approval: async ({ runId, taskId, state, waitingSince, deferral }, _, context) => {
       const role = (await specOf(context, runId, taskId))?.role;
       if (role?.kind !== "approval") return null;
+      // A task with a body, such as one of Airflow's, puts its question when it runs.
+      const asked: Deferral | null = JSON.parse(deferral ?? "null");
+      if (asked?.kind === "question") {
+        context.reads.spend(deferral?.length ?? 0);
+        return { prompt: asked.prompt, answerSchema: asked.answerSchema, pending: true, expiresAt: asked.until };
+      }
       const { prompt, answerSchema, timeoutMs } = role;
       const pending = state === "DEFERRED";
       const expiresAt = pending && timeoutMs && waitingSince ? waitingSince + timeoutMs : null;

@@ -7,7 +7,7 @@ const INLINE_BYTES = 4_096;
 const HEAD_LENGTH = 200;
 const LARGE: Partial<Record<Table, string[]>> = {
   run: ["params", "result", "assetEvents", "givenParams", "revivedParams"],
-  taskInstance: ["rendered", "deferral"],
+  taskInstance: ["rendered"],
   attempt: ["rendered"],
   xCom: ["value"],
   dagVersion: ["manifest"],
