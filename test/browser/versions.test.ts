@@ -41,7 +41,7 @@ test("a version shows its source and its difference from any other, and can be p
   await button(page, "Pin this version").click();
   await button(dialog, "Pin").click();
   await shows(main, "Pinned to version 1. New runs do not use version 3");
-  await shows(versions, /Version 1 pinned First version Rolled back to on/);
+  await shows(versions, /Version 1 pinned First version Brought back on/);
   await button(main, "Lift the pin").click();
   await button(dialog, "Lift the pin").click();
   await reaches(3);

@@ -5,7 +5,7 @@ import { useMutate } from "../data/mutate.js";
 import { CreateBackfill } from "../generated/documents.js";
 import type { BackfillInput, BackfillPreviewFragment, DagSummaryFragment, Reprocess } from "../generated/types.js";
 import { dagPath } from "../lib/address.js";
-import { countOf, formatNumber, isWholeDay } from "../lib/format.js";
+import { countOf, formatInstant, formatNumber, isWholeDay } from "../lib/format.js";
 import { useToggled } from "../lib/outline.js";
 import { Action } from "../ui/buttons.js";
 import { Callout } from "../ui/callout.js";
@@ -33,8 +33,8 @@ export function canBackfill({ schedule }: DagSummaryFragment): boolean {
 function Intervals({ preview, zone }: { preview: BackfillPreviewFragment; zone: string }): ReactNode {
   const { total, create, reprocess, skip, to, intervals } = preview;
   const columns: Column<Interval>[] = [
-    { title: "Logical date", cell: ({ start }) => <Time at={start} zone={zone} /> },
-    { title: "Effect", width: 96, cell: ({ action }) => ACTIONS[action] },
+    { title: "Logical date", cell: ({ start }) => formatInstant(start, zone) },
+    { title: "Effect", width: 88, cell: ({ action }) => ACTIONS[action] },
   ];
   return (
     <>

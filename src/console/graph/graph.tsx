@@ -1,4 +1,4 @@
-import { FoldVertical, Scan, UnfoldVertical, ZoomIn, ZoomOut } from "lucide-react";
+import { FoldVertical, UnfoldVertical } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { StructureFragment } from "../generated/types.js";
 import { setParams, taskParams, useHref, useParams } from "../lib/address.js";
@@ -6,26 +6,18 @@ import { flatten, type Item, outlineOf, useToggled } from "../lib/outline.js";
 import type { RunTasks } from "../run/run-tasks.js";
 import { IconButton } from "../ui/buttons.js";
 import { SearchBox } from "../ui/filters.js";
-import { Scroller } from "../ui/layout.js";
-import { layOut, type Wire } from "./layout.js";
+import { Canvas } from "./canvas.js";
+import { layOut } from "./layout.js";
 import { GraphNode, sizeOfNode } from "./node.js";
-import { MARGIN, overlaps, useViewport } from "./viewport.js";
 
 /** A graph with more tasks than this opens with its groups folded. */
 const OPEN_GROUPS_UP_TO = 60;
-/** Below this scale, nodes are drawn without their text. */
-const TEXT_SCALE = 0.4;
-const ZOOM_STEP = 1.3;
 
 interface GraphProps {
   structure: StructureFragment;
   /** Absent when the graph is shown apart from any run. */
   run?: RunTasks;
   note?: ReactNode;
-}
-
-function pathOf(wires: Wire[]): string {
-  return wires.map(({ path }) => path).join("");
 }
 
 export function Graph({ structure, run, note }: GraphProps): ReactNode {
@@ -54,19 +46,6 @@ export function Graph({ structure, run, note }: GraphProps): ReactNode {
     return layOut(roots, folded, (item) => sizeOfNode(item, lengths.get(item.id)));
   }, [roots, folded, listLengths]);
 
-  const [firstId] = useState(() => layout.boxes.find(({ x }) => x === 0)?.item.id);
-  const [focusId, setFocusId] = useState(firstId);
-  if (selectedId && selectedId !== focusId) setFocusId(selectedId);
-  const { scroller, scale, drawn, zoomBy, fit, ...handlers } = useViewport(
-    layout,
-    layout.boxes.find(({ item }) => item.id === focusId),
-  );
-  const boxes = useMemo(() => (drawn ? layout.boxes.filter((box) => overlaps(box, drawn)) : []), [layout, drawn]);
-  const [plainWires, selectedWires] = useMemo(() => {
-    const wires = drawn ? layout.wires.filter((wire) => overlaps(wire, drawn)) : [];
-    return [pathOf(wires), pathOf(wires.filter(({ from, to }) => from === selectedId || to === selectedId))];
-  }, [layout, drawn, selectedId]);
-
   const findNext = (text: string): void => {
     const matches = structure.tasks.filter(({ id }) => id.toLowerCase().includes(text.trim().toLowerCase()));
     const next = matches[(matches.findIndex(({ id }) => id === selectedId) + 1) % matches.length];
@@ -74,48 +53,40 @@ export function Graph({ structure, run, note }: GraphProps): ReactNode {
   };
   const isOpen = ({ id, task }: Item): boolean => (task ? listed.has(id) : !folded.has(id));
 
-  return (
+  const tools = (
     <>
-      <div className="toolbar">
-        <SearchBox
-          label="Find a task"
-          onKeyDown={({ key, currentTarget }) => key === "Enter" && findNext(currentTarget.value)}
-        />
-        {note && <div className="chips">{note}</div>}
-        <div className="actions">
-          {groups.length > 0 &&
-            (folded.size > 0 ? (
-              <IconButton icon={UnfoldVertical} label="Unfold all groups" onClick={() => setFolded(new Set())} />
-            ) : (
-              <IconButton icon={FoldVertical} label="Fold all groups" onClick={() => setFolded(groupIds())} />
-            ))}
-          <IconButton icon={ZoomOut} label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)} />
-          <IconButton icon={ZoomIn} label="Zoom in" onClick={() => zoomBy(ZOOM_STEP)} />
-          <IconButton icon={Scan} label="Fit the graph" onClick={fit} />
-        </div>
-      </div>
-      <Scroller label="Graph" className="graph" ref={scroller} {...handlers}>
-        <div style={{ width: layout.width * scale, height: layout.height * scale, padding: MARGIN }}>
-          <div className="graph-plane" style={{ scale }}>
-            <svg width={layout.width} height={layout.height} aria-hidden="true">
-              <path d={plainWires} />
-              <path d={selectedWires} className="selected" />
-            </svg>
-            {boxes.map((box) => (
-              <GraphNode
-                key={box.item.id}
-                box={box}
-                run={run}
-                href={href}
-                open={isOpen(box.item)}
-                toggle={box.item.task ? toggleList : toggleGroup}
-                selected={box.item.id === selectedId}
-                tiny={scale < TEXT_SCALE}
-              />
-            ))}
-          </div>
-        </div>
-      </Scroller>
+      <SearchBox
+        label="Find a task"
+        onKeyDown={({ key, currentTarget }) => key === "Enter" && findNext(currentTarget.value)}
+      />
+      {note && <div className="chips">{note}</div>}
     </>
+  );
+  const folding =
+    folded.size > 0 ? (
+      <IconButton icon={UnfoldVertical} label="Unfold all groups" onClick={() => setFolded(new Set())} />
+    ) : (
+      <IconButton icon={FoldVertical} label="Fold all groups" onClick={() => setFolded(groupIds())} />
+    );
+  return (
+    <Canvas
+      label="Graph"
+      layout={layout}
+      selectedId={selectedId}
+      tools={tools}
+      actions={groups.length > 0 && folding}
+      drawNode={(box, tiny) => (
+        <GraphNode
+          key={box.item.id}
+          box={box}
+          run={run}
+          href={href}
+          open={isOpen(box.item)}
+          toggle={box.item.task ? toggleList : toggleGroup}
+          selected={box.item.id === selectedId}
+          tiny={tiny}
+        />
+      )}
+    />
   );
 }

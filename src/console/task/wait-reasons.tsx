@@ -22,6 +22,10 @@ function remedyFor({ kind, runId, dagId, pool }: ReasonFragment): ReactNode {
   return (kind === "NO_WORKER" || kind === "WORKERS_BUSY") && <a href="/browse/workers">See the workers</a>;
 }
 
+function hasOwnNotice({ kind, taskId }: ReasonFragment): boolean {
+  return kind === "APPROVAL" || (kind === "STOPPING" && !taskId);
+}
+
 function nameTasks(taskIds: string[]): string {
   const more = taskIds.length - NAMED_TASKS;
   return `${taskIds.slice(0, NAMED_TASKS).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
@@ -56,12 +60,12 @@ export function WaitReasons({ reasons }: { reasons: ReasonFragment[] }): ReactNo
   );
 }
 
-/** What holds up a run, or the instances of one of its tasks. A run's approvals have notices of their own. */
+/** What holds up a run, or the instances of one of its tasks. A run's approvals and its ending have notices of their own. */
 export function RunWaitReasons({ runId, taskId }: { runId: string; taskId?: string }): ReactNode {
   const { data } = useLive(RunWaits, { id: runId }, ["RUN", "TASK_INSTANCE", "WORKER", "POOL", "DAG", "TIME"]);
   const reasons = (data?.run?.waitingFor ?? [])
     .filter(isNotable)
-    .filter((reason) => (taskId ? reason.taskId === taskId : reason.kind !== "APPROVAL"));
+    .filter((reason) => (taskId ? reason.taskId === taskId : !hasOwnNotice(reason)));
   const busy = useLasting(
     reasons.some(({ kind }) => kind === "WORKERS_BUSY"),
     HAND_OVER_MS,

@@ -18,7 +18,7 @@ function Changes({ version, list }: { version: VersionRowFragment; list: Version
       <Clipped text={diff ? describeDiff(diff) : number === 1 ? "First version" : null} />
       {rolledBack && (
         <small>
-          Rolled back to on <Time at={currentAt} />
+          Brought back on <Time at={currentAt} />
         </small>
       )}
     </span>
