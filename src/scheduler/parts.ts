@@ -213,6 +213,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   });
 
   const runRepairs = new RunRepairs({
+    events,
     pass,
     catalog,
     runs,
@@ -263,7 +264,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     queues,
     loader,
     lifecycle,
-    repairs,
+    runRepairs,
     reads,
   });
 

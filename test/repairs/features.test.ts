@@ -1,6 +1,6 @@
 import { dag } from "dagwire";
 import { describe, expect, test } from "vitest";
-import { HOUR, holdAll, run, useRig } from "../scheduler/rig.js";
+import { DAY, HOUR, holdAll, ME, run, useRig } from "../scheduler/rig.js";
 import { dialects } from "../support/databases.js";
 
 describe.each(dialects)("on %s", (dialect) => {
@@ -30,6 +30,16 @@ describe.each(dialects)("on %s", (dialect) => {
     expect(JSON.parse((await rig.run(id)).result)).toEqual(
       ["slow!", "uick!"].map((text) => [["long", "suffix"], text]),
     );
+  });
+
+  test("a schedule of several crons and assets runs for both, and an update leaves its times alone", async () => {
+    const schedule = { cron: ["0 15 * * *", "0 3 * * *"], assets: ["orders"] };
+    const rig = await useRig([dag("d", { schedule }, (d) => d.task("t", { run }))], { dialect });
+    await rig.pass(HOUR);
+    await rig.do((scheduler) => scheduler.postAssetEvent("orders", undefined, ME));
+    await rig.pass(DAY);
+    const runs = (await rig.runs("d")).map(({ type, intervalEnd }) => `${type} ${new Date(intervalEnd).getUTCHours()}`);
+    expect(runs).toEqual(["SCHEDULED 15", "ASSET 13", "SCHEDULED 3"]);
   });
 
   test("a continuous schedule starts a run for the time since the last, as soon as that ends", async () => {

@@ -13,7 +13,7 @@ import type { SchedulerReads } from "../../store/reads/index.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { checkStoredParams } from "../catalog/params.js";
 import type { Pass } from "../pass/pass.js";
-import type { Repairs } from "../repairs/repairs.js";
+import type { RunRepairs } from "../repairs/run-repairs.js";
 import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader } from "../runs/loader.js";
 import type { RunQueues } from "../runs/run-queues.js";
@@ -27,7 +27,7 @@ export interface OtherRunParts {
   queues: RunQueues;
   loader: RunLoader;
   lifecycle: RunLifecycle;
-  repairs: Repairs;
+  runRepairs: RunRepairs;
   reads: SchedulerReads;
 }
 
@@ -64,7 +64,7 @@ export class OtherRuns {
 
   /** Reads at the start of a pass, and gives the change to make in it. */
   async trigger(asker: TaskInstance, request: Extract<TaskRequest, { op: "runTrigger" }>): Promise<() => Json> {
-    const { pass, pieces, catalog, queues, loader, lifecycle, repairs, reads } = this.parts;
+    const { pass, pieces, catalog, queues, loader, lifecycle, runRepairs, reads } = this.parts;
     const dag = catalog.requireInService(request.dagId);
     const { version } = dag;
     const idempotencyKey = JSON.stringify(request.key);
@@ -73,9 +73,11 @@ export class OtherRuns {
       // A request is sent again when its reply was lost.
       const isOwn = stored.parentRunId === asker.runId && stored.parentTaskId === asker.taskId;
       if (isOwn && stored.createdAt >= (asker.queuedAt ?? 0)) return () => ({ existed: false });
-      const snapshot = request.reset && (await loader.snapshot(stored.id, true));
+      if (!request.reset) return () => ({ existed: true });
+      const snapshot = await loader.snapshot(stored.id, true);
+      const known = await runRepairs.prepare(runRepairs.plan(snapshot, { action: "CLEAR" }));
       return () => {
-        if (snapshot) repairs.repairRun(loader.adopt(snapshot), { action: "CLEAR" });
+        runRepairs.apply(runRepairs.plan(snapshot, { action: "CLEAR" }), known);
         return { existed: true };
       };
     }

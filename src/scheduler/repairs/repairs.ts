@@ -4,12 +4,11 @@ import type { Catalog } from "../catalog/catalog.js";
 import type { Pass } from "../pass/pass.js";
 import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader } from "../runs/loader.js";
-import type { ActiveRun } from "../state/active-run.js";
 import type { Events } from "../state/events.js";
 import type { Caller, RepairRequest, RepairResult, RunView } from "../types.js";
 import { checkPlan, planToken } from "./plan-token.js";
 import { Reach } from "./reach.js";
-import type { KnownItems, Order, RunRepair, RunRepairs } from "./run-repairs.js";
+import type { KnownItems, RunRepair, RunRepairs } from "./run-repairs.js";
 
 const AUDIT_ACTIONS = { CLEAR: "runsClear", SUCCESS: "runsMark", FAILED: "runsMark", UPGRADE: "runsUpgrade" };
 
@@ -57,12 +56,6 @@ export class Repairs {
         runs: runs.filter((_, index) => isListed(repairs[index] as RunRepair, index)).map((run) => events.of(run)),
       };
     };
-  }
-
-  /** For a run that is cleared whole by another's task. It reads nothing, so its mapped instances keep their indexes. */
-  repairRun({ row, version }: ActiveRun, order: Order): void {
-    const { runRepairs } = this.parts;
-    runRepairs.apply(runRepairs.plan({ row, version }, order), new Map());
   }
 
   async cancel(runId: string, caller: Caller): Promise<() => RunView> {

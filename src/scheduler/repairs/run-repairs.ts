@@ -12,6 +12,7 @@ import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader, RunSnapshot } from "../runs/loader.js";
 import type { Quarantine } from "../runs/quarantine.js";
 import type { ActiveRun } from "../state/active-run.js";
+import type { Events } from "../state/events.js";
 import type { RunTable } from "../state/run-table.js";
 import type { TaskLifecycle } from "../tasks/lifecycle.js";
 import type { Past } from "../tasks/past.js";
@@ -38,6 +39,7 @@ interface Parts {
   pass: Pass;
   catalog: Catalog;
   runs: RunTable;
+  events: Events;
   returnValues: ReturnValues;
   itemKeys: ItemKeys;
   transitions: Transitions;
@@ -148,7 +150,7 @@ export class RunRepairs {
   }
 
   #change(run: ActiveRun, repair: RunRepair): void {
-    const { pass, transitions, past } = this.parts;
+    const { pass, events, transitions, past } = this.parts;
     const { machine } = run;
     if (!machine) return;
     past.forget(run);
@@ -161,6 +163,11 @@ export class RunRepairs {
       pass.work.put("taskInstance", instance);
     }
     applyPlan(machine, repair, (instance) => transitions.reset(instance));
+    // An instance that has only been created has made no transition, and subscribers would not hear of it.
+    for (const { taskId, mapIndex, kind, from, to } of repair.changes) {
+      const instance = from === to && kind !== "MARKED" && machine.instance(taskId, mapIndex);
+      if (instance) events.taskEvent(instance);
+    }
   }
 
   #latest(stored: RunSnapshot): RunSnapshot {

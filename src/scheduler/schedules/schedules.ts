@@ -127,7 +127,8 @@ export class Schedules {
 
     let run: ActiveRun | undefined;
     if (byAssets) {
-      run = this.#create(dag, { type: "ASSET", logicalDate: pass.now, assetEvents: row.pendingAssets });
+      const dates = { logicalDate: pass.now, intervalStart: pass.now, intervalEnd: pass.now };
+      run = this.#create(dag, { type: "ASSET", ...dates, assetEvents: row.pendingAssets });
       assetEvents.consume(dag, run.row.id);
     } else {
       // Without catch-up, a later interval may have become the latest while there was no room.
