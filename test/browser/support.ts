@@ -18,7 +18,12 @@ export function setUpBrowser() {
   afterAll(() => browser?.close());
 
   return async function openPage(address: string, { tolerated }: { tolerated?: RegExp } = {}) {
-    const context = await browser.newContext({ viewport: { width: 1366, height: 768 }, timezoneId: "UTC" });
+    // A test that serves TLS has a certificate of its own making.
+    const context = await browser.newContext({
+      viewport: { width: 1366, height: 768 },
+      timezoneId: "UTC",
+      ignoreHTTPSErrors: true,
+    });
     context.setDefaultTimeout(30_000);
     const page = await context.newPage();
     const faults: string[] = [];
