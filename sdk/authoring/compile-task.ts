@@ -8,7 +8,7 @@ import { type Draft, invalid } from "./draft.js";
 import { type Handle, handlesIn } from "./handles.js";
 import { checkOptionNames, DEFAULT_ARGS } from "./option-names.js";
 import type { DefaultArgs, TaskOptions } from "./options.js";
-import { checkSchema } from "./schemas/describe.js";
+import { checkSchema, describeSchema } from "./schemas/describe.js";
 import { jsonParser, type Schema } from "./schemas/schema.js";
 import { toAxes, toFields } from "./shapes.js";
 
@@ -83,6 +83,7 @@ export function compileTask(draft: Draft, id: string, what: string, own: AnyTask
   const upstream = options.after === undefined ? [] : handlesIn(options.after, `${what}: after`);
   const alerts = compileAlerts(options, what, draft.code);
   if (label) draft.code.add(label);
+  if (output) draft.code.add(JSON.stringify(describeSchema(output)));
   const parseOutput = output && jsonParser(output, "The task's value does not fit its output schema", "INVALID_VALUE");
   draft.code.tasks.set(id, { run, label, parseOutput, alerts: alerts.handlers });
 

@@ -22,6 +22,7 @@ import { withSubDags } from "../../sdk/worker/hosted.js";
 import type { RunRow } from "../store/generated/rows.js";
 import { AlertRecorder, type AlertReport } from "./alerts.js";
 import { Harness, type LogText } from "./harness.js";
+import { scheduledInterval } from "./interval.js";
 import { type Mock, withMocks } from "./mocks.js";
 import { instanceKey, reportTasks, type TaskReport } from "./report.js";
 
@@ -29,6 +30,8 @@ export interface RunDagOptions<Params = unknown> {
   params?: Params;
   /** Default: the present. */
   logicalDate?: InstantLike;
+  /** Runs as the schedule would, for its first interval that starts at or after `logicalDate`, or else its latest. */
+  scheduled?: boolean;
   /** By task id: functions that run in place of the tasks' own bodies. */
   mock?: Record<string, Mock>;
   /** These come before the DAGWIRE_VAR_ values of the environment. */
@@ -70,6 +73,7 @@ const NO_LIMIT = 1e9;
 const OPTIONS = namesOf<RunDagOptions>({
   params: 1,
   logicalDate: 1,
+  scheduled: 1,
   mock: 1,
   variables: 1,
   connections: 1,
@@ -95,6 +99,7 @@ export async function runDag<Params, Result>(
     options.logicalDate === undefined
       ? undefined
       : toEpochMilliseconds(options.logicalDate, dag.manifest.timezone, "logicalDate");
+  const scheduled = options.scheduled ? scheduledInterval(dag.manifest, logicalDate, Date.now()) : undefined;
   const dags = [withMocks(dag, mock), ...(options.dags ?? []).map((other) => withMocks(other, {}))];
   const logs = new Map<string, string>();
   const events: StoredEvent[] = [];
@@ -127,7 +132,10 @@ export async function runDag<Params, Result>(
     );
     const slots = new Map([...named.map((name) => [name, NO_LIMIT] as const), ...Object.entries(pools)]);
     for (const [name, count] of slots) await scheduler.setPool({ name, slots: count }, CALLER);
-    await scheduler.trigger([{ dagId: dag.id, params, logicalDate }], CALLER);
+    await scheduler.trigger(
+      [{ dagId: dag.id, params, logicalDate: scheduled?.start ?? logicalDate, scheduled }],
+      CALLER,
+    );
     const ended = await driveToEnd(harness, () => run as RunRow, options.realTime ?? false);
     const result =
       ended.state === "SUCCESS" ? JSON.parse(await harness.pieces.read(ended.result ?? "null")) : undefined;

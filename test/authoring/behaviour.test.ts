@@ -121,6 +121,29 @@ test("alerts are recorded, and no handler runs unless that is asked for", async 
   expect(heard).toEqual([]);
 });
 
+test("a scheduled run has the interval that the schedule would give it", async () => {
+  const fill = (d) =>
+    d.task("a", {
+      run: (_, { runType, logicalDate, interval }) => [runType, logicalDate, interval.start, interval.end],
+    });
+  const daily = { schedule: "0 6 * * *", timezone: "Europe/Paris" };
+  const start = "2024-03-30T06:00:00+01:00[Europe/Paris]";
+  const { result } = await runTasks(fill, daily, { scheduled: true, logicalDate: "2024-03-30" });
+  expect(result).toEqual(["SCHEDULED", start, start, "2024-03-31T06:00:00+02:00[Europe/Paris]"]);
+
+  const age = (d) => d.task("a", { run: (_, { interval }) => Date.now() - interval.end.epochMilliseconds });
+  for (const schedule of ["@daily", { every: "1d" }]) {
+    const latest = await runTasks(age, { schedule }, { scheduled: true });
+    expect(latest.result).toSatisfy((ms) => ms >= 0 && ms < 86_400_000 + 60_000);
+  }
+  await expect(runTasks(fill, {}, { scheduled: true })).rejects.toThrow("scheduled needs a schedule");
+});
+
+test("Markdown docs and onDeploy reach the manifest", () => {
+  const { manifest } = dag("d", { doc: "# Sales", onDeploy: "upgrade" }, (d) => d.task("a", { doc: "*Loads*" }));
+  expect(manifest).toMatchObject({ doc: "# Sales", onDeploy: "upgrade", tasks: [{ doc: "*Loads*" }] });
+});
+
 test("an operator sees the DAG's macros and filters, and its instances are labelled", async () => {
   const run = await runTasks(
     (d) =>

@@ -167,6 +167,12 @@ describe("a task's output schema", () => {
     expect((await runDag(built)).tasks.t.error.message).toContain("does not fit its output schema");
   });
 
+  test("is part of the version", () => {
+    const hashWith = (output) => dag("d", {}, (d) => d.task("t", { output, run: today })).manifest.codeHash;
+    expect(hashWith(z.string())).toBe(hashWith(z.string()));
+    expect(hashWith(z.string())).not.toBe(hashWith(z.iso.date()));
+  });
+
   test("judges a stored value when the server asks", async () => {
     const worker = scriptedWorker(returning(null));
     for (const [index, input] of ['{"total":1,"at":"2024-01-01T00:00:00.000Z"}', '{"sum":1}'].entries()) {
