@@ -83,7 +83,6 @@ export function compileTask(draft: Draft, id: string, what: string, own: AnyTask
   const upstream = options.after === undefined ? [] : handlesIn(options.after, `${what}: after`);
   const alerts = compileAlerts(options, what, draft.code);
   if (label) draft.code.add(label);
-  if (output) draft.code.add(JSON.stringify(describeSchema(output)));
   const parseOutput = output && jsonParser(output, "The task's value does not fit its output schema", "INVALID_VALUE");
   draft.code.tasks.set(id, { run, label, parseOutput, alerts: alerts.handlers });
 
@@ -94,6 +93,7 @@ export function compileTask(draft: Draft, id: string, what: string, own: AnyTask
     inputs: options.inputs && toFields(options.inputs, `${what}: inputs`, upstream),
     expand: options.expand && toAxes(options.expand, `${what}: expand`, upstream),
     hasOutputSchema: output && true,
+    outputSchema: output && describeSchema(output).jsonSchema,
     group: draft.scope.group,
     description: options.description,
     doc: options.doc,

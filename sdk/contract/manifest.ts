@@ -151,10 +151,13 @@ const RoleSchema = v.variant("kind", [
     maxIntervalMs: v.optional(PositiveMillis),
     ...patience,
   }),
-  /** Ends `delayMs` after the task starts, after the run's data interval ends, or after a fixed instant. */
+  /**
+   * Ends `delayMs` after the task starts, after the run's data interval ends, or after a fixed instant. With `input`,
+   * it ends at the instant in its input `until`, or after the duration in its input `for`.
+   */
   v.strictObject({
     kind: v.literal("wait"),
-    from: v.union([v.literal("start"), v.literal("intervalEnd"), Instant]),
+    from: v.union([v.literal("start"), v.literal("intervalEnd"), v.literal("input"), Instant]),
     delayMs: Millis,
   }),
   /** Returns `{ answer, by, at }`. */
@@ -164,6 +167,13 @@ const RoleSchema = v.variant("kind", [
     answerSchema: v.optional(AnyObject),
     /** As `paramsParsedByWorker`, for the answer. */
     answerParsedByWorker: Mark,
+    ...patience,
+  }),
+  /** Waits for one of these messages, whose key is the param `keyParam` or else its input `key`. Returns `{ name, payload }`. */
+  v.strictObject({
+    kind: v.literal("receive"),
+    messages: v.record(Id, v.strictObject({ schema: v.optional(AnyObject), parsedByWorker: Mark })),
+    keyParam: v.optional(Name),
     ...patience,
   }),
   /** Waits for tasks or a group of another DAG or, with neither, for its run. */
@@ -196,6 +206,8 @@ const TaskSchema = v.strictObject({
   expand: Axes,
   /** The DAG's code holds a schema for the task's value, which a hosting worker can check a stored value against. */
   hasOutputSchema: Mark,
+  /** That schema as JSON Schema, if it has one. It serves generated types alone. */
+  outputSchema: v.optional(AnyObject),
   group: v.optional(Id),
   description: v.optional(v.string()),
   /** Markdown. */
@@ -225,7 +237,9 @@ const TaskSchema = v.strictObject({
   maxActiveTisPerDag: v.optional(wholeNumber(1)),
   maxActiveTisPerDagrun: v.optional(wholeNumber(1)),
   /** At most `limit` starts in any `periodMs`. Tasks with the same `key` share the allowance, across DAGs. */
-  rateLimit: v.optional(v.strictObject({ limit: wholeNumber(1), periodMs: PositiveMillis, key: v.optional(Id) })),
+  rateLimit: v.optional(v.strictObject({ limit: wholeNumber(1), periodMs: PositiveMillis, key: v.optional(Id),
+/** A param, each of whose values has an allowance of its own. */
+per: v.optional(Name) })),
   /** The assets that a success of this task updates. */
   outlets: v.optional(v.array(Name)),
   alerts: v.optional(v.array(AlertSchema)),
@@ -250,7 +264,11 @@ export const ManifestSchema = v.strictObject({
   maxActiveRuns: v.optional(wholeNumber(1)),
   /** Per run. Default: no limit. */
   maxActiveTasks: v.optional(wholeNumber(1)),
-  concurrency: v.optional(v.strictObject({ key: Name, limit: wholeNumber(1) })),
+  concurrency: v.optional(v.strictObject({ key: Name, limit: wholeNumber(1),
+/** A new run replaces the oldest. By default it queues. */
+onLimit: v.optional(v.literal("cancelOldest", 'must be "cancelOldest", or be left out')) })),
+  /** Triggers with one value of the param `key`, less than `periodMs` apart, get one run, within `maxWaitMs` of the first. */
+  debounce: v.optional(v.strictObject({ key: Name, periodMs: PositiveMillis, maxWaitMs: v.optional(PositiveMillis) })),
   /** The first task that fails for good ends the run. */
   failFast: Flag,
   dagrunTimeoutMs: v.optional(PositiveMillis),

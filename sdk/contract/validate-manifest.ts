@@ -1,6 +1,6 @@
 import { DagwireError } from "./errors.js";
 import { findIgnoredField } from "./ignored-options.js";
-import { encodeJson, isJsonObject } from "./json.js";
+import { canonicalJson, encodeJson, isJsonObject } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { type Axis, type Count, type GroupSpec, type Manifest, ManifestSchema, type TaskSpec } from "./manifest.js";
 import { parseWith } from "./parse.js";
@@ -76,11 +76,15 @@ function findProblem(manifest: Manifest): string | undefined {
     const problem = findTaskProblem(task, byId, groups);
     if (problem) return `task "${task.id}" ${problem}`;
   }
+  const { debounce } = manifest;
+  if (debounce?.maxWaitMs !== undefined && debounce.maxWaitMs < debounce.periodMs) {
+    return "debounce.maxWait is shorter than debounce.period";
+  }
   const awaitsDeadline = ({ alerts }: Pick<Manifest, "alerts">) => alerts?.some(({ on }) => on === "deadline");
   if (manifest.deadlineMs === undefined && [manifest, ...tasks].some(awaitsDeadline)) {
     return "onDeadline would never run, because the DAG has no deadline";
   }
-  const mappingProblem = findMappedGroupProblem(manifest, byId);
+  const mappingProblem = findMappedGroupProblem(manifest, byId) ?? findMessageProblem(tasks);
   if (mappingProblem) return mappingProblem;
   const stranger = manifest.result && tasksIn(manifest.result).find((id) => !byId.has(id));
   if (stranger) return `its result names the unknown task "${stranger}"`;
@@ -101,10 +105,36 @@ function findTaskProblem(task: TaskSpec, byId: Map<string, TaskSpec>, groups: Se
   if (task.role && task.role.kind !== "approval" && ROLES_WITH_BODY.has(task.role.kind) !== (task.body !== undefined)) {
     return `is a ${task.role.kind} task and ${task.body ? "takes no" : "needs a"} run option`;
   }
+  const roleProblem = findRoleProblem(task);
+  if (roleProblem) return roleProblem;
   if (task.expand?.length === 0) return "has an empty expand option";
   const clash = task.expand?.find(({ name }) => task.inputs && Object.hasOwn(task.inputs, name));
   if (clash) return `has "${clash.name}" in both inputs and expand`;
   return findIgnoredField(task);
+}
+
+function findRoleProblem({ role, inputs = {}, expand = [] }: TaskSpec): string | undefined {
+  const given = (...names: string[]): number =>
+    [...Object.keys(inputs), ...expand.map(({ name }) => name)].filter((name) => names.includes(name)).length;
+  if (role?.kind === "wait" && role.from === "input" && given("until", "for") !== 1) {
+    return "needs exactly one of the inputs until and for";
+  }
+  if (role?.kind !== "receive") return undefined;
+  if (Object.keys(role.messages).length === 0) return "must name at least one message";
+  return given("key") === (role.keyParam === undefined ? 1 : 0) ? undefined : "needs one key: a param's name or a handle";
+}
+
+/** A message is checked when it is sent, before it is known which task will receive it. */
+function findMessageProblem(tasks: TaskSpec[]): string | undefined {
+  const schemas = new Map<string, string>();
+  for (const { role } of tasks) {
+    for (const [name, message] of role?.kind === "receive" ? Object.entries(role.messages) : []) {
+      const schema = canonicalJson(message);
+      if ((schemas.get(name) ?? schema) !== schema) return `two tasks give the message "${name}" different schemas`;
+      schemas.set(name, schema);
+    }
+  }
+  return undefined;
 }
 
 function findMappedGroupProblem(manifest: Manifest, byId: Map<string, TaskSpec>): string | undefined {

@@ -168,9 +168,9 @@ describe("a task's output schema", () => {
   });
 
   test("is part of the version", () => {
-    const hashWith = (output) => dag("d", {}, (d) => d.task("t", { output, run: today })).manifest.codeHash;
-    expect(hashWith(z.string())).toBe(hashWith(z.string()));
-    expect(hashWith(z.string())).not.toBe(hashWith(z.iso.date()));
+    const manifestWith = (output) => dag("d", {}, (d) => d.task("t", { output, run: today })).manifest;
+    expect(manifestWith(z.string())).toEqual(manifestWith(z.string()));
+    expect(manifestWith(z.string())).not.toEqual(manifestWith(z.iso.date()));
   });
 
   test("judges a stored value when the server asks", async () => {
