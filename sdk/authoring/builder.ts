@@ -3,9 +3,10 @@ import { isOperator } from "../task/operator.js";
 import { type AnyTaskOptions, compileTask, mergeDefaultArgs, optionalMs } from "./compile-task.js";
 import type { DagBuilder } from "./dag-builder.js";
 import { type Draft, invalid } from "./draft.js";
-import { connect, type Handle } from "./handles.js";
+import { connect, type Handle, isHandle } from "./handles.js";
 import { checkOptionNames, SENSOR_OPTIONS, TASK_OPTIONS } from "./option-names.js";
 import type { GroupOptions, PatienceOptions, SensorOptions, WaitOptions } from "./options.js";
+import { type AnyReceiveOptions, compileReceive } from "./receive.js";
 import { sensorRole, waitRole, withFullIds } from "./roles.js";
 import { checkSchema, describeSchema } from "./schemas/describe.js";
 import { jsonParser, type Schema } from "./schemas/schema.js";
@@ -70,8 +71,17 @@ export function createBuilder(draft: Draft): DagBuilder {
       },
     ),
 
-    wait: method<WaitOptions>(["for", "until", "afterIntervalEnd"], (id, what, options) =>
-      compileTask(draft, id, what, options, waitRole(options, what, draft.timezone)),
+    wait: method<WaitOptions>(["for", "until", "afterIntervalEnd"], (id, what, options) => {
+      const inputs = isHandle(options.for)
+        ? { for: options.for }
+        : isHandle(options.until)
+          ? { until: options.until }
+          : undefined;
+      return compileTask(draft, id, what, { ...options, inputs }, waitRole(options, what, draft.timezone));
+    }),
+
+    receive: method<AnyReceiveOptions>(["key", "messages", "expand", "timeout", "softFail"], (id, what, options) =>
+      compileReceive(draft, id, what, options),
     ),
 
     approval: method<PatienceOptions & { prompt?: string; answer?: Schema }>(

@@ -40,9 +40,9 @@ export function mergeDefaultArgs(outer: DefaultArgs, defaultArgs: DefaultArgs | 
 
 function compileRateLimit({ rateLimit }: DefaultArgs, what: string): TaskSpec["rateLimit"] {
   if (rateLimit === undefined) return undefined;
-  checkOptionNames(rateLimit, ["limit", "period", "key"], `${what}: rateLimit`);
+  checkOptionNames(rateLimit, ["limit", "period", "key", "per"], `${what}: rateLimit`);
   const periodMs = toMilliseconds(rateLimit.period, `${what}: rateLimit.period`, "INVALID_DAG");
-  return { limit: rateLimit.limit, periodMs, key: rateLimit.key };
+  return { limit: rateLimit.limit, periodMs, key: rateLimit.key, per: rateLimit.per };
 }
 
 function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string, inMappedGroup: boolean): void {

@@ -68,6 +68,11 @@ export interface Approval<Answer = Json> {
   at: string;
 }
 
+/** One of the messages, told apart by its name. */
+export type Received<Messages> = {
+  [Name in keyof Messages]: { name: Name; payload: Jsonified<ParamsOf<Messages[Name]>> };
+}[keyof Messages];
+
 type Fits<Given, Params> = unknown extends Params
   ? unknown
   : [Given] extends [Params]
@@ -139,8 +144,21 @@ export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "
       SensorOptions & { run: unknown; output?: Output },
   ): TaskHandle<Gathered<Exclude<ValueOf<Returned, Output>, false | null | undefined>, Expand>>;
 
-  /** Waits `for` a duration, `until` an instant, or for a duration `afterIntervalEnd`. */
+  /** Waits `for` a duration, `until` an instant, or for a duration `afterIntervalEnd`. A task may compute the first two. */
   wait(id: string, options: TaskOptions<Params> & WaitOptions): TaskHandle<undefined>;
+
+  /** Waits for the first of these messages that has its key. One that came early is delivered at once. */
+  receive<Messages extends Record<string, Schema>, Expand extends object = None>(
+    id: string,
+    options: TaskOptions<Params> &
+      PatienceOptions &
+      Pick<DataOptions<None, Expand>, "expand"> & {
+        /** A param's name, or a task that returns the key. A mapped task may take it from `expand: { key }`. */
+        key?: (unknown extends Params ? string : keyof Params & string) | TaskHandle<string | number>;
+        /** By name, the schema of each message's payload. */
+        messages: Messages;
+      },
+  ): TaskHandle<Gathered<Received<Messages>, Expand>>;
 
   /** Waits for someone to answer through the API or the console. */
   approval<Answer extends Schema | undefined = undefined>(

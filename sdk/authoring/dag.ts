@@ -1,4 +1,5 @@
-import { MANIFEST_FORMAT, type Shape, type TriggerRule, validateManifest } from "../contract/index.js";
+import { toMilliseconds } from "../contract/duration.js";
+import { MANIFEST_FORMAT, type Manifest, type Shape, type TriggerRule, validateManifest } from "../contract/index.js";
 import { checkTimezone, toEpochMilliseconds } from "../contract/instant.js";
 import { DAG_BRAND, type Dag } from "../task/dag.js";
 import { compileAlerts } from "./alerts.js";
@@ -11,7 +12,7 @@ import { checkOptionNames, DAG_OPTIONS } from "./option-names.js";
 import type { DagOptions, DefaultArgs } from "./options.js";
 import { compileSchedule } from "./schedule.js";
 import { checkSchema, describeSchema } from "./schemas/describe.js";
-import { describeParams } from "./schemas/params.js";
+import { checkKeyParams, describeParams } from "./schemas/params.js";
 import { type InputOf, jsonParser, type ParamsOf, paramsParser, type Schema } from "./schemas/schema.js";
 import { toShape, unwrapGroup } from "./shapes.js";
 import type { Jsonified, Refused, Resolved } from "./values.js";
@@ -60,8 +61,8 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
 
   checkConcurrency(options, name);
   const schedule = compileSchedule(options.schedule, `${name}: schedule`);
-  const use = { name, scheduled: schedule !== undefined, keys: { "concurrency.key": options.concurrency?.key } };
-  const params = options.params === undefined ? undefined : describeParams(options.params, use);
+  const params =
+    options.params === undefined ? undefined : describeParams(options.params, name, schedule !== undefined);
   if (options.result !== undefined) checkSchema(options.result, `${name}: result`, { dates: true });
   const resultSchema = options.result && describeSchema(options.result);
 
@@ -88,6 +89,7 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     maxActiveRuns: options.maxActiveRuns,
     maxActiveTasks: options.maxActiveTasks,
     concurrency: options.concurrency,
+    debounce: compileDebounce(options, name),
     failFast: options.failFast,
     dagrunTimeoutMs: optionalMs(options.dagrunTimeout, name, "dagrunTimeout"),
     deadlineMs: optionalMs(options.deadline, name, "deadline"),
@@ -102,6 +104,7 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     alerts: alerts.specs,
     codeHash: draft.code.hash,
   });
+  checkKeyParams(manifest, name);
   const parseParams = options.params && paramsParser(options.params);
   const parseResult =
     options.result && jsonParser(options.result, "The run's result does not fit its schema", "INVALID_VALUE");
@@ -111,7 +114,15 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     // The copy drops absent options, and shares nothing with the author's objects.
     manifest: JSON.parse(JSON.stringify(manifest)),
     builtAt,
-    code: { parseParams, parseResult, tasks: draft.code.tasks, alerts: alerts.handlers, macros, filters },
+    code: {
+      parseParams,
+      parseResult,
+      messages: draft.messages,
+      tasks: draft.code.tasks,
+      alerts: alerts.handlers,
+      macros,
+      filters,
+    },
     children: [...draft.children],
   };
   for (const listener of buildListeners) listener(built);
@@ -123,7 +134,14 @@ function checkConcurrency({ concurrency }: DagOptions, name: string): void {
   if (typeof concurrency !== "object") {
     throw invalid(`${name}: concurrency takes { key, limit }. For a plain limit, set maxActiveTasks or maxActiveRuns.`);
   }
-  checkOptionNames(concurrency, ["key", "limit"], `${name}: concurrency`);
+  checkOptionNames(concurrency, ["key", "limit", "onLimit"], `${name}: concurrency`);
+}
+
+function compileDebounce({ debounce }: DagOptions, name: string): Manifest["debounce"] {
+  if (debounce === undefined) return undefined;
+  checkOptionNames(debounce, ["key", "period", "maxWait"], `${name}: debounce`);
+  const periodMs = toMilliseconds(debounce.period, `${name}: debounce.period`, "INVALID_DAG");
+  return { key: debounce.key, periodMs, maxWaitMs: optionalMs(debounce.maxWait, name, "debounce.maxWait") };
 }
 
 function compileResult(output: unknown, draft: Draft): Shape | undefined {

@@ -1,8 +1,9 @@
 import { DagwireError, type GroupSpec, ITEM_PREFIX, LIMITS, type TaskSpec } from "../contract/index.js";
-import type { Dag } from "../task/dag.js";
+import type { Dag, Parser } from "../task/dag.js";
 import { CodeCollector } from "./code.js";
 import { type DraftTask, Handle } from "./handles.js";
 import type { DefaultArgs } from "./options.js";
+import type { Schema } from "./schemas/schema.js";
 
 /** The DAG itself, or the group that is being filled. */
 interface Scope {
@@ -24,6 +25,7 @@ export class Draft {
   readonly tasks: DraftTask[] = [];
   readonly groups: GroupSpec[] = [];
   readonly children = new Set<Dag>();
+  readonly messages = new Map<string, { schema: Schema; parse: Parser }>();
   readonly handles = new Map<string, Handle>();
   scope: Scope;
   #edges = 0;

@@ -2,7 +2,7 @@ export { Temporal } from "temporal-polyfill";
 export type { Duration } from "../contract/duration.js";
 export type { InstantLike } from "../contract/instant.js";
 export { dag } from "./dag.js";
-export type { Approval, BodyOptions, BranchChoice, BranchOptions, DagBuilder } from "./dag-builder.js";
+export type { Approval, BodyOptions, BranchChoice, BranchOptions, DagBuilder, Received } from "./dag-builder.js";
 export { chain, crossDownstream, type GroupHandle, type Links, type TaskHandle } from "./handles.js";
 export type {
   AlertHandler,

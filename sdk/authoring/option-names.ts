@@ -65,6 +65,7 @@ export const DAG_OPTIONS = namesOf<DagOptions>({
   maxActiveRuns: 1,
   maxActiveTasks: 1,
   concurrency: 1,
+  debounce: 1,
   failFast: 1,
   dagrunTimeout: 1,
   deadline: 1,

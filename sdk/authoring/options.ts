@@ -3,7 +3,7 @@ import type { TriggerRule } from "../contract/index.js";
 import type { InstantLike } from "../contract/instant.js";
 import type { Alert, TaskContext } from "../task/context.js";
 import type { Operator } from "../task/operator.js";
-import type { Links } from "./handles.js";
+import type { Links, TaskHandle } from "./handles.js";
 import type { InputOf, ParamsOf, Schema } from "./schemas/schema.js";
 import type { Expandable } from "./values.js";
 
@@ -50,8 +50,11 @@ export interface DefaultArgs<Params = unknown, Rule extends TriggerRule = Trigge
   maxActiveTisPerDag?: number;
   /** Limits a mapped task's running instances in one run. */
   maxActiveTisPerDagrun?: number;
-  /** At most `limit` starts in any `period`. Tasks with the same `key` share the allowance, across DAGs. */
-  rateLimit?: { limit: number; period: Duration; key?: string };
+  /**
+   * At most `limit` starts in any `period`. Tasks with the same `key` share the allowance, across DAGs. With `per`,
+   * each value of that param has its own.
+   */
+  rateLimit?: { limit: number; period: Duration; key?: string; per?: string };
   /** Who is told of failures and retries, through the `smtp_default` connection. */
   email?: OneOrMore<string>;
   /** Default: true. */
@@ -88,7 +91,7 @@ export interface DataOptions<Inputs = object, Expand = object> {
 }
 
 export interface PatienceOptions {
-  /** Limits the whole wait. Default: seven days for a sensor, none for an approval. */
+  /** Limits the whole wait. Default: seven days for a sensor, none for an approval or a message. */
   timeout?: Duration;
   /** Skips the task instead of failing it when the wait is in vain. */
   softFail?: boolean;
@@ -104,8 +107,8 @@ export interface SensorOptions extends PatienceOptions {
 }
 
 export type WaitOptions =
-  | { for: Duration; until?: never; afterIntervalEnd?: never }
-  | { until: InstantLike; for?: never; afterIntervalEnd?: never }
+  | { for: Duration | TaskHandle<string>; until?: never; afterIntervalEnd?: never }
+  | { until: InstantLike | TaskHandle<string | number>; for?: never; afterIntervalEnd?: never }
   | { afterIntervalEnd: Duration; for?: never; until?: never };
 
 export interface GroupOptions<Params = unknown, Rule extends TriggerRule = TriggerRule> {
@@ -149,8 +152,14 @@ export interface DagOptions<
   maxActiveRuns?: number;
   /** Per run. Default: no limit. */
   maxActiveTasks?: number;
-  /** Limits the active runs for each value of one param. */
-  concurrency?: { key: keyof InputOf<NoInfer<ParamsSchema>> & string; limit: number };
+  /** Limits the active runs for each value of one param. A new run queues, or with `onLimit` replaces the oldest. */
+  concurrency?: { key: keyof InputOf<NoInfer<ParamsSchema>> & string; limit: number; onLimit?: "cancelOldest" };
+  /** Triggers with one value of this param, less than `period` apart, get one run, with the last params. */
+  debounce?: {
+    key: keyof InputOf<NoInfer<ParamsSchema>> & string;
+    period: Duration /** The longest that the first of them waits. */;
+    maxWait?: Duration;
+  };
   /** Ends the run as soon as one task has failed for good. Teardowns still run. */
   failFast?: boolean;
   /** Fails a run that takes longer. */

@@ -1,6 +1,6 @@
-import { DAY, MINUTE } from "../contract/duration.js";
+import { DAY, type Duration, MINUTE } from "../contract/duration.js";
 import type { TaskRole } from "../contract/index.js";
-import { toEpochMilliseconds } from "../contract/instant.js";
+import { type InstantLike, toEpochMilliseconds } from "../contract/instant.js";
 import type { TaskFunction } from "../task/dag.js";
 import { isOperator } from "../task/operator.js";
 import { type AnyTaskOptions, optionalMs } from "./compile-task.js";
@@ -25,12 +25,14 @@ export function waitRole(options: WaitOptions, what: string, timezone: string): 
   if ([options.for, options.until, options.afterIntervalEnd].filter((end) => end !== undefined).length !== 1) {
     throw invalid(`${what} needs exactly one of the options for, until and afterIntervalEnd.`);
   }
+  if (isHandle(options.for) || isHandle(options.until)) return { kind: "wait", from: "input", delayMs: 0 };
   const delayMs =
-    optionalMs(options.for, what, "for") ?? optionalMs(options.afterIntervalEnd, what, "afterIntervalEnd");
+    optionalMs(options.for as Duration | undefined, what, "for") ??
+    optionalMs(options.afterIntervalEnd, what, "afterIntervalEnd");
   if (options.until === undefined) {
     return { kind: "wait", from: options.for === undefined ? "intervalEnd" : "start", delayMs: delayMs ?? 0 };
   }
-  const until = toEpochMilliseconds(options.until, timezone, `${what}: until`, "INVALID_DAG");
+  const until = toEpochMilliseconds(options.until as InstantLike, timezone, `${what}: until`, "INVALID_DAG");
   return { kind: "wait", from: new Date(until).toISOString(), delayMs: 0 };
 }
 

@@ -21,7 +21,9 @@ function takesTime({ body, role }: TaskKind): boolean {
 
 /** These fail for good when their wait is in vain. A task that cannot fail at all keeps its promise to retry. */
 function failsForGood({ body, role, executionTimeoutMs }: TaskKind): boolean {
-  const givesUp = role?.kind === "externalTask" || ((role?.kind === "approval" || role?.kind === "receive") && role.timeoutMs !== undefined);
+  const givesUp =
+    role?.kind === "externalTask" ||
+    ((role?.kind === "approval" || role?.kind === "receive") && role.timeoutMs !== undefined);
   return givesUp && body === undefined && executionTimeoutMs === undefined;
 }
 

@@ -237,9 +237,15 @@ const TaskSchema = v.strictObject({
   maxActiveTisPerDag: v.optional(wholeNumber(1)),
   maxActiveTisPerDagrun: v.optional(wholeNumber(1)),
   /** At most `limit` starts in any `periodMs`. Tasks with the same `key` share the allowance, across DAGs. */
-  rateLimit: v.optional(v.strictObject({ limit: wholeNumber(1), periodMs: PositiveMillis, key: v.optional(Id),
-/** A param, each of whose values has an allowance of its own. */
-per: v.optional(Name) })),
+  rateLimit: v.optional(
+    v.strictObject({
+      limit: wholeNumber(1),
+      periodMs: PositiveMillis,
+      key: v.optional(Id),
+      /** A param, each of whose values has an allowance of its own. */
+      per: v.optional(Name),
+    }),
+  ),
   /** The assets that a success of this task updates. */
   outlets: v.optional(v.array(Name)),
   alerts: v.optional(v.array(AlertSchema)),
@@ -264,9 +270,14 @@ export const ManifestSchema = v.strictObject({
   maxActiveRuns: v.optional(wholeNumber(1)),
   /** Per run. Default: no limit. */
   maxActiveTasks: v.optional(wholeNumber(1)),
-  concurrency: v.optional(v.strictObject({ key: Name, limit: wholeNumber(1),
-/** A new run replaces the oldest. By default it queues. */
-onLimit: v.optional(v.literal("cancelOldest", 'must be "cancelOldest", or be left out')) })),
+  concurrency: v.optional(
+    v.strictObject({
+      key: Name,
+      limit: wholeNumber(1),
+      /** A new run replaces the oldest. By default it queues. */
+      onLimit: v.optional(v.literal("cancelOldest", 'must be "cancelOldest", or be left out')),
+    }),
+  ),
   /** Triggers with one value of the param `key`, less than `periodMs` apart, get one run, within `maxWaitMs` of the first. */
   debounce: v.optional(v.strictObject({ key: Name, periodMs: PositiveMillis, maxWaitMs: v.optional(PositiveMillis) })),
   /** The first task that fails for good ends the run. */

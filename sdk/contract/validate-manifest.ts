@@ -1,8 +1,16 @@
 import { DagwireError } from "./errors.js";
 import { findIgnoredField } from "./ignored-options.js";
-import { canonicalJson, encodeJson, isJsonObject } from "./json.js";
+import { canonicalJson, encodeJson, isJsonObject, type JsonObject } from "./json.js";
 import { LIMITS } from "./limits.js";
-import { type Axis, type Count, type GroupSpec, type Manifest, ManifestSchema, type TaskSpec } from "./manifest.js";
+import {
+  type Axis,
+  type Count,
+  type GroupSpec,
+  type Manifest,
+  ManifestSchema,
+  type TaskRole,
+  type TaskSpec,
+} from "./manifest.js";
 import { parseWith } from "./parse.js";
 import { tasksIn } from "./shape.js";
 import type { TriggerRule } from "./states.js";
@@ -12,6 +20,12 @@ const ROLES_WITH_BODY = new Set(["branch", "shortCircuit", "sensor"]);
 /** The task's own trigger rule, or the default for its kind. */
 export function triggerRuleOf(task: Pick<TaskSpec, "triggerRule" | "teardown">): TriggerRule {
   return task.triggerRule ?? (task.teardown ? "all_done_setup_success" : "all_success");
+}
+
+/** By name, the JSON Schema of each message that a task receives. An empty one allows any payload. */
+export function messageSchemasOf(role: TaskRole | undefined): Record<string, JsonObject> | null {
+  if (role?.kind !== "receive") return null;
+  return Object.fromEntries(Object.entries(role.messages).map(([name, { schema = {} }]) => [name, schema]));
 }
 
 /** In a task's inputs, an item of its mapped group stands where a task's id would: this, then the axis's name. */
@@ -121,7 +135,9 @@ function findRoleProblem({ role, inputs = {}, expand = [] }: TaskSpec): string |
   }
   if (role?.kind !== "receive") return undefined;
   if (Object.keys(role.messages).length === 0) return "must name at least one message";
-  return given("key") === (role.keyParam === undefined ? 1 : 0) ? undefined : "needs one key: a param's name or a handle";
+  return given("key") === (role.keyParam === undefined ? 1 : 0)
+    ? undefined
+    : "needs one key: a param's name or a handle";
 }
 
 /** A message is checked when it is sent, before it is known which task will receive it. */

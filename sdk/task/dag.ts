@@ -25,6 +25,8 @@ export interface TaskCode {
 export interface DagCode {
   parseParams?: Parser;
   parseResult?: Parser;
+  /** By name. */
+  messages?: Map<string, { parse: Parser }>;
   tasks: Map<string, TaskCode>;
   alerts: (AlertFunction | Operator)[];
   /** Values and functions that templates may use. */

@@ -9,6 +9,7 @@ import {
   type RunInfo,
 } from "../contract/index.js";
 import type { Dag, Parser } from "./dag.js";
+import { keyParamsOf } from "./key-params.js";
 import { loadParams, nearestJson, storeParams } from "./parsed-params.js";
 
 /** The params as a task receives them. Gives a promise only if there is more to do than to decode them. */
@@ -26,6 +27,7 @@ export async function parseValue({ parse: request, taskId, values }: Handover, d
     result: dag?.code.parseResult,
     answer: task?.parseAnswer,
     output: task?.parseOutput,
+    message: dag?.code.messages?.get(request?.name ?? "")?.parse,
   };
   const parse = request && parsers[request.schema];
   if (!parse) return { status: "failed", error: { message: `This worker's code has no ${request?.schema} schema.` } };
@@ -34,14 +36,17 @@ export async function parseValue({ parse: request, taskId, values }: Handover, d
   try {
     const parsed = await parse(input());
     if (request.schema === "params") {
-      const key = dag?.manifest.concurrency?.key;
-      const stored = storeParams(parsed, input(), key === undefined ? [] : [key]);
+      const stored = storeParams(parsed, input(), dag ? [...keyParamsOf(dag.manifest).keys()] : []);
       checkSize(stored.value, "What the schema made of the params", LIMITS.paramsSize);
       return { status: "parsed", ...stored };
     }
-    if (request.schema !== "answer") return { status: "parsed", value: values?.input ?? "null" };
-    const answer = JSON.stringify(nearestJson(parsed));
-    return { status: "parsed", value: checkSize(answer, "What the schema made of the answer", LIMITS.paramsSize) };
+    if (request.schema === "output" || request.schema === "result")
+      return { status: "parsed", value: values?.input ?? "null" };
+    const text = JSON.stringify(nearestJson(parsed));
+    return {
+      status: "parsed",
+      value: checkSize(text, `What the schema made of the ${request.schema}`, LIMITS.paramsSize),
+    };
   } catch (error) {
     if (error instanceof DagwireError) return { status: "refused", message: error.message, path: error.path ?? [] };
     return { status: "refused", message: `The ${request.schema} schema threw an error: ${messageOf(error)}`, path: [] };

@@ -34,6 +34,8 @@ test.each([
     'concurrency.key "client" is none of its params, which are: customer',
     { params: z.object({ customer: z.string() }), concurrency: { key: "client", limit: 1 } },
   ],
+  ['debounce.key "id" is none of its params', { params: z.object({}), debounce: { key: "id", period: "1s" } }],
+  ["maxWait is shorter than", { debounce: { key: "id", period: "2s", maxWait: "1s" } }],
   ["its function returns nothing", { result: z.number() }],
   ["onFailure takes a function", { onFailure: "ops@example.com" }],
 ])("a DAG's options: %s", (message, options) => {
@@ -81,6 +83,17 @@ test.each([
   ["holds handles inside a literal", (d) => d.task("b", { expand: { n: [d.task("a")] } })],
   ["label must be a function", (d) => d.task("a", { run, label: () => "x" })],
   ["needs exactly one of the options", (d) => d.wait("a", {})],
+  ["needs messages, each with", (d) => d.receive("a", { key: "id", messages: z.object({}) })],
+  ["must name at least one message", (d) => d.receive("a", { key: "id", messages: {} })],
+  ["needs one key", (d) => d.receive("a", { messages: { paid: z.null() } })],
+  [
+    'two tasks give the message "paid" different schemas',
+    (d) => [z.null(), z.string()].map((paid, i) => d.receive(`t${i}`, { key: "id", messages: { paid } })),
+  ],
+  [
+    'another schema for the message "paid"',
+    (d) => [1, 2].map((i) => d.receive(`t${i}`, { key: "id", messages: { paid: z.number().refine((n) => n > i) } })),
+  ],
   ["needs the option dag", (d) => d.subDag("a", {})],
   ["taskIds or groupId, not both", () => externalTask({ dagId: "x", taskIds: "a", groupId: "g" })],
   ['group "g" has no first task', (d) => d.task("a", { after: d.group("g", () => {}) })],

@@ -1,18 +1,11 @@
-import { DagwireError, isJsonObject, type JsonObject } from "../../contract/index.js";
+import { DagwireError, isJsonObject, type JsonObject, type Manifest } from "../../contract/index.js";
+import { keyParamsOf } from "../../task/key-params.js";
 import { checkSchema, describeSchema } from "./describe.js";
 import type { Description } from "./library.js";
 import { describeIssues, pathOf, type Schema } from "./schema.js";
 
-export interface ParamsUse {
-  /** Names the DAG in errors. */
-  name: string;
-  scheduled: boolean;
-  /** The params that the DAG's options name, by option. */
-  keys: Record<string, string | undefined>;
-}
-
 /** Describes a DAG's params, and refuses a schema that does not suit the DAG's other options. */
-export function describeParams(schema: Schema, { name, scheduled, keys }: ParamsUse): Description {
+export function describeParams(schema: Schema, name: string, scheduled: boolean): Description {
   const refuse = (problem: string): DagwireError => new DagwireError("INVALID_DAG", `${name}${problem}.`);
   checkSchema(schema, `${name}: params`, { dates: false });
   const description = describeSchema(schema);
@@ -23,14 +16,19 @@ export function describeParams(schema: Schema, { name, scheduled, keys }: Params
   // The server does this for an exact schema.
   const unmet = scheduled && !exact && findUnmet(schema, jsonSchema);
   if (unmet) throw refuse(` has a schedule, so its params need defaults: ${unmet}`);
-
-  if (!isJsonObject(jsonSchema.properties) || jsonSchema.additionalProperties) return description;
-  const known = Object.keys(jsonSchema.properties);
-  for (const [option, key] of Object.entries(keys)) {
-    if (key === undefined || known.includes(key)) continue;
-    throw refuse(`: ${option} "${key}" is none of its params, which are: ${known.join(", ")}`);
-  }
   return description;
+}
+
+/** Refuses an option that names a param which the schema does not have. */
+export function checkKeyParams(manifest: Manifest, name: string): void {
+  const { properties, additionalProperties } = manifest.paramsSchema ?? {};
+  if (!isJsonObject(properties) || additionalProperties) return;
+  const known = Object.keys(properties);
+  for (const [key, option] of keyParamsOf(manifest)) {
+    if (known.includes(key)) continue;
+    const message = `${name}: ${option} "${key}" is none of its params, which are: ${known.join(", ")}.`;
+    throw new DagwireError("INVALID_DAG", message);
+  }
 }
 
 /** Says what a run with no params would lack. Other objections may pass with time, so they are left to each run. */

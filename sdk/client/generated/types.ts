@@ -244,6 +244,8 @@ export type TaskKind =
   | 'WAIT'
   /** Waits for a person's answer. */
   | 'APPROVAL'
+  /** Waits for a message. */
+  | 'RECEIVE'
   /** Waits for another DAG. */
   | 'EXTERNAL_TASK'
   /** Starts a child run. */
@@ -876,7 +878,7 @@ export type ListDagSignaturesQueryVariables = Exact<{
 }>;
 
 
-export type ListDagSignaturesQuery = { dags: { nodes: Array<{ id: string, description: string | null, version: { paramsSchema: Json | null, resultSchema: Json | null, tasks: Array<{ id: string }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListDagSignaturesQuery = { dags: { nodes: Array<{ id: string, description: string | null, version: { paramsSchema: Json | null, resultSchema: Json | null, tasks: Array<{ id: string, kind: TaskKind, outputSchema: Json | null, answerSchema: Json | null, messageSchemas: Json | null }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ListDagVersionsQueryVariables = Exact<{
   id: string;

@@ -1510,6 +1510,7 @@ export type SubscriptionTaskProgressArgs = {
 };
 
 export type Task = {
+  answerSchema?: Maybe<Scalars['JSON']['output']>;
   description?: Maybe<Scalars['String']['output']>;
   doc?: Maybe<Scalars['String']['output']>;
   executionTimeoutMs?: Maybe<Scalars['Float']['output']>;
@@ -1517,8 +1518,10 @@ export type Task = {
   id: Scalars['ID']['output'];
   kind: TaskKind;
   mapped: Scalars['Boolean']['output'];
+  messageSchemas?: Maybe<Scalars['JSON']['output']>;
   operator?: Maybe<Scalars['String']['output']>;
   outlets: Array<Scalars['String']['output']>;
+  outputSchema?: Maybe<Scalars['JSON']['output']>;
   owner?: Maybe<Scalars['String']['output']>;
   pool?: Maybe<Scalars['String']['output']>;
   queue: Scalars['String']['output'];
@@ -1622,6 +1625,7 @@ export type TaskKind =
   | 'EMPTY'
   | 'EXTERNAL_TASK'
   | 'LATEST_ONLY'
+  | 'RECEIVE'
   | 'SENSOR'
   | 'SHORT_CIRCUIT'
   | 'SUB_DAG'
@@ -3026,6 +3030,7 @@ export type SubscriptionResolvers<ContextType = Context, ParentType extends Reso
 };
 
 export type TaskResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Task'] = ResolversParentTypes['Task']> = {
+  answerSchema?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   description?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   doc?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   executionTimeoutMs?: Resolver<Maybe<ResolversTypes['Float']>, ParentType, ContextType>;
@@ -3033,8 +3038,10 @@ export type TaskResolvers<ContextType = Context, ParentType extends ResolversPar
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['TaskKind'], ParentType, ContextType>;
   mapped?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  messageSchemas?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   operator?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   outlets?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  outputSchema?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   owner?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   pool?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   queue?: Resolver<ResolversTypes['String'], ParentType, ContextType>;

@@ -1,5 +1,11 @@
 // What a manifest says: a version's graph and a DAG's schedule.
-import { DEFAULT_QUEUE, isJsonObject, type TaskRole, triggerRuleOf } from "../../../sdk/contract/index.js";
+import {
+  DEFAULT_QUEUE,
+  isJsonObject,
+  messageSchemasOf,
+  type TaskRole,
+  triggerRuleOf,
+} from "../../../sdk/contract/index.js";
 import { assetConditionOf, assetsIn } from "../../core/assets.js";
 import { DEFAULT_MAX_ACTIVE_RUNS } from "../../scheduler/catalog/dag-state.js";
 import type { Resolvers, ScheduleKind, TaskKind } from "../generated/resolvers.js";
@@ -10,6 +16,7 @@ const TASK_KINDS: Record<TaskRole["kind"], TaskKind> = {
   sensor: "SENSOR",
   wait: "WAIT",
   approval: "APPROVAL",
+  receive: "RECEIVE",
   externalTask: "EXTERNAL_TASK",
   subDag: "SUB_DAG",
   latestOnly: "LATEST_ONLY",
@@ -46,6 +53,8 @@ export const definitions: Resolvers = {
     teardown: ({ teardown }) => teardown ?? false,
     retries: ({ retries }) => retries ?? 0,
     queue: ({ queue }) => queue ?? DEFAULT_QUEUE,
+    answerSchema: ({ role }) => (role?.kind === "approval" ? role.answerSchema : null),
+    messageSchemas: ({ role }) => messageSchemasOf(role),
     outlets: ({ outlets }) => outlets ?? [],
   },
   Schedule: {

@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import type { DagSignature } from "../../../sdk/client/index.js";
-import { DagwireError } from "../../../sdk/contract/errors.js";
+import { DagwireError, messageSchemasOf, type TaskSpec } from "../../../sdk/contract/index.js";
 import { type ServerFlags, withClient, withServerFlags } from "../connect.js";
 import { checkFolder, errorsText } from "../folder.js";
 import { count, print } from "../output.js";
@@ -13,6 +13,17 @@ interface GenerateFlags extends ServerFlags {
   check?: boolean;
 }
 
+function signatureOf({ id, role, outputSchema }: TaskSpec): DagSignature["version"]["tasks"][number] {
+  const approval = role?.kind === "approval" ? role : undefined;
+  return {
+    id,
+    kind: approval ? "APPROVAL" : "TASK",
+    outputSchema: outputSchema ?? null,
+    answerSchema: approval?.answerSchema ?? null,
+    messageSchemas: messageSchemasOf(role),
+  };
+}
+
 async function signaturesIn(folder: string): Promise<DagSignature[]> {
   const { dags, errors } = await checkFolder(folder);
   if (errors.length > 0)
@@ -20,7 +31,7 @@ async function signaturesIn(folder: string): Promise<DagSignature[]> {
   return dags.map(({ manifest: { id, description = null, paramsSchema = null, resultSchema = null, tasks } }) => ({
     id,
     description,
-    version: { paramsSchema, resultSchema, tasks },
+    version: { paramsSchema, resultSchema, tasks: tasks.map(signatureOf) },
   }));
 }
 
