@@ -7,6 +7,12 @@ export interface DagTypes {
   params: unknown;
   result: unknown;
   taskId: string;
+  /** Payloads, by the message's name. */
+  messages?: object;
+  /** By the approval's id. */
+  answers?: object;
+  /** The values of the tasks that have an output schema, by id. */
+  outputs?: object;
 }
 
 export type DagsShape<Dags> = Record<keyof Dags, DagTypes>;
@@ -22,6 +28,12 @@ type TypesOf<Dags extends DagsShape<Dags>, Ref> =
 export type ParamsFor<Dags extends DagsShape<Dags>, Ref> = TypesOf<Dags, Ref>["params"];
 export type ResultFor<Dags extends DagsShape<Dags>, Ref> = TypesOf<Dags, Ref>["result"];
 export type TaskIdFor<Dags extends DagsShape<Dags>, Ref> = TypesOf<Dags, Ref>["taskId"];
+
+/** A DAG that was not generated, or was given as an object, allows any name and any value. */
+type NamedTypes<Types, Kind extends string> = Types extends Record<Kind, infer Named> ? Named : Record<string, unknown>;
+export type MessagesFor<Dags extends DagsShape<Dags>, Ref> = NamedTypes<TypesOf<Dags, Ref>, "messages">;
+export type AnswersFor<Dags extends DagsShape<Dags>, Ref> = NamedTypes<TypesOf<Dags, Ref>, "answers">;
+export type OutputsFor<Dags extends DagsShape<Dags>, Ref> = NamedTypes<TypesOf<Dags, Ref>, "outputs">;
 
 /** A task's id starts with those of its groups. */
 type GroupsOf<TaskId> = TaskId extends `${infer Group}.${infer Rest}` ? Group | `${Group}.${GroupsOf<Rest>}` : never;

@@ -95,7 +95,9 @@ export function declareDags(signatures: DagSignature[]): Promise<string> {
     const typesOf = (kind: string, schemas: [string, Json][]): JsonObject => {
       const entries = Object.entries(Object.fromEntries(schemas)).sort(byKey);
       if (entries.length === 0) return { tsType: "Record<never, never>" };
-      return objectOf(Object.fromEntries(entries.map(([key, schema], i) => [key, define(`${name}${kind}${i + 1}`, schema)])));
+      return objectOf(
+        Object.fromEntries(entries.map(([key, schema], i) => [key, define(`${name}${kind}${i + 1}`, schema)])),
+      );
     };
     const types = objectOf({
       params: version.paramsSchema
@@ -103,9 +105,18 @@ export function declareDags(signatures: DagSignature[]): Promise<string> {
         : { type: "object", additionalProperties: true },
       result: version.resultSchema ? define(`${name}Result`, version.resultSchema) : { tsType: "unknown" },
       taskId: taskIds.length > 0 ? { enum: taskIds } : { tsType: "never" },
-      messages: typesOf("Message", tasks.flatMap(({ messageSchemas: all }) => (isJsonObject(all) ? Object.entries(all) : []))),
-      answers: typesOf("Answer", tasks.flatMap(({ id, kind, answerSchema }) => (kind === "APPROVAL" ? [[id, answerSchema ?? {}]] : []))),
-      outputs: typesOf("Output", tasks.flatMap(({ id, outputSchema }) => (outputSchema ? [[id, outputSchema]] : []))),
+      messages: typesOf(
+        "Message",
+        tasks.flatMap(({ messageSchemas: all }) => (isJsonObject(all) ? Object.entries(all) : [])),
+      ),
+      answers: typesOf(
+        "Answer",
+        tasks.flatMap(({ id, kind, answerSchema }) => (kind === "APPROVAL" ? [[id, answerSchema ?? {}]] : [])),
+      ),
+      outputs: typesOf(
+        "Output",
+        tasks.flatMap(({ id, outputSchema }) => (outputSchema ? [[id, outputSchema]] : [])),
+      ),
     });
     return [id, description ? { ...types, description } : types];
   });

@@ -204,6 +204,8 @@ export type TaskKind =
   | 'WAIT'
   /** Waits for a person's answer. */
   | 'APPROVAL'
+  /** Waits for a message. */
+  | 'RECEIVE'
   /** Waits for another DAG. */
   | 'EXTERNAL_TASK'
   /** Starts a child run. */
