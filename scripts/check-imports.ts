@@ -22,7 +22,20 @@ const ALLOWED: Record<string, string[]> = {
 };
 /** Each part of the scheduler may import only those before it. */
 const SCHEDULER_ORDER = [
-  ...["types.ts", "pass", "catalog", "dispatch", "state", "values", "alerts", "tasks", "runs", "repairs", "schedules"],
+  ...[
+    "types.ts",
+    "pass",
+    "catalog",
+    "dispatch",
+    "state",
+    "values",
+    "alerts",
+    "tasks",
+    "runs",
+    "repairs",
+    "messages",
+    "schedules",
+  ],
   ...["protocol", "parts.ts", "engine.ts", "commands", "index.ts"],
 ];
 /** These use no I/O, so they import nothing of Node's. */

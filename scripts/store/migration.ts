@@ -6,7 +6,8 @@ import { missingSql } from "./diff.js";
 import { modelFor } from "./model.js";
 
 /** Small rows under a key that is not one integer: SQLite then keeps one tree for them instead of two. */
-const CLUSTERED = /(CREATE TABLE "(?:TaskInstance|Attempt|RunLabel|PieceUse|DagLink|RateStart|Counter)" \(.*?\n\));/gs;
+const CLUSTERED =
+  /(CREATE TABLE "(?:TaskInstance|Attempt|RunLabel|MessageWait|PieceUse|DagLink|RateStart|Counter)" \(.*?\n\));/gs;
 /** Rows that change often. Room in the page lets PostgreSQL update them without touching an index. */
 const OFTEN_UPDATED = /(CREATE TABLE "(?:TaskInstance|Lease|Dag)" \(.*?\n\));/gs;
 

@@ -317,7 +317,7 @@ export interface Handover {
   /** Other tasks are mapped over its value. */
   mappedOver?: true;
   /** Present when the work is to pass `values.input` through a schema of the DAG, or of the task `taskId`. */
-  parse?: { schema: "params" | "answer" | "output" | "result" | "message" /** Of the message. */; name?: string };
+  parse?: { schema: "params" | "answer" | "output" | "result" | "message"; name?: string };
   /** The work is to remove what a lost attempt of this task started elsewhere, such as a pod. */
   cleanUp?: true;
   /** The work is to watch for what the deferred task waits for. It takes no slot, and ends as `waiting`. */

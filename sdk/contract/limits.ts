@@ -23,6 +23,9 @@ export const LIMITS = {
   childRunDepth: 16,
   /** Below one run, the child runs of a DAG that is also above them. */
   recursiveRuns: 1_000,
+  /** Of a trigger, either way. */
+  priority: 1_000_000,
+  messageKeepMs: 365 * 86_400_000,
   errorSize: 16 * 1024,
   logSize: 32 * MIB,
   frameSize: 192 * MIB,

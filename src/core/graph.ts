@@ -61,6 +61,8 @@ export class Graph {
   readonly nodes: TaskNode[];
   /** The tasks that the run's result is made of. */
   readonly resultNodes: TaskNode[];
+  /** Some task waits for a time or a message. */
+  readonly hasWaits: boolean;
   readonly #byId = new Map<string, TaskNode>();
   readonly #members = new Map<string, TaskNode[]>();
 
@@ -73,6 +75,7 @@ export class Graph {
     for (const node of this.resultNodes) node.consumed = true;
     for (const node of this.nodes) if (node.spec.setup) markScope(node);
     markDeciders(this.nodes);
+    this.hasWaits = manifest.tasks.some(({ role }) => role?.kind === "wait" || role?.kind === "receive");
 
     const parents = new Map(manifest.groups?.map(({ id, parent }) => [id, parent]));
     for (const id of parents.keys()) this.#members.set(id, []);

@@ -28,6 +28,7 @@ export async function loadEngine(settings: Settings, host: PassHost, suspects: S
       reads.runs.dagsWithUnparsed(),
       reads.runs.abandonedIds(),
     ]);
+  const [sleepers, expiry] = await Promise.all([reads.runs.sleepers(), reads.messages.nextExpiry()]);
   const pass = new Pass(host, settings.clock.now(), counters);
   const parts = createParts(settings, pass, reads, importErrors);
   await parts.catalog.load(dags);
@@ -38,7 +39,9 @@ export async function loadEngine(settings: Settings, host: PassHost, suspects: S
   for (const snapshot of snapshots) {
     onBehalfOf({ runId: snapshot.row.id }, () => parts.lifecycle.restore(parts.loader.adopt(snapshot)));
   }
-  parts.queues.load(queues);
+  parts.queues.load(queues, sleepers);
+  parts.inbox.expireBy(expiry);
+  parts.delivery.load();
   parts.deadlines.wakeBy(wakeAt);
   for (const dagKey of unparsed) parts.parsing.note(parts.catalog.byKey(dagKey));
   parts.abandoned.load(abandoned);
@@ -88,8 +91,11 @@ function advance(parts: Parts): void {
   parts.childRepairs.advance();
   if (workers.changed) {
     outbox.workersChanged();
+    parts.delivery.workersChanged();
     dispatcher.reroute();
   }
+  parts.keyChecks.advance();
+  parts.delivery.advance();
   outbox.advance();
   dispatcher.dispatch();
   events.seal();
@@ -109,7 +115,7 @@ function followDags({ catalog, watches, workers, limits, queues, schedules }: Pa
   }
 }
 
-function followRuns({ lifecycle, deadlines, parsing }: Parts): void {
+function followRuns({ lifecycle, sleep, deadlines, parsing }: Parts): void {
   for (const run of lifecycle.entered) {
     try {
       deadlines.review(run);
@@ -119,6 +125,9 @@ function followRuns({ lifecycle, deadlines, parsing }: Parts): void {
     if (run.row.unparsed) parsing.note(run.dag);
   }
   lifecycle.entered.clear();
+  for (const run of lifecycle.idle)
+    if (onBehalfOf(run.owner, () => sleep.tryToSleep(run))) deadlines.wakeBy(run.row.wakeAt);
+  lifecycle.idle.clear();
 }
 
 function committed({ pass, workers, runs, events }: Parts, batch: Batch, durationMs: number): Commit | undefined {

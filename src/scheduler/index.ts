@@ -4,6 +4,7 @@ import { encodeParams, type Params } from "./catalog/params.js";
 import { importRuns } from "./commands/import-runs.js";
 import { checkAhead, takesTime, withPatience } from "./commands/params-ahead.js";
 import { whyRunWaits, whyTaskWaits } from "./commands/reasons.js";
+import { sendMessage } from "./commands/send-message.js";
 import * as commands from "./commands/small.js";
 import { type Engine, loadEngine } from "./engine.js";
 import { guardClock } from "./pass/guarded-clock.js";
@@ -155,6 +156,7 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
       const refusal = verdict && (await withPatience(settings, verdict));
       if (refusal) throw refusal;
     },
+    sendMessage: async (request, caller) => sendMessage(settings, loop, engine(), request, caller),
     postAssetEvent: (asset, extra, caller) => loop.submit(commands.postAssetEvent(asset, extra, caller)),
 
     previewBackfill: async (request) => (await prepareBackfill(request)).plan,

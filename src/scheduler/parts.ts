@@ -15,6 +15,8 @@ import { Routing } from "./dispatch/routing.js";
 import { SideJobs } from "./dispatch/side-jobs.js";
 import { TaskLimits } from "./dispatch/task-limits.js";
 import { Workers } from "./dispatch/workers.js";
+import { Delivery } from "./messages/delivery.js";
+import { Inbox } from "./messages/inbox.js";
 import type { Pass } from "./pass/pass.js";
 import { Watches } from "./pass/watches.js";
 import { Requests } from "./protocol/requests.js";
@@ -25,13 +27,16 @@ import { Abandoned } from "./runs/abandoned.js";
 import { Admission } from "./runs/admission.js";
 import { Children } from "./runs/children.js";
 import { RunDeadlines } from "./runs/deadlines.js";
+import { Debounce } from "./runs/debounce.js";
 import { Deletion } from "./runs/deletion.js";
+import { KeyChecks } from "./runs/key-checks.js";
 import { RunLifecycle } from "./runs/lifecycle.js";
 import { RunLoader } from "./runs/loader.js";
 import { ParamsParsing } from "./runs/parsing.js";
 import { Quarantine } from "./runs/quarantine.js";
 import { Results } from "./runs/results.js";
 import { RunQueues } from "./runs/run-queues.js";
+import { Sleep } from "./runs/sleep.js";
 import { Triggers } from "./runs/trigger.js";
 import { BackfillPlanner } from "./schedules/backfill-plan.js";
 import { Backfills } from "./schedules/backfills.js";
@@ -45,8 +50,10 @@ import { HandOvers } from "./tasks/hand-overs.js";
 import { TaskLifecycle } from "./tasks/lifecycle.js";
 import { Orphans } from "./tasks/orphans.js";
 import { Past } from "./tasks/past.js";
+import { Receives } from "./tasks/receives.js";
 import { Remapping } from "./tasks/remapping.js";
 import { Transitions } from "./tasks/transitions.js";
+import { WaitInputs } from "./tasks/wait-inputs.js";
 import { WaitTimeouts } from "./tasks/wait-timeouts.js";
 import { Waits } from "./tasks/waits.js";
 import type { Settings } from "./types.js";
@@ -109,8 +116,12 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   });
   const approvals = new Approvals({ pass, parser, xcoms, transitions });
   const childWaits = new ChildWaits({ catalog, watches, runs, items, transitions, reads: reads.tasks });
+  const waitInputs = new WaitInputs({ pass, pieces, runs, items, transitions });
+  const receives = new Receives({ pass, xcoms, transitions, waitInputs });
   const past = new Past({ catalog, watches, runs, reads });
   const waits = new Waits({
+    receives,
+    waitInputs,
     pass,
     watches,
     catalog,
@@ -124,6 +135,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   });
   const remapping = new Remapping({ pass, runs, itemKeys });
   const tasks = new TaskLifecycle({
+    receives,
     remapping,
     pass,
     watches,
@@ -144,7 +156,9 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   const queues = new RunQueues({ pass, catalog, runs });
   const loader = new RunLoader({ catalog, runs, tasks, reads: reads.tasks });
   const results = new Results({ pass, pieces, parser, returnValues });
+  const sleep = new Sleep({ pass, runs, returnValues, tasks, queues });
   const lifecycle = new RunLifecycle({
+    sleep,
     pass,
     watches,
     catalog,
@@ -197,7 +211,19 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     reads: reads.runs,
     logger,
   });
-  const triggers = new Triggers({ pass, pieces, catalog, events, queues, loader, lifecycle, reads: reads.runs });
+  const keyChecks = new KeyChecks({ pass, catalog, queues, loader, lifecycle, reads: reads.runs });
+  const debounce = new Debounce({ pass, runs, queues, loader, lifecycle, reads: reads.runs });
+  const triggers = new Triggers({
+    debounce,
+    pass,
+    pieces,
+    catalog,
+    events,
+    queues,
+    loader,
+    lifecycle,
+    reads: reads.runs,
+  });
   const deletion = new Deletion({
     pass,
     catalog,
@@ -228,6 +254,9 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   });
   const repairs = new Repairs({ pass, catalog, events, loader, lifecycle, runRepairs, reads: reads.runs });
   const childRepairs = new ChildRepairs({ pass, watches, runs, childWaits, loader, abandoned, children, runRepairs });
+
+  const inbox = new Inbox({ pass, catalog, hosts, runs, xcoms, receives, reads: reads.messages });
+  const delivery = new Delivery({ pass, parser, runs, xcoms, receives, loader, inbox, reads });
 
   const schedules = new Schedules({
     pass,
@@ -269,6 +298,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   });
 
   return {
+    ...{ sleep, keyChecks, inbox, delivery },
     ...{
       pass,
       reads,

@@ -18,7 +18,15 @@ import type {
 import type { PlannedChange, RepairOrder } from "../core/repair/order.js";
 import type { Interval } from "../core/timetable/types.js";
 import type { Batch, RowWriter, Table } from "../store/batch.js";
-import type { AssetEventRow, BackfillRow, DagRow, DagVersionRow, PoolRow, RunRow } from "../store/generated/rows.js";
+import type {
+  AssetEventRow,
+  BackfillRow,
+  DagRow,
+  DagVersionRow,
+  MessageRow,
+  PoolRow,
+  RunRow,
+} from "../store/generated/rows.js";
 import type { Pieces } from "../store/pieces.js";
 import type { Store } from "../store/store.js";
 
@@ -60,8 +68,26 @@ export interface TriggerRequest {
   runAfter?: number;
   labels?: Record<string, string>;
   traceParent?: string;
+  /** Higher goes first, among runs and their tasks. Default: 0. */
+  priority?: number;
   /** For `runDag`: the run is made as the schedule would make it for this interval. */
   scheduled?: Interval;
+}
+
+export interface MessageRequest {
+  dagId: string;
+  name: string;
+  key: string | number;
+  payload?: unknown;
+  idempotencyKey?: string;
+  /** How long it is kept if no task waits for it. Default: 7 days. */
+  keepMs?: number;
+}
+
+export interface SentMessage {
+  message: MessageRow;
+  /** False if its idempotency key had been seen, and `message` is the earlier one. */
+  created: boolean;
 }
 
 /** A run as it was committed. Rows that the scheduler hands out are never changed afterwards. */
@@ -133,6 +159,7 @@ export const WAIT_KINDS = [
   "DAG_PAUSED",
   "DAG_REMOVED",
   "DELAYED",
+  "DEBOUNCE",
   "MAX_ACTIVE_RUNS",
   "CONCURRENCY_KEY",
   "BACKFILL",
@@ -142,6 +169,7 @@ export const WAIT_KINDS = [
   "SENSOR",
   "TIME",
   "APPROVAL",
+  "MESSAGE",
   "EXTERNAL_TASK",
   "CHILD_RUN",
   "POOL",
@@ -166,6 +194,9 @@ export interface WaitReason {
   /** The DAG and the run waited for. */
   dagId?: string;
   runId?: string;
+  /** The messages waited for, and their key. */
+  names?: string[];
+  key?: string;
   pool?: string;
   queue?: string;
   limit?: number;
@@ -181,6 +212,8 @@ export interface TaskKey {
 /** What a deferred task asked for, which its row keeps as JSON. */
 export type Deferral =
   | { kind: "child"; dagId: string; params: StoredValue; wait: boolean; logicalDate?: number }
+  /** `id` is that of its `MessageWait` rows. */
+  | { kind: "message"; id: string; key: string; names: string[] }
   /** A worker watches for it. */
   | { kind: "watch" }
   | { kind: "question"; prompt: string; answerSchema: JsonObject; until?: number }
@@ -320,6 +353,8 @@ export interface Scheduler {
   /** Deletes those of the runs that still ended before that instant, and expires the cursors that lie before their events. */
   pruneRuns(runIds: string[], endedBefore: number): Promise<number>;
   answerApproval(task: TaskKey, answer: Json, caller: Caller): Promise<void>;
+  /** Stores the message. It is delivered in a later commit, at once if a task waits for it. */
+  sendMessage(request: MessageRequest, caller: Caller): Promise<SentMessage>;
   postAssetEvent(asset: string, extra: Json | undefined, caller: Caller): Promise<AssetEventRow>;
 
   previewBackfill(request: BackfillRequest): Promise<BackfillPreview>;
@@ -343,8 +378,8 @@ export interface Scheduler {
   /** The DAG of a run that is in memory, which spares a read. */
   activeRun(runId: string): { dagId: string; state: RunState } | undefined;
   /** Empty for a run or task that has ended. */
-  whyRunWaits(run: RunRow): WaitReason[];
-  whyTaskWaits(task: TaskKey): WaitReason[];
+  whyRunWaits(run: RunRow): WaitReason[] | Promise<WaitReason[]>;
+  whyTaskWaits(task: TaskKey): WaitReason[] | Promise<WaitReason[]>;
   stats(): SchedulerStats;
 
   connectWorker(link: WorkerLink): WorkerPort;

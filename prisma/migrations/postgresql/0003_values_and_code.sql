@@ -1,3 +1,5 @@
+CREATE TYPE "MessageState" AS ENUM ('PENDING', 'DELIVERED', 'EXPIRED', 'REFUSED');
+
 ALTER TABLE "Attempt" ADD COLUMN     "versionKey" INTEGER;
 
 ALTER TABLE "AuditEntry" ADD COLUMN     "subject" TEXT COLLATE "C";
@@ -19,10 +21,16 @@ ADD COLUMN     "files" TEXT COLLATE "C",
 ADD COLUMN     "lockfile" TEXT COLLATE "C",
 ADD COLUMN     "timesOutWaits" BOOLEAN;
 
-ALTER TABLE "Run" ADD COLUMN     "concurrencyKey" TEXT COLLATE "C",
+ALTER TABLE "Run" ADD COLUMN     "asleep" BOOLEAN,
+ADD COLUMN     "debounceKey" TEXT COLLATE "C",
 ADD COLUMN     "givenParams" TEXT COLLATE "C",
+ADD COLUMN     "heldKey" TEXT COLLATE "C",
+ADD COLUMN     "holdsSlot" BOOLEAN,
+ADD COLUMN     "keyParams" TEXT COLLATE "C",
 ADD COLUMN     "partial" BOOLEAN,
+ADD COLUMN     "priority" INTEGER,
 ADD COLUMN     "quarantine" TEXT COLLATE "C",
+ADD COLUMN     "queueRank" INTEGER,
 ADD COLUMN     "restartedAt" TIMESTAMP(3),
 ADD COLUMN     "revivedParams" TEXT COLLATE "C",
 ADD COLUMN     "unparsed" BOOLEAN;
@@ -30,6 +38,7 @@ ADD COLUMN     "unparsed" BOOLEAN;
 ALTER TABLE "TaskInstance" ADD COLUMN     "deferral" TEXT COLLATE "C",
 ADD COLUMN     "item" TEXT COLLATE "C",
 ADD COLUMN     "markedBy" TEXT COLLATE "C",
+ADD COLUMN     "message" TEXT COLLATE "C",
 ADD COLUMN     "orphaned" BOOLEAN,
 ADD COLUMN     "removedFrom" "TaskState",
 ADD COLUMN     "upgradeChild" BOOLEAN,
@@ -49,6 +58,14 @@ CREATE TABLE "AbandonedRun" (
     "runId" TEXT COLLATE "C" NOT NULL,
 
     CONSTRAINT "AbandonedRun_pkey" PRIMARY KEY ("runId")
+);
+
+CREATE TABLE "RunKey" (
+    "key" TEXT COLLATE "C" NOT NULL,
+    "runId" TEXT COLLATE "C" NOT NULL,
+    "params" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "RunKey_pkey" PRIMARY KEY ("key")
 );
 
 CREATE TABLE "Piece" (
@@ -75,14 +92,68 @@ CREATE TABLE "BackfillRun" (
     CONSTRAINT "BackfillRun_pkey" PRIMARY KEY ("backfillId","runId")
 );
 
+CREATE TABLE "Message" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "dagKey" INTEGER NOT NULL,
+    "name" TEXT COLLATE "C" NOT NULL,
+    "key" TEXT COLLATE "C" NOT NULL,
+    "payload" TEXT COLLATE "C" NOT NULL,
+    "unparsed" BOOLEAN,
+    "idempotencyKey" TEXT COLLATE "C",
+    "state" "MessageState" NOT NULL,
+    "address" TEXT COLLATE "C",
+    "expiresAt" TIMESTAMP(3),
+    "runId" TEXT COLLATE "C",
+    "taskId" TEXT COLLATE "C",
+    "error" TEXT COLLATE "C",
+    "sentBy" TEXT COLLATE "C" NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "endedAt" TIMESTAMP(3),
+
+    CONSTRAINT "Message_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "MessageWait" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "address" TEXT COLLATE "C" NOT NULL,
+    "runId" TEXT COLLATE "C" NOT NULL,
+    "taskId" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "MessageWait_pkey" PRIMARY KEY ("id","address")
+);
+
+CREATE INDEX "RunKey_runId_idx" ON "RunKey"("runId");
+
 CREATE INDEX "PieceUse_hash_idx" ON "PieceUse"("hash");
+
+CREATE INDEX "Message_address_id_idx" ON "Message"("address", "id") WHERE ("address" IS NOT NULL);
+
+CREATE INDEX "Message_expiresAt_idx" ON "Message"("expiresAt") WHERE ("expiresAt" IS NOT NULL);
+
+CREATE INDEX "Message_dagKey_id_idx" ON "Message"("dagKey", "id");
+
+CREATE INDEX "Message_state_id_idx" ON "Message"("state", "id");
+
+CREATE UNIQUE INDEX "Message_dagKey_idempotencyKey_key" ON "Message"("dagKey", "idempotencyKey") WHERE ("idempotencyKey" IS NOT NULL);
+
+CREATE INDEX "MessageWait_address_id_idx" ON "MessageWait"("address", "id");
 
 CREATE INDEX "AuditEntry_subject_id_idx" ON "AuditEntry"("subject", "id") WHERE ("subject" IS NOT NULL);
 
 CREATE INDEX "DagVersion_code_idx" ON "DagVersion"("code");
+
+CREATE INDEX "Run_debounceKey_idx" ON "Run"("debounceKey") WHERE ("debounceKey" IS NOT NULL);
+
+CREATE INDEX "Run_dagKey_holdsSlot_idx" ON "Run"("dagKey", "holdsSlot") WHERE ("holdsSlot" IS NOT NULL);
+
+CREATE INDEX "Run_dagKey_heldKey_idx" ON "Run"("dagKey", "heldKey") WHERE ("heldKey" IS NOT NULL);
+
+CREATE INDEX "Run_dagKey_queueKey_queueRank_logicalDate_id_idx" ON "Run"("dagKey", "queueKey", "queueRank", "logicalDate", "id") WHERE ("queueKey" IS NOT NULL);
 
 CREATE INDEX "Run_dagKey_unparsed_id_idx" ON "Run"("dagKey", "unparsed", "id") WHERE ("unparsed" IS NOT NULL);
 
 CREATE INDEX "Run_quarantine_idx" ON "Run"("quarantine") WHERE ("quarantine" IS NOT NULL);
 
 INSERT INTO "BackfillRun" SELECT "backfillId", "id", "state" FROM "Run" WHERE "backfillId" IS NOT NULL;
+
+UPDATE "Run" SET "queueRank" = 0 WHERE "queueKey" IS NOT NULL;

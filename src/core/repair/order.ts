@@ -19,6 +19,8 @@ export interface TaskSelection {
 export interface RepairOrder extends TaskSelection {
   /** UPGRADE selects nothing, and only fits the run to another version. */
   action: "CLEAR" | "SUCCESS" | "FAILED" | "UPGRADE";
+  /** A cleared task that has received a message waits for another, instead of keeping it. */
+  dropMessages?: boolean;
 }
 
 /** An instance of the copy of a run on which a repair is tried. */

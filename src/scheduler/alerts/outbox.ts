@@ -23,7 +23,7 @@ const START_GRACE_MS = 60_000;
 /** Memory holds no more alerts than this, and the store is read in pages of as many. */
 const WINDOW = 128;
 
-export type Delivery = SideWork & { alert: AlertRow };
+export type AlertWork = SideWork & { alert: AlertRow };
 
 interface Parts {
   pass: Pass;
@@ -43,7 +43,7 @@ export function alertsOf({ graph, manifest }: Version, taskId: string | null): A
  */
 export class Outbox {
   pendingCount = 0;
-  readonly #deliveries = new Map<string, SideJob<Delivery>>();
+  readonly #deliveries = new Map<string, SideJob<AlertWork>>();
   readonly #graceUntil: number;
   /** The id after which the sweep goes on. Undefined between sweeps. */
   #cursor: string | undefined;
@@ -108,7 +108,7 @@ export class Outbox {
     });
   }
 
-  #drop(test: (job: SideJob<Delivery>) => boolean): void {
+  #drop(test: (job: SideJob<AlertWork>) => boolean): void {
     for (const [id, job] of this.#deliveries) {
       if (!test(job)) continue;
       job.cancel();

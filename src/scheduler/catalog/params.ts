@@ -1,5 +1,5 @@
 // Checking a run's params against a version, as far as the server can.
-import { createHash } from "node:crypto";
+
 import {
   canonicalJson,
   checkSize,
@@ -7,21 +7,20 @@ import {
   encodeJson,
   fromParts,
   isJsonObject,
-  type JsonObject,
   type JsonText,
   LIMITS,
   partsOf,
   type StoredValue,
   sliceParts,
 } from "../../../sdk/contract/index.js";
-import { Masker } from "../../../sdk/contract/masker.js";
 import type { RunRow } from "../../store/generated/rows.js";
 import type { Pieces } from "../../store/pieces.js";
 import type { Version } from "../../store/versions.js";
 import { compileSchema } from "./json-schema.js";
+import { keyNamesOf, pickKeyParams } from "./key-params.js";
 
 /** With `givenParams` and no `revivedParams`, a worker has yet to parse them. */
-export type Params = Pick<RunRow, "params" | "givenParams" | "revivedParams" | "concurrencyKey">;
+export type Params = Pick<RunRow, "params" | "givenParams" | "revivedParams" | "keyParams">;
 
 export const needsParsing = ({ givenParams, revivedParams }: Params): boolean =>
   givenParams !== null && revivedParams === null;
@@ -33,18 +32,6 @@ export function invalidParams({ manifest }: Version, problem: string, path: stri
 
 export function encodeParams(given: unknown): JsonText {
   return given == null ? "{}" : encodeJson(given, "The params", LIMITS.paramsSize, "INVALID_PARAMS");
-}
-
-/** The run queue that these params belong in. Empty for a DAG with no concurrency key. */
-export function queueKeyOf({ manifest: { concurrency } }: Version, text: JsonText, secrets: string[] = []): string {
-  if (!concurrency) return "";
-  const params: JsonObject = JSON.parse(text);
-  const value = canonicalJson(Object.hasOwn(params, concurrency.key) ? params[concurrency.key] : null);
-  if (Masker.of(secrets).secretsInJson(value).length > 0) {
-    const message = `The param "${concurrency.key}" holds a secret, so it cannot be the concurrency key.`;
-    throw new DagwireError("INVALID_PARAMS", message, { path: ["params", concurrency.key] });
-  }
-  return `key:${value.length <= 64 ? value : createHash("sha256").update(value).digest("base64url")}`;
 }
 
 /** The params with their defaults filled in. */
@@ -61,27 +48,26 @@ function validate(version: Version, text: JsonText): JsonText {
 
 export function checkParams(version: Version, given: JsonText, secrets?: string[]): Params {
   const params = validate(version, given);
-  if (version.manifest.paramsParsedByWorker)
-    return { params, givenParams: params, revivedParams: null, concurrencyKey: null };
-  return {
-    params,
-    givenParams: null,
-    revivedParams: null,
-    concurrencyKey: queueKeyOf(version, params, secrets) || null,
-  };
+  const givenParams = version.manifest.paramsParsedByWorker ? params : null;
+  return { params, givenParams, revivedParams: null, keyParams: pickKeyParams(version, params, secrets) };
 }
 
 /** As `checkParams`, for a stored value. The outcome shares its pieces, and holds no text that a row could not. */
 export async function checkStoredParams(pieces: Pieces, version: Version, given: StoredValue): Promise<Params> {
-  const { paramsSchema, paramsParsedByWorker, concurrency } = version.manifest;
+  const { paramsSchema, paramsParsedByWorker } = version.manifest;
   checkSize(given, "The params", LIMITS.paramsSize);
   const [first] = partsOf(given);
-  if (typeof first === "string" && first[0] === "{" && (paramsParsedByWorker || !(paramsSchema ?? concurrency))) {
+  if (
+    typeof first === "string" &&
+    first[0] === "{" &&
+    (paramsParsedByWorker || !paramsSchema) &&
+    keyNamesOf(version).length === 0
+  ) {
     return {
       params: given,
       givenParams: paramsParsedByWorker ? given : null,
       revivedParams: null,
-      concurrencyKey: null,
+      keyParams: null,
     };
   }
   const { checked, text, secrets } = await pieces.inspect(given, "The params", (text, secrets) => ({

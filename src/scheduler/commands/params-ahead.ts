@@ -1,14 +1,15 @@
 import { DagwireError, INLINE_SIZE, type JsonText } from "../../../sdk/contract/index.js";
+import { StoreError } from "../../store/store.js";
 import type { Version } from "../../store/versions.js";
 import type { DagState } from "../catalog/dag-state.js";
 import { checkParams, type Params } from "../catalog/params.js";
-import { CALLER_PATIENCE_MS, type Verdict } from "../dispatch/parser.js";
+import { CALLER_PATIENCE_MS, type ParseRequest, type Verdict } from "../dispatch/parser.js";
 import type { Parts } from "../parts.js";
 import type { Loop, Memory } from "../pass/loop.js";
 import { parsedParams } from "../runs/parsing.js";
 import type { Settings } from "../types.js";
 
-type Submit = Pick<Loop<Parts & Memory>, "submit">;
+export type Submit = Pick<Loop<Parts & Memory>, "submit">;
 
 /** Whether these params take too long to check and store within a pass. */
 export function takesTime({ version }: DagState, given: JsonText): boolean {
@@ -24,6 +25,42 @@ export function withPatience<Result>({ leaseClock }: Settings, work: Promise<Res
   }).finally(() => cancel());
 }
 
+/** A worker's verdict, if one is connected and gives it in time. */
+export function askWorker(settings: Settings, loop: Submit, request: ParseRequest): Promise<Verdict | undefined> {
+  const asked = new Promise<Verdict | undefined>((resolve, reject) => {
+    const ask =
+      ({ pass, parser }: Parts) =>
+      (): void => {
+        if (!parser.canParse(request)) {
+          resolve(undefined);
+          return;
+        }
+        const timer = pass.timers.add(pass.now + CALLER_PATIENCE_MS, () => {
+          cancel();
+          resolve(undefined);
+        });
+        const cancel = parser.parse(request, (verdict) => {
+          pass.timers.cancel(timer);
+          resolve(verdict);
+        });
+      };
+    loop.submit(ask).catch(reject);
+  });
+  return withPatience(settings, asked);
+}
+
+/** Gives a refusal as the result, for the command to throw unless its idempotency key has been seen. */
+export async function storeAhead<Result>(work: () => Promise<Result>): Promise<Result | DagwireError> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof DagwireError && error.code !== "UNAVAILABLE") return error;
+    throw error instanceof StoreError
+      ? new DagwireError("UNAVAILABLE", "The database is down or full.", { cause: error })
+      : error;
+  }
+}
+
 /** Checks and stores a caller's params ahead of its command, and has a worker parse them if one can. */
 export async function checkAhead(
   settings: Settings,
@@ -33,38 +70,12 @@ export async function checkAhead(
 ): Promise<{ version: Version; params: Params | DagwireError }> {
   const { pieces } = settings;
   const { version } = dag;
-  try {
+  const params = await storeAhead(async () => {
     const checked = checkParams(version, given);
     const input = await pieces.write(checked.params);
-    if (checked.givenParams === null) return { version, params: { ...checked, params: input } };
-    const asked = new Promise<Verdict | undefined>((resolve, reject) => {
-      const ask =
-        ({ pass, parser }: Parts) =>
-        (): void => {
-          if (!parser.canParse({ dag, version })) {
-            resolve(undefined);
-            return;
-          }
-          const timer = pass.timers.add(pass.now + CALLER_PATIENCE_MS, () => {
-            cancel();
-            resolve(undefined);
-          });
-          const cancel = parser.parse({ dag, version, schema: "params", input }, (verdict) => {
-            pass.timers.cancel(timer);
-            resolve(verdict);
-          });
-        };
-      loop.submit(ask).catch(reject);
-    });
-    const verdict = await withPatience(settings, asked);
-    const params = verdict
-      ? await parsedParams(pieces, version, input, verdict)
-      : { ...checked, params: input, givenParams: input };
-    return { version, params };
-  } catch (error) {
-    if (error instanceof DagwireError && error.code !== "UNAVAILABLE") return { version, params: error };
-    throw error instanceof DagwireError
-      ? error
-      : new DagwireError("UNAVAILABLE", "The database did not take the params.", { cause: error });
-  }
+    if (checked.givenParams === null) return { ...checked, params: input };
+    const verdict = await askWorker(settings, loop, { dag, version, schema: "params", input });
+    return verdict ? parsedParams(pieces, version, input, verdict) : { ...checked, params: input, givenParams: input };
+  });
+  return { version, params };
 }

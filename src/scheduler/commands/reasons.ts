@@ -1,4 +1,5 @@
 // Why a run or a task waits. Each answer is read from the structure that makes the decision.
+
 import { DEFAULT_QUEUE, isFinalRunState, isFinalTaskState } from "../../../sdk/contract/index.js";
 import type { RunTask } from "../../core/run-task.js";
 import type { RunRow } from "../../store/generated/rows.js";
@@ -7,8 +8,10 @@ import { explainPause } from "../catalog/dag-state.js";
 import { fits } from "../dispatch/limit.js";
 import type { Parser } from "../dispatch/parser.js";
 import { needOfTask, type Routing } from "../dispatch/routing.js";
+import type { Soon } from "../pass/pass.js";
+import type { RunLoader } from "../runs/loader.js";
 import type { RunQueues } from "../runs/run-queues.js";
-import type { TaskInstance } from "../state/active-run.js";
+import type { ActiveRun, TaskInstance } from "../state/active-run.js";
 import type { RunTable } from "../state/run-table.js";
 import type { Orphans } from "../tasks/orphans.js";
 import type { TaskKey, WaitReason } from "../types.js";
@@ -22,6 +25,7 @@ interface Parts {
   runs: RunTable;
   orphans: Orphans;
   queues: RunQueues;
+  loader: RunLoader;
 }
 
 const time = (at: number | null): string => new Date(at ?? 0).toISOString();
@@ -42,14 +46,27 @@ function quarantined(subject: "run" | "DAG", reason: string): WaitReason {
   };
 }
 
-export function whyRunWaits(parts: Parts, stored: RunRow): WaitReason[] {
+/** A sleeping run is read for the purpose, and stays out of memory. */
+export function whyRunWaits(parts: Parts, stored: RunRow): Soon<WaitReason[]> {
   const run = parts.runs.get(stored.id);
+  if (run || !stored.asleep) return explainRun(parts, run, stored);
+  return parts.loader.peek(stored.id).then((copy) => explainRun(parts, copy, stored));
+}
+
+export function whyTaskWaits(parts: Parts, task: TaskKey): Soon<WaitReason[]> {
+  const run = parts.runs.get(task.runId);
+  return run
+    ? explainTask(parts, run, task)
+    : parts.loader.peek(task.runId).then((copy) => explainTask(parts, copy, task));
+}
+
+function explainRun(parts: Parts, run: ActiveRun | undefined, stored: RunRow): WaitReason[] {
   const row = run?.row ?? stored;
   if (isFinalRunState(run?.committedState ?? row.state)) return [];
   if (row.quarantine !== null) return [quarantined("run", row.quarantine)];
   if (run?.finishing && run.version.manifest.resultParsedByWorker) return parts.parser.whyWaiting(run, "Its result");
   if (run?.finishing || isFinalRunState(row.state)) return [{ kind: "RUNNING", message: "The run is ending." }];
-  if (row.state === "QUEUED") return whyQueued(parts, row);
+  if (row.state === "QUEUED" || row.queueKey !== null) return whyQueued(parts, row);
   // It has ended since it was read, or another server started it and this one is about to learn that it no longer leads.
   if (!run?.machine) return [{ kind: "RUNNING", message: "The run has just changed. Ask again." }];
 
@@ -70,13 +87,13 @@ export function whyRunWaits(parts: Parts, stored: RunRow): WaitReason[] {
   return reasons;
 }
 
-export function whyTaskWaits(parts: Parts, { runId, taskId, mapIndex }: TaskKey): WaitReason[] {
-  const run = parts.runs.get(runId);
+function explainTask(parts: Parts, run: ActiveRun | undefined, { taskId, mapIndex }: TaskKey): WaitReason[] {
   const task = run?.machine?.task(taskId);
   const instance = run?.machine?.instance(taskId, mapIndex);
   if (!run || !task || !instance || isFinalTaskState(instance.state)) return [];
   if (run.row.quarantine !== null && !instance.assignment) return [quarantined("run", run.row.quarantine)];
-  if (run.state !== "QUEUED") return whyInstanceWaits(parts, instance, task);
+  if (run.state !== "QUEUED" && (run.row.queueKey === null || instance.deferral !== null))
+    return whyInstanceWaits(parts, instance, task);
   return [{ kind: "RUN_NOT_STARTED", message: "Its run is queued." }, ...whyQueued(parts, run.row)];
 }
 
@@ -86,9 +103,15 @@ function whyQueued({ catalog, parser, queues }: Parts, row: RunRow): WaitReason[
   const reasons: WaitReason[] = dag.row.paused ? [explainPause()] : [];
   if (dag.row.quarantine !== null) reasons.push(quarantined("DAG", dag.row.quarantine));
   if (row.unparsed) reasons.push(...parser.whyWaiting({ dag, version: dag.version }, "Its params"));
-  else if (row.queueKey === null) {
+  else if (row.queueKey === null && row.debounceKey !== null) {
+    reasons.push({
+      kind: "DEBOUNCE",
+      until: row.runAfter,
+      message: `The run gathers further triggers until ${time(row.runAfter)}.`,
+    });
+  } else if (row.queueKey === null) {
     reasons.push({ kind: "DELAYED", until: row.runAfter, message: `The run is delayed until ${time(row.runAfter)}.` });
-  } else if (queue && queue.room <= 0) {
+  } else if (queue && queue.room <= 0 && !queue.check) {
     const { key, limit } = dag.version.manifest.concurrency ?? {};
     reasons.push({
       kind: "CONCURRENCY_KEY",
@@ -143,6 +166,16 @@ function whyDeferred({ routing, parser }: Parts, instance: TaskInstance): WaitRe
   const { wakeAt, deferredFor: deferral, node, run } = instance;
   const kind = node.spec.role?.kind;
   if (deferral?.kind === "answer") return parser.whyWaiting(run, "Its answer");
+  if (kind === "receive") {
+    const { key, names } = deferral?.kind === "message" ? deferral : { key: undefined, names: undefined };
+    const { timeoutMs } = node.spec.role as { timeoutMs?: number };
+    const until = timeoutMs === undefined ? undefined : (instance.waitingSince ?? 0) + timeoutMs;
+    const message = names
+      ? `It waits for the message ${names.join(" or ")} with the key ${JSON.stringify(key)}.`
+      : "Its key is being read.";
+    return [{ kind: "MESSAGE", key, names, until, message }];
+  }
+  if (kind === "wait" && wakeAt === null) return [{ kind: "TIME", message: "Its time is being read." }];
   if (deferral?.kind === "watch") {
     const watched: WaitReason = { kind: "TRIGGER", message: "It waits for its trigger to fire." };
     return instance.assignment ? [watched] : [watched, routing.whyNoWorker(needOfTask(run, node))];

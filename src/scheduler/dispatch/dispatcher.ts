@@ -8,6 +8,7 @@ export interface Route {
   key: string;
   group: WorkerGroup;
   claims: Claim[];
+  runPriority?: number;
   priority: number;
   /** It gives way to all other work, whatever the priorities. */
   background: boolean;
@@ -111,9 +112,18 @@ export class Dispatcher {
     }
     let queue = this.#queues.get(route.key);
     if (!queue) {
-      const { priority, background } = route;
+      const { runPriority = 0, priority, background } = route;
       const jobs = new Heap(jobPrecedes);
-      queue = { route, priority, background, jobs, turn: this.#counter++, bottleneck: undefined, heapIndex: -1 };
+      queue = {
+        route,
+        runPriority,
+        priority,
+        background,
+        jobs,
+        turn: this.#counter++,
+        bottleneck: undefined,
+        heapIndex: -1,
+      };
       this.#queues.set(route.key, queue);
       this.#candidates.push(queue);
     }

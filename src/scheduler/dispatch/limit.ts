@@ -3,6 +3,8 @@ import type { WaitReason } from "../types.js";
 
 /** Ready work that competes with other such work. */
 export interface Contender extends HeapItem {
+  /** That of its run, which counts before its own. */
+  readonly runPriority: number;
   readonly priority: number;
   /** It gives way to all other work, whatever the priorities. */
   readonly background: boolean;
@@ -12,6 +14,7 @@ export interface Contender extends HeapItem {
 
 export function precedes(a: Contender, b: Contender): boolean {
   if (a.background !== b.background) return b.background;
+  if (a.runPriority !== b.runPriority) return a.runPriority > b.runPriority;
   return a.priority === b.priority ? a.turn < b.turn : a.priority > b.priority;
 }
 

@@ -20,8 +20,10 @@ export interface ParseRequest {
   dag: DagState;
   version: Version;
   schema: NonNullable<Handover["parse"]>["schema"];
-  /** For an answer or an output. */
+  /** For an answer, an output or a message. */
   taskId?: string;
+  /** The message's. */
+  name?: string;
   input: StoredValue | undefined;
 }
 
@@ -59,7 +61,7 @@ export class Parser {
           taskId,
           mapIndex: -1,
           attempt: 1,
-          parse: { schema },
+          parse: { schema, name: request.name },
           values: input === undefined ? {} : { input },
           timeoutMs: PARSE_TIMEOUT_MS,
         },

@@ -80,7 +80,7 @@ export function needOfTask({ dag, version }: RunScope, node: TaskNode): Need {
 /** For work other than tasks, which goes ahead of them all and takes from no limit. */
 export function urgentRoute(group: WorkerGroup, slotless: boolean): Route {
   const key = `urgent/${slotless}/${group.key}`;
-  return { key, group, claims: [], priority: Number.POSITIVE_INFINITY, background: false };
+  return { key, group, claims: [], runPriority: Number.POSITIVE_INFINITY, priority: 0, background: false };
 }
 
 /** Decides which workers can take a job. */
@@ -128,14 +128,22 @@ export class Routing {
   routeTask(run: RunScope, node: TaskNode): Route {
     const background = run.row.backfillId !== null;
     const routes = getOrAdd(this.#routes, run.version, newRoutes);
-    const known = routes[node.index];
+    const runPriority = run.row.priority ?? 0;
+    const known = runPriority === 0 ? routes[node.index] : undefined;
     if (known && !known.group.outdated && known.background === background) return known;
 
     const group = this.groupFor(needOfTask(run, node));
     const { claims, key, perRun } = this.#limits.claimsOf(run, node.spec);
     const priority = priorityOf(node);
-    const route = { key: `${key}/${priority}/${background}/${group.key}`, group, claims, priority, background };
-    if (!perRun) routes[node.index] = route;
+    const route = {
+      key: `${key}/${runPriority}/${priority}/${background}/${group.key}`,
+      group,
+      claims,
+      runPriority,
+      priority,
+      background,
+    };
+    if (!perRun && runPriority === 0) routes[node.index] = route;
     return route;
   }
 

@@ -2,6 +2,7 @@ import { DagwireError, Id, parseWith, type TaskSpec, wholeNumber } from "../../.
 import type { PoolRow, RateStartRow, RunRow } from "../../store/generated/rows.js";
 import type { Version } from "../../store/versions.js";
 import { type DagState, explainPause } from "../catalog/dag-state.js";
+import { keyParam, shorten } from "../catalog/key-params.js";
 import { getOrAdd } from "../pass/maps.js";
 import type { Pass } from "../pass/pass.js";
 import type { SchedulerStats, WaitReason } from "../types.js";
@@ -31,7 +32,11 @@ export class TaskLimits {
   readonly #dispatcher: Dispatcher;
   readonly #poolRows = new Map<string, PoolRow>();
   readonly #pools = new Map<string, ConcurrencyLimit>();
-  readonly #rates = new Map<string, Rate>();
+  /** There is one for each customer, so each lives only as long as a start or a waiting task refers to it. */
+  readonly #rates = new Map<string, WeakRef<Rate>>();
+  readonly #forgetRate = new FinalizationRegistry<string>(
+    (key) => this.#rates.get(key)?.deref() ?? this.#rates.delete(key),
+  );
   readonly #pauses = new WeakMap<DagState, ConcurrencyLimit>();
   /** Of a DAG or a run: by task id, and under "" for all its tasks. */
   readonly #caps = new WeakMap<DagState | RunScope, Map<string, ConcurrencyLimit>>();
@@ -50,7 +55,7 @@ export class TaskLimits {
     }
   }
 
-  /** The claims of a task, and a key that is equal for equal claims. `perRun` says that no other run shares them. */
+  /** The claims of a task, and a key that is equal for equal claims. `perRun` says that they differ between runs. */
   claimsOf(run: RunScope, spec: TaskSpec): { claims: Claim[]; key: string; perRun: boolean } {
     const { dag } = run;
     const { pool = DEFAULT_POOL, poolSlots = 1, maxActiveTisPerDag, maxActiveTisPerDagrun, rateLimit } = spec;
@@ -62,13 +67,14 @@ export class TaskLimits {
     if (maxActiveTasks) claims.push(this.#capClaim(run, "", maxActiveTasks, explainRunCap));
     if (maxActiveTisPerDagrun) claims.push(this.#capClaim(run, spec.id, maxActiveTisPerDagrun, explainTaskCap));
     if (maxActiveTisPerDag) claims.push(this.#capClaim(dag, spec.id, maxActiveTisPerDag, explainTaskCap));
-    if (rateLimit) claims.push(this.#rateClaim(rateLimit.key ?? `${dag.row.key}/${spec.id}`, rateLimit));
+    const whose = rateLimit?.per === undefined ? "" : `/${shorten(keyParam(run.row, rateLimit.per))}`;
+    if (rateLimit) claims.push(this.#rateClaim((rateLimit.key ?? `${dag.row.key}/${spec.id}`) + whose, rateLimit));
 
     const perRun = Boolean(maxActiveTasks ?? maxActiveTisPerDagrun);
     const perTask = Boolean(maxActiveTisPerDagrun ?? maxActiveTisPerDag ?? rateLimit);
     const scope =
       perRun || perTask ? `${run.version.row.key}/${perRun ? run.row.id : ""}/${perTask ? spec.id : ""}` : "";
-    return { claims, key: `${dag.row.key}/${pool}/${poolSlots}/${scope}`, perRun };
+    return { claims, key: `${dag.row.key}/${pool}/${poolSlots}/${scope}${whose}`, perRun: perRun || whose !== "" };
   }
 
   /** The DAG may have been paused or unpaused. */
@@ -152,16 +158,19 @@ export class TaskLimits {
   }
 
   #rate(key: string): Rate {
-    return getOrAdd(this.#rates, key, () => {
-      const starts: Rate["starts"] = new Map();
-      const limit = new ConcurrencyLimit(0, ({ limit }) => ({
-        kind: "RATE_LIMIT",
-        limit,
-        until: starts.keys().next().value,
-        message: `The rate limit's ${limit} starts for this period are used up.`,
-      }));
-      return { limit, starts };
-    });
+    const known = this.#rates.get(key)?.deref();
+    if (known) return known;
+    const starts: Rate["starts"] = new Map();
+    const limit = new ConcurrencyLimit(0, ({ limit }) => ({
+      kind: "RATE_LIMIT",
+      limit,
+      until: starts.keys().next().value,
+      message: `The rate limit's ${limit} starts for this period are used up.`,
+    }));
+    const rate = { limit, starts };
+    this.#rates.set(key, new WeakRef(rate));
+    this.#forgetRate.register(rate, key);
+    return rate;
   }
 
   #rateClaim(key: string, { limit, periodMs }: { limit: number; periodMs: number }): Claim {

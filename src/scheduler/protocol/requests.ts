@@ -7,7 +7,7 @@ import {
   type TaskRequest,
   type WorkerMessageOf,
 } from "../../../sdk/contract/index.js";
-import type { Delivery } from "../alerts/outbox.js";
+import type { AlertWork } from "../alerts/outbox.js";
 import { SideJob } from "../dispatch/side-jobs.js";
 import type { AssignedJob, Worker } from "../dispatch/worker.js";
 import { onBehalfOf } from "../pass/faults.js";
@@ -124,7 +124,7 @@ export class Requests {
 
   async #read(link: WorkerLink | undefined, job: AssignedJob, request: TaskRequest): Promise<Json> {
     const { runId } = job;
-    const alert = job instanceof SideJob ? (job.work as Partial<Delivery>).alert : undefined;
+    const alert = job instanceof SideJob ? (job.work as Partial<AlertWork>).alert : undefined;
     if (request.op === "times") return alert ? timesOfAlert(this.parts, alert) : null;
     if (request.op === "triggeringEvents") return link ? triggeringEvents(this.parts, runId, link.dagIds) : null;
     if (request.op === "previousSuccess") return this.#previousSuccess(runId);

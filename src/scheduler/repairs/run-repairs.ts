@@ -156,6 +156,7 @@ export class RunRepairs {
     past.forget(run);
     for (const { taskId, mapIndex } of repair.changes.filter(startsAgain)) {
       const instance = machine.instance(taskId, mapIndex);
+      if (instance && repair.order.dropMessages) instance.message = null;
       if (instance) instance.upgradeChild = takesUpChild(instance) ? !repair.order.keepVersion : null;
     }
     for (const instance of repair.clearedWhole.flatMap((taskId) => machine.task(taskId)?.removed ?? [])) {

@@ -5,7 +5,7 @@ import type { ActiveRun } from "../state/active-run.js";
 import type { Abandoned } from "./abandoned.js";
 import type { RunLifecycle } from "./lifecycle.js";
 import type { RunLoader } from "./loader.js";
-import { type RunLimit, type RunQueue, runPrecedes } from "./run-queue.js";
+import { comparePlaces, type RunLimit, type RunQueue, runPrecedes } from "./run-queue.js";
 import { HEAD_LENGTH, type RunQueues } from "./run-queues.js";
 
 /** Keeps a pass short when a catch-up or a backlog could start without end. */
@@ -83,7 +83,7 @@ export class Admission {
       const own = this.parts.queues.slotOf(run);
       const rivals = [own?.room === 0 ? own : undefined, limit.room === 0 ? limit.open.peek() : undefined];
       const overtaken = rivals.some((queue) => {
-        const first = queue?.waiting && queue.firstDate <= run.row.logicalDate ? this.#first(queue) : undefined;
+        const first = queue?.waiting && comparePlaces(queue.first, run.row) <= 0 ? this.#first(queue) : undefined;
         return first && runPrecedes(first, run);
       });
       if (overtaken && run.busy === 0 && (!yielding || runPrecedes(yielding, run))) yielding = run;
@@ -109,7 +109,7 @@ export class Admission {
       const count = Math.min(HEAD_LENGTH, queues.full ? room : Math.max(room, queue.key ? 8 : 64));
       const rows = await reads.queued(dagKey, queue.key, count + 1);
       const snapshots = await loader.snapshots(rows.slice(0, count), false);
-      queue.restFrom = rows[count]?.logicalDate;
+      queue.restFrom = rows[count] && { queueRank: rows[count].queueRank, logicalDate: rows[count].logicalDate };
       return () => {
         queue.refilling = false;
         queue.head = snapshots

@@ -175,6 +175,7 @@ export class Children {
         parentRunId: parent.id,
         parentTaskId: instance.taskId,
         depth: parent.depth + 1,
+        priority: parent.priority,
         traceParent: parent.traceParent,
       },
       instance.run.owner,
@@ -214,10 +215,10 @@ export class Children {
     const queue = queues.queueFor(dag, params);
     const holders = [...limit.active];
     const stuck = `The child run of DAG "${dag.id}" could never start: the runs that fill its`;
-    if (queue && queue.room <= 0 && holders.filter((run) => queues.slotOf(run) === queue).every(waitsForChildren)) {
+    if (queue && queue.room <= 0 && queue.asleep === 0 && !queue.check && [...queue.active].every(waitsForChildren)) {
       return `${stuck} concurrency key wait for it. Give the child another key.`;
     }
-    if (limit.room > 0 || !holders.every(waitsForChildren)) return undefined;
+    if (limit.room > 0 || limit.asleep > 0 || !holders.every(waitsForChildren)) return undefined;
     return `${stuck} maxActiveRuns all wait for runs of the same DAG. Does it start itself without end?`;
   }
 }

@@ -34,12 +34,12 @@ export class RunDeadlines {
     const { pass, lifecycle } = this.parts;
     const { row, state, owner } = run;
     const deadlineAt = row.deadlineMissed || run.quarantined ? null : row.deadlineAt;
-    if (state === "QUEUED") {
+    if (state === "QUEUED" || row.asleep) {
       const delayed = row.queueKey === null && row.runAfter > pass.now && !run.quarantined;
       row.wakeAt = delayed ? Math.min(row.runAfter, deadlineAt ?? row.runAfter) : deadlineAt;
       this.wakeBy(row.wakeAt);
     }
-    if (state !== "RUNNING" || run.quarantined) return;
+    if (state !== "RUNNING" || run.inert) return;
     if (deadlineAt !== null) run.timers.push(pass.timers.add(deadlineAt, () => this.#missDeadline(run), owner));
     const { dagrunTimeoutMs } = run.version.manifest;
     if (dagrunTimeoutMs === undefined) return;
@@ -68,8 +68,9 @@ export class RunDeadlines {
       const snapshots = await loader.snapshots(due, false);
       const wake = (run: ActiveRun): void => {
         const { row } = run;
-        if (run.state !== "QUEUED") return;
-        if (row.queueKey === null) queues.enqueue(run);
+        if (run.state !== "QUEUED" && !row.asleep) return;
+        if (row.asleep) runs.touched.add(run);
+        else if (row.queueKey === null) queues.enqueue(run);
         if (!row.deadlineMissed && row.deadlineAt !== null && row.deadlineAt <= now) this.#missDeadline(run);
         this.review(run);
         runs.save(run);

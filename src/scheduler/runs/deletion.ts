@@ -16,6 +16,7 @@ import type { RunQueues } from "./run-queues.js";
 
 const RUN_DATA = [
   "runLabel",
+  "runKey",
   "taskInstance",
   "attempt",
   "xCom",
@@ -38,7 +39,7 @@ interface Parts {
   queues: RunQueues;
   loader: RunLoader;
   lifecycle: RunLifecycle;
-  reads: Pick<SchedulerReads, "runs" | "backfills">;
+  reads: Pick<SchedulerReads, "runs" | "backfills" | "messages">;
 }
 
 /** Deletes runs and DAGs, with all their data. */
@@ -78,6 +79,7 @@ export class Deletion {
     const { pass, catalog, hosts, events, queues, reads } = this.parts;
     const { key } = catalog.require(dagId).row;
     const snapshots = await this.#snapshots(await reads.runs.between(key, undefined, undefined, RUNS_PER_BATCH));
+    const messageIds = await reads.messages.idsOfDag(key, RUNS_PER_BATCH);
     const backfills = snapshots.length === 0 ? await reads.backfills.ofDag(key) : [];
     return () => {
       const dag = catalog.require(dagId);
@@ -91,7 +93,11 @@ export class Deletion {
       const changedJustNow =
         dag.freshVersions.length > 0 || [...events.changedRuns.keys()].some((run) => run.dag === dag);
       if (!changedJustNow) this.#remove(snapshots);
-      if (snapshots.length > 0 || changedJustNow) {
+      for (const id of messageIds) {
+        pass.work.remove("message", { id });
+        pass.work.remove("pieceUse", { owner: id });
+      }
+      if (snapshots.length + messageIds.length > 0 || changedJustNow) {
         // No queued run may start while the others are being deleted.
         catalog.setPaused(dag, true);
         return false;

@@ -20,6 +20,7 @@ import type { XComs } from "../values/xcoms.js";
 import { type NewRun, newRunRow } from "./new-run.js";
 import type { Result, Results } from "./results.js";
 import type { RunQueues } from "./run-queues.js";
+import type { Sleep } from "./sleep.js";
 
 interface Parts {
   pass: Pass;
@@ -36,12 +37,15 @@ interface Parts {
   tasks: TaskLifecycle;
   queues: RunQueues;
   results: Results;
+  sleep: Sleep;
 }
 
 /** The life of a run, from its creation to its end. */
 export class RunLifecycle {
   /** The runs that have been queued or started in this pass, whose timers and parsing have yet to be seen to. */
   readonly entered = new Set<ActiveRun>();
+  /** The runs that may have nothing left to do but wait. */
+  readonly idle = new Set<ActiveRun>();
   #started = 0;
 
   constructor(private readonly parts: Parts) {}
@@ -59,13 +63,13 @@ export class RunLifecycle {
     return run;
   }
 
-  setParams(run: ActiveRun, { params, givenParams, revivedParams, concurrencyKey }: Params): void {
+  setParams(run: ActiveRun, { params, givenParams, revivedParams, keyParams }: Params): void {
     const { row } = run;
     const { xcoms } = this.parts;
     row.params = xcoms.keep(row.id, params);
     row.givenParams = givenParams === params ? row.params : givenParams && xcoms.keep(row.id, givenParams);
     row.revivedParams = revivedParams && xcoms.keep(row.id, revivedParams);
-    row.concurrencyKey = concurrencyKey;
+    row.keyParams = keyParams;
     run.forgetInfo();
   }
 
@@ -75,13 +79,18 @@ export class RunLifecycle {
     if (run.state === "RUNNING") {
       this.parts.queues.occupy(run);
       this.#begin(run);
-    }
+    } else if (run.held > 0 && isFinalRunState(run.state) && run.dag.version.manifest.concurrency)
+      this.parts.queues.occupy(run);
     for (const instance of run.machine?.allInstances() ?? []) this.parts.tasks.restore(instance);
   }
 
   /** The run has been given a slot. */
   start(run: ActiveRun): void {
     const { pass, attempts } = this.parts;
+    if (run.state === "RUNNING") {
+      this.#resume(run);
+      return;
+    }
     if (run.row.startedAt === null) run.row.startedAt = pass.now;
     else run.row.restartedAt = pass.now;
     run.forgetInfo();
@@ -155,6 +164,8 @@ export class RunLifecycle {
     for (const run of touched) {
       try {
         if (run.state === "RUNNING" && !run.deleted) this.#settle(run);
+        else if (run.held === 0 && isFinalRunState(run.state) && this.parts.queues.slotOf(run))
+          this.parts.queues.vacate(run);
       } catch (error) {
         throw blame(run.owner, error);
       }
@@ -192,6 +203,14 @@ export class RunLifecycle {
       if (run.held === 0) queues.vacate(run);
       return;
     }
+    if (run.row.asleep) {
+      if (!queues.tryToWake(run)) {
+        this.entered.add(run);
+        this.parts.runs.save(run);
+        return;
+      }
+      this.#resume(run);
+    }
     do {
       this.#failFast(run);
       if (run.state !== "RUNNING") return;
@@ -199,6 +218,12 @@ export class RunLifecycle {
     } while (run.failedFirst !== undefined);
     if (run.machine?.outcome) this.finish(run);
     else queues.setParked(run, run.busy === 0);
+    if (run.busy > 0 && run.held === 0 && run.version.graph.hasWaits) this.idle.add(run);
+  }
+
+  #resume(run: ActiveRun): void {
+    this.#begin(run);
+    this.parts.sleep.wake(run);
   }
 
   #failFast(run: ActiveRun): void {
@@ -213,7 +238,7 @@ export class RunLifecycle {
     const { id: runId, backfillId } = run.row;
     run.committedState ??= run.state;
     run.row.state = state;
-    run.row.wakeAt = null;
+    run.row.wakeAt = run.row.debounceKey = null;
     runs.save(run);
     if (backfillId !== null) pass.work.put("backfillRun", { backfillId, runId, state });
     if (!isFinalRunState(state)) this.entered.add(run);
@@ -228,10 +253,10 @@ export class RunLifecycle {
     this.parts.runs.touched.add(run);
   }
 
-  #leave(run: ActiveRun): void {
+  #leave(run: ActiveRun, keepSlot = false): void {
     for (const timer of run.timers.splice(0)) this.parts.pass.timers.cancel(timer);
     run.finishing = undefined;
-    this.parts.queues.vacate(run);
+    if (!keepSlot) this.parts.queues.vacate(run);
   }
 
   #end(run: ActiveRun, outcome: FinalRunState, result: Result): void {
@@ -243,7 +268,8 @@ export class RunLifecycle {
     row.result = result instanceof DagwireError || result.value === undefined ? null : xcoms.keep(row.id, result.value);
     row.ending = null;
     if (wasOpen) row.endedAt = pass.now;
-    this.#leave(run);
+    // The next run with its key must not start beside an attempt that is still stopping.
+    this.#leave(run, run.held > 0 && this.parts.queues.slotOf(run)?.keyed);
     if (run.pastWatches) past.forget(run);
     returnValues.forget(run);
     if (state === run.state) runs.save(run);

@@ -1,9 +1,10 @@
 import { DagwireError } from "../../../sdk/contract/index.js";
+import { RunMachine } from "../../core/run-machine.js";
 import type { RunRow, TaskInstanceRow } from "../../store/generated/rows.js";
 import type { TaskReads } from "../../store/reads/tasks.js";
 import type { Version } from "../../store/versions.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { type ActiveRun, TaskInstance } from "../state/active-run.js";
+import { ActiveRun, TaskInstance } from "../state/active-run.js";
 import type { RunTable } from "../state/run-table.js";
 import type { TaskLifecycle } from "../tasks/lifecycle.js";
 
@@ -38,6 +39,34 @@ export class RunLoader {
     const row = await this.parts.runs.row(id);
     if (!row) throw runNotFound(id);
     return (await this.snapshots([row], withInstances))[0] as RunSnapshot;
+  }
+
+  /** A copy of a sleeping run, to look at and not to change. */
+  async peek(id: string): Promise<ActiveRun | undefined> {
+    const { catalog, runs, reads } = this.parts;
+    const row = await runs.row(id);
+    const dag = row?.asleep && catalog.findByKey(row.dagKey);
+    if (!row || !dag) return undefined;
+    const run = new ActiveRun(dag, await catalog.version(row.versionKey), row);
+    const create = (taskId: string, mapIndex: number): TaskInstance => new TaskInstance(run, taskId, mapIndex);
+    const ignore = (): void => {};
+    const hooks = {
+      create,
+      drop: ignore,
+      changed: ignore,
+      ready: ignore,
+      refuse: ignore,
+      awaitPast: ignore,
+      awaitItems: ignore,
+      renumbered: ignore,
+    };
+    run.machine = new RunMachine(run.version.graph, hooks);
+    run.machine.load(
+      ((await reads.instances([id])).get(id) ?? []).map((stored) =>
+        Object.assign(create(stored.taskId, stored.mapIndex), stored),
+      ),
+    );
+    return run;
   }
 
   /** The run in memory, which has changed since the snapshot if anything has. It stays for this pass at least. */

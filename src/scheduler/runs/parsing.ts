@@ -5,7 +5,8 @@ import type { RunReads } from "../../store/reads/runs.js";
 import type { Version } from "../../store/versions.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { DagState } from "../catalog/dag-state.js";
-import { invalidParams, type Params, queueKeyOf } from "../catalog/params.js";
+import { keyNamesOf, pickKeyParams } from "../catalog/key-params.js";
+import { invalidParams, type Params } from "../catalog/params.js";
 import type { Parser, Verdict } from "../dispatch/parser.js";
 import type { Pass } from "../pass/pass.js";
 import type { ActiveRun } from "../state/active-run.js";
@@ -39,11 +40,11 @@ export async function parsedParams(
 ): Promise<Params> {
   if (verdict.status === "refused") throw invalidParams(version, verdict.message, verdict.path);
   const { value, revived = "null" } = verdict;
-  const keyed = version.manifest.concurrency !== undefined;
-  const concurrencyKey = keyed
-    ? await pieces.inspect(value, "The params", (text, secrets) => queueKeyOf(version, text, secrets))
+  const keyed = keyNamesOf(version).length > 0;
+  const keyParams = keyed
+    ? await pieces.inspect(value, "The params", (text, secrets) => pickKeyParams(version, text, secrets))
     : null;
-  return { params: value, givenParams, revivedParams: revived, concurrencyKey };
+  return { params: value, givenParams, revivedParams: revived, keyParams };
 }
 
 /** The queued runs whose params a worker has yet to parse. They wait in the store, and are taken a page at a time. */

@@ -1,9 +1,9 @@
-import { isReference } from "../../../sdk/contract/index.js";
 import type { RunRow } from "../../store/generated/rows.js";
-import type { StoredQueue } from "../../store/reads/runs.js";
+import type { Sleepers, StoredQueue } from "../../store/reads/runs.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { type DagState, DEFAULT_MAX_ACTIVE_RUNS } from "../catalog/dag-state.js";
-import { needsParsing, type Params, queueKeyOf } from "../catalog/params.js";
+import { keyParam, shorten } from "../catalog/key-params.js";
+import { needsParsing, type Params } from "../catalog/params.js";
 import { getOrAdd } from "../pass/maps.js";
 import type { Pass } from "../pass/pass.js";
 import type { ActiveRun } from "../state/active-run.js";
@@ -16,10 +16,12 @@ const BACKFILL = "backfill:";
 
 const sizeOf = ({ row }: ActiveRun): number => 2_000 + row.params.length + (row.givenParams?.length ?? 0);
 
-/** The DAG's current version says which param is the key. Params that would take a read keep the key that they had. */
-function keyFor({ version }: DagState, { params, concurrencyKey }: Params): string {
-  if (!version.manifest.concurrency) return "";
-  return isReference(params) ? (concurrencyKey ?? queueKeyOf(version, "{}")) : queueKeyOf(version, params);
+/** Far ahead of any priority. */
+const WOKEN_RANK = -1_000_000_000;
+
+/** The DAG's current version says which param is the key. */
+function keyFor({ version: { manifest } }: DagState, params: Params): string {
+  return manifest.concurrency ? `key:${shorten(keyParam(params, manifest.concurrency.key))}` : "";
 }
 
 /** Where queued runs wait, and which runs are active under each limit. */
@@ -28,6 +30,10 @@ export class RunQueues {
   readonly loosened = new Set<RunLimit>();
   /** The limits of the backfills that have not ended, by their ids. */
   readonly backfills = new Map<string, RunLimit>();
+  /** The queues whose check has yet to begin. */
+  readonly toCheck = new Set<RunQueue>();
+  /** The DAGs whose concurrency keys may be held by runs that are not in memory. */
+  readonly #sleepOnKeys = new Set<number>();
   readonly #ofDags = new WeakMap<DagState, RunLimit>();
   readonly #slots = new Map<ActiveRun, RunQueue>();
   #headsSize = 0;
@@ -39,10 +45,13 @@ export class RunQueues {
     return this.#headsSize > HEADS_SIZE;
   }
 
-  load(stored: StoredQueue[]): void {
-    for (const { dagKey, key, firstDate } of stored) {
+  load(stored: StoredQueue[], sleepers: Sleepers): void {
+    for (const [dagKey, count] of sleepers.slots) this.#limitByKey(dagKey, "").asleep = count;
+    for (const dagKey of sleepers.dagsWithKeys) this.#sleepOnKeys.add(dagKey);
+    for (const { dagKey, key, first } of stored) {
       const queue = this.#queue(this.#limitByKey(dagKey, key), key);
-      queue.leaveInStore(firstDate);
+      queue.leaveInStore(first);
+      this.#checkIfNeeded(queue);
       this.review(queue);
     }
   }
@@ -86,11 +95,14 @@ export class RunQueues {
   enqueue(run: ActiveRun): void {
     const { row } = run;
     if (row.runAfter > this.parts.pass.now || run.quarantined || needsParsing(row)) return;
-    const queue = this.#queueOfRun(run);
+    // A run that has kept its key needs only a slot.
+    const queue = row.heldKey === null ? this.#queueOfRun(run) : this.#queue(this.limitOf(run.dag), "");
     const { head } = queue;
     row.queueKey = queue.key;
+    row.queueRank = (row.asleep ? WOKEN_RANK : 0) - (row.priority ?? 0);
+    this.#checkIfNeeded(queue);
     const index = head.findLastIndex((earlier) => runPrecedes(earlier, run)) + 1;
-    if (index === head.length && (queue.restFrom !== undefined || queue.refilling)) queue.leaveInStore(row.logicalDate);
+    if (index === head.length && (queue.restFrom !== undefined || queue.refilling)) queue.leaveInStore(row);
     else {
       head.splice(index, 0, run);
       this.buffer(run, true);
@@ -98,34 +110,97 @@ export class RunQueues {
       if (!needed && (head.length > HEAD_LENGTH || this.full)) {
         const last = head.pop() as ActiveRun;
         this.buffer(last, false);
-        queue.leaveInStore(last.row.logicalDate);
+        queue.leaveInStore(last.row);
       }
     }
     this.review(queue);
   }
 
+  /** Whether a run of this DAG may take a slot without a turn in its queue. */
+  startsAtOnce(dag: DagState): boolean {
+    return !this.#sleepOnKeys.has(dag.row.key) && dag.version.manifest.concurrency?.onLimit === undefined;
+  }
+
   /** Counts a run as active. */
-  occupy(run: ActiveRun, queue = this.#queueOfRun(run)): void {
+  occupy(run: ActiveRun, from?: RunQueue): void {
+    const { row } = run;
+    const queue =
+      row.heldKey === null ? (from ?? this.#queueOfRun(run)) : this.#queue(this.limitOf(run.dag), row.heldKey);
     this.#slots.set(run, queue);
-    run.row.queueKey = null;
-    queue.active++;
+    queue.active.add(run);
     queue.limit.active.add(run);
+    this.#endSleep(run);
+    row.queueKey = null;
+    row.queueRank = -(row.priority ?? 0);
     this.review(queue);
+    if (from && from !== queue) this.review(from);
   }
 
   /** Takes a run out of its slot or out of its queue. */
   vacate(run: ActiveRun): void {
     const queue = this.#slots.get(run) ?? this.queueOf(run.row);
     if (queue && this.#slots.delete(run)) {
-      queue.active--;
+      queue.active.delete(run);
       queue.limit.active.delete(run);
       queue.limit.parked.delete(run);
     } else if (queue && run.buffered) {
       queue.head.splice(queue.head.indexOf(run), 1);
       this.buffer(run, false);
     }
+    this.#endSleep(run);
     run.row.queueKey = null;
     if (queue) this.review(queue);
+  }
+
+  /** A sleeping run keeps its key. It keeps its slot unless it was triggered and the limit is only the default one. */
+  putToSleep(run: ActiveRun): void {
+    const { row, dag } = run;
+    const queue = this.#slots.get(run) as RunQueue;
+    const free = (row.type === "MANUAL" || row.type === "CHILD") && dag.version.manifest.maxActiveRuns === undefined;
+    if (queue.keyed) {
+      queue.asleep++;
+      this.#sleepOnKeys.add(row.dagKey);
+    }
+    this.vacate(run);
+    Object.assign(row, { asleep: true, holdsSlot: free ? null : true, heldKey: queue.keyed ? queue.key : null });
+    if (!free) this.limitOf(dag).asleep++;
+  }
+
+  /** Gives a sleeping run its place among the active ones, or else puts it at the front of the queue. */
+  tryToWake(run: ActiveRun): boolean {
+    const { row, dag } = run;
+    if (row.queueKey !== null) return false;
+    const limit = this.limitOf(dag);
+    const hasKey = row.heldKey !== null || keyFor(dag, row) === "";
+    const mayGo =
+      row.holdsSlot || (hasKey && limit.room > 0 && (limit.open.peek()?.first.queueRank ?? 0) > WOKEN_RANK / 2);
+    if (mayGo) this.occupy(run);
+    else this.enqueue(run);
+    return mayGo;
+  }
+
+  requireCheck(queue: RunQueue): void {
+    if (queue.check === undefined) this.toCheck.add(queue);
+    queue.check = "due";
+  }
+
+  #checkIfNeeded(queue: RunQueue): void {
+    const { dagKey } = queue.limit;
+    if (!queue.keyed) return;
+    const replaces = this.parts.catalog.byKey(dagKey).version.manifest.concurrency?.onLimit !== undefined;
+    if (replaces || (this.#sleepOnKeys.has(dagKey) && !queue.counted)) this.requireCheck(queue);
+    queue.counted = true;
+  }
+
+  #endSleep({ row, dag }: ActiveRun): void {
+    if (!row.asleep) return;
+    const limit = this.limitOf(dag);
+    const held = row.heldKey === null ? undefined : limit.queues.get(row.heldKey);
+    if (row.holdsSlot) limit.asleep--;
+    if (held) held.asleep--;
+    row.asleep = row.holdsSlot = row.heldKey = null;
+    if (held) this.review(held);
+    this.loosened.add(limit);
   }
 
   setParked(run: ActiveRun, parked: boolean): void {
@@ -147,7 +222,7 @@ export class RunQueues {
     const { limit } = queue;
     limit.open.remove(queue);
     if (queue.waiting && queue.room > 0) limit.open.push(queue);
-    if (!queue.waiting && queue.active === 0) limit.queues.delete(queue.key);
+    if (!queue.waiting && queue.active.size === 0 && !queue.check) limit.queues.delete(queue.key);
     this.loosened.add(limit);
   }
 

@@ -4,12 +4,14 @@ import type { Pieces } from "../../store/pieces.js";
 import type { RunReads } from "../../store/reads/runs.js";
 import type { Version } from "../../store/versions.js";
 import type { Catalog } from "../catalog/catalog.js";
+import type { DagState } from "../catalog/dag-state.js";
 import { checkParams, type Params, sameParams } from "../catalog/params.js";
 import { getOrAdd } from "../pass/maps.js";
 import type { Pass, Soon } from "../pass/pass.js";
 import type { ActiveRun } from "../state/active-run.js";
 import type { Events } from "../state/events.js";
 import type { Caller, RunView, TriggerRequest } from "../types.js";
+import { type Debounce, digestOfParams } from "./debounce.js";
 import type { RunLifecycle } from "./lifecycle.js";
 import type { RunLoader, RunSnapshot } from "./loader.js";
 import type { RunQueues } from "./run-queues.js";
@@ -27,9 +29,10 @@ export interface Triggered {
 
 /** A checked request: it makes its run, or finds the one that its key already has. */
 type Checked = () => { run: ActiveRun; created: boolean };
-type Existing = { snapshot: RunSnapshot; given: JsonText };
-type Keyed = { version: Version; given: JsonText; run?: ActiveRun };
-type Fields = Pick<RunRow, "logicalDate" | "runAfter" | "idempotencyKey" | "labels" | "traceParent">;
+/** A run under an idempotency key, and the test of whether other params are those that the key came with. */
+type Keyed = { same(given: JsonText): boolean; run?: ActiveRun };
+type Stored = { keyed?: Keyed & { snapshot: RunSnapshot }; debouncing?: RunSnapshot };
+type Fields = Pick<RunRow, "logicalDate" | "runAfter" | "idempotencyKey" | "labels" | "traceParent" | "priority">;
 
 const TRACE_PARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
 
@@ -41,6 +44,7 @@ interface Parts {
   queues: RunQueues;
   loader: RunLoader;
   lifecycle: RunLifecycle;
+  debounce: Debounce;
   reads: RunReads;
 }
 
@@ -63,7 +67,7 @@ export class Triggers {
 
   /** Creates all the runs or none. */
   trigger(drafts: Draft[], caller: Caller): Soon<() => Triggered[]> {
-    const apply = (existing: (Existing | undefined)[]) => (): Triggered[] => {
+    const apply = (existing: Stored[]) => (): Triggered[] => {
       const claimed = new Map<string, Keyed>();
       const checked = drafts.map((draft, index) =>
         atIndex(index, () => this.#check(draft, existing[index], claimed, caller)),
@@ -74,8 +78,15 @@ export class Triggers {
       this.#audit(made, caller);
       return made.map(({ run, created }) => ({ view: this.parts.events.of(run), created }));
     };
-    if (drafts.every(({ idempotencyKey }) => idempotencyKey === undefined)) return apply([]);
-    return Promise.all(drafts.map((draft) => this.#findExisting(draft))).then(apply);
+    const { catalog } = this.parts;
+    const reads = ({ dagId, idempotencyKey }: Draft): boolean =>
+      idempotencyKey !== undefined || catalog.get(dagId)?.version.manifest.debounce !== undefined;
+    if (!drafts.some(reads)) return apply([]);
+    const read = async (draft: Draft): Promise<Stored> => ({
+      keyed: await this.#findKeyed(draft),
+      debouncing: await this.#findDebouncing(draft),
+    });
+    return Promise.all(drafts.map(read)).then(apply);
   }
 
   /** One entry for each DAG that got a run. */
@@ -88,61 +99,93 @@ export class Triggers {
     }
   }
 
-  async #findExisting({ dagId, idempotencyKey }: Draft): Promise<Existing | undefined> {
+  async #findKeyed({ dagId, idempotencyKey: name }: Draft): Promise<Stored["keyed"]> {
     const { pieces, catalog, loader, reads } = this.parts;
     const dag = catalog.get(dagId);
-    if (!dag || !idempotencyKey || idempotencyKey.length > LIMITS.keyLength) return undefined;
-    const row = await reads.byKey(dag.row.key, JSON.stringify(idempotencyKey));
+    if (!dag || !name || name.length > LIMITS.keyLength) return undefined;
+    const debounced = dag.version.manifest.debounce && (await reads.debouncedKey(runKeyOf(dag, name)));
+    const row = await (debounced ? reads.byId(debounced.runId) : reads.byKey(dag.row.key, JSON.stringify(name)));
     const [snapshot] = row ? await loader.snapshots([row], false) : [];
     if (!snapshot) return undefined;
-    return {
-      snapshot,
-      given: await pieces.inspect(snapshot.row.givenParams ?? snapshot.row.params, "The params", String),
-    };
+    if (debounced) return { snapshot, same: (given) => digestOfParams(given) === debounced.params };
+    const stored = await pieces.inspect(snapshot.row.givenParams ?? snapshot.row.params, "The params", String);
+    return { snapshot, same: (given) => sameParams(snapshot.version, given, stored) };
   }
 
-  #check(draft: Draft, stored: Existing | undefined, claimed: Map<string, Keyed>, caller: Caller): Checked {
-    const { pass, catalog, queues, loader, lifecycle } = this.parts;
-    const { dagId, idempotencyKey: name, given, ahead, scheduled } = draft;
+  async #findDebouncing(draft: Draft): Promise<RunSnapshot | undefined> {
+    const dag = this.parts.catalog.get(draft.dagId);
+    const params = dag?.version.manifest.debounce && paramsOf(dag, draft);
+    return dag && params && !(params instanceof DagwireError) ? this.parts.debounce.find(dag, params) : undefined;
+  }
+
+  #check(draft: Draft, stored: Stored | undefined, claimed: Map<string, Keyed>, caller: Caller): Checked {
+    const { pass, catalog, queues, loader, debounce } = this.parts;
+    const { dagId, idempotencyKey: name, given } = draft;
     const key = name === undefined ? undefined : `${dagId}/${parseWith(Name, name, "The idempotency key")}`;
     const earlier: Keyed | undefined =
       key === undefined
         ? undefined
         : (this.#keyed.get(key) ??
           claimed.get(key) ??
-          (stored && { ...stored.snapshot, given: stored.given, run: loader.adopt(stored.snapshot) }));
+          (stored?.keyed && { ...stored.keyed, run: loader.adopt(stored.keyed.snapshot) }));
     if (earlier) {
-      if (sameParams(earlier.version, given, earlier.given))
-        return () => ({ run: earlier.run as ActiveRun, created: false });
+      if (earlier.same(given)) return () => ({ run: earlier.run as ActiveRun, created: false });
       const message = `The idempotency key ${JSON.stringify(name)} was already used with other params.`;
       throw new DagwireError("CONFLICT", message, { path: ["idempotencyKey"] });
     }
 
     const dag = catalog.requireInService(dagId);
-    const params = ahead?.version === dag.version ? ahead.params : checkParams(dag.version, given);
+    const { version } = dag;
+    const params = paramsOf(dag, draft);
     if (params instanceof DagwireError) throw params;
     const fields = checkFields(draft, pass.now);
-    const keyed: Keyed = { version: dag.version, given };
+    const keyed: Keyed = { same: (other) => sameParams(version, other, given) };
     if (key !== undefined) claimed.set(key, keyed);
     return () => {
-      const run = lifecycle.create(dag, params, {
-        type: "MANUAL",
-        triggeredBy: JSON.stringify(caller.actor),
-        ...fields,
-        ...(scheduled && { type: "SCHEDULED", intervalStart: scheduled.start, intervalEnd: scheduled.end }),
-      });
-      queues.enqueue(run);
-      for (const [label, value] of draft.labels ? Object.entries(draft.labels) : []) {
-        pass.work.insert("runLabel", { runId: run.row.id, key: JSON.stringify(label), value: JSON.stringify(value) });
+      const joined = debounce.join(dag, params, stored?.debouncing, fields);
+      const run = joined ?? this.#create(dag, params, draft, fields, caller);
+      if (name !== undefined && version.manifest.debounce) {
+        pass.work.put("runKey", { key: runKeyOf(dag, name), runId: run.row.id, params: digestOfParams(given) });
       }
+      queues.enqueue(run);
       keyed.run = run;
-      return { run, created: true };
+      return { run, created: !joined };
     };
+  }
+
+  #create(dag: DagState, params: Params, { labels, scheduled }: Draft, fields: Fields, caller: Caller): ActiveRun {
+    const { pass, lifecycle, debounce } = this.parts;
+    const run = lifecycle.create(dag, params, {
+      type: "MANUAL",
+      triggeredBy: JSON.stringify(caller.actor),
+      ...fields,
+      ...(scheduled && { type: "SCHEDULED", intervalStart: scheduled.start, intervalEnd: scheduled.end }),
+    });
+    debounce.open(run);
+    for (const [label, value] of labels ? Object.entries(labels) : []) {
+      pass.work.insert("runLabel", { runId: run.row.id, key: JSON.stringify(label), value: JSON.stringify(value) });
+    }
+    return run;
+  }
+}
+
+const runKeyOf = ({ row }: DagState, idempotencyKey: string): string => `${row.key}/${JSON.stringify(idempotencyKey)}`;
+
+function paramsOf({ version }: DagState, { ahead, given }: Draft): Params | DagwireError {
+  try {
+    return ahead?.version === version ? ahead.params : checkParams(version, given);
+  } catch (error) {
+    if (error instanceof DagwireError) return error;
+    throw error;
   }
 }
 
 function checkFields(draft: Draft, now: number): Fields {
-  const { idempotencyKey, labels, traceParent } = draft;
+  const { idempotencyKey, labels, traceParent, priority = 0 } = draft;
+  if (!Number.isInteger(priority) || Math.abs(priority) > LIMITS.priority) {
+    const message = `The priority must be a whole number between -${LIMITS.priority} and ${LIMITS.priority}.`;
+    throw new DagwireError("INVALID_INPUT", message, { path: ["priority"] });
+  }
   const entries = labels ? Object.entries(labels) : [];
   if (entries.length > LIMITS.labelsPerRun) {
     throw new DagwireError("LIMIT_EXCEEDED", `A run can have at most ${LIMITS.labelsPerRun} labels.`, {
@@ -157,6 +200,7 @@ function checkFields(draft: Draft, now: number): Fields {
   return {
     logicalDate: checkInstant(draft.logicalDate ?? runAfter, "logicalDate"),
     runAfter,
+    priority: priority || null,
     idempotencyKey: idempotencyKey === undefined ? null : JSON.stringify(idempotencyKey),
     labels: entries.length > 0 ? JSON.stringify(labels) : null,
     traceParent: traceParent !== undefined && TRACE_PARENT.test(traceParent) ? traceParent : null,

@@ -202,7 +202,7 @@ export class Backfills {
   #advance({ dag, row }: Backfill, ahead: PlannedInterval[], reruns: Map<string, Rerun>, next: number | null): void {
     const { pass, queues, lifecycle, parsing, runRepairs } = this.parts;
     const givenParams = dag.version.manifest.paramsParsedByWorker ? row.params : null;
-    const params: Params = { params: row.params, givenParams, revivedParams: null, concurrencyKey: null };
+    const params: Params = { params: row.params, givenParams, revivedParams: null, keyParams: null };
     for (const { start, end, action, run: existing } of ahead) {
       const rerun = existing && reruns.get(existing.id);
       if (action === "CREATE") {

@@ -123,7 +123,8 @@ export class Schedules {
       condition !== undefined &&
       isSatisfied(condition, new Set(parseEvents(row.pendingAssets).map(({ asset }) => asset)));
     if ((!byAssets && !(next && dueAt(next) <= pass.now)) || parsing.isWaiting(dag)) return false;
-    if ((queues.queueFor(dag, checkParams(version, "{}"))?.room ?? 1) <= 0) return false;
+    if ((queues.queueFor(dag, checkParams(version, "{}"))?.room ?? 1) <= 0 && !version.manifest.concurrency?.onLimit)
+      return false;
 
     let run: ActiveRun | undefined;
     if (byAssets) {
@@ -137,7 +138,8 @@ export class Schedules {
       if (interval && dueAt(interval) <= pass.now) run = this.#createScheduled(dag, interval);
       else this.plan(dag);
     }
-    if (run && !needsParsing(run.row)) {
+    if (run && !queues.startsAtOnce(dag)) queues.enqueue(run);
+    else if (run && !needsParsing(run.row)) {
       queues.occupy(run);
       lifecycle.start(run);
     }

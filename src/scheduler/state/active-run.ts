@@ -59,6 +59,11 @@ export class ActiveRun {
     return this.row.quarantine !== null;
   }
 
+  /** Its tasks have no timers and are offered to no worker. */
+  get inert(): boolean {
+    return this.row.quarantine !== null || this.row.asleep !== null;
+  }
+
   get info(): RunInfo {
     this.#info ??= runInfo(this.row, this.version);
     return this.#info;
@@ -99,6 +104,7 @@ export class TaskInstance implements TaskInstanceRow, Instance {
   /** Not null while `childRunId` is an earlier attempt's child, which the next one takes up. */
   upgradeChild: boolean | null = null;
   markedBy: string | null = null;
+  message: string | null = null;
   checks: number | null = null;
   waitingSince: number | null = null;
   wakeAt: number | null = null;
@@ -116,6 +122,8 @@ export class TaskInstance implements TaskInstanceRow, Instance {
   assignment: Assignment | undefined;
   /** What stops the timers and watches of its present state. */
   onLeave: (() => void)[] | undefined;
+  /** When the first of those timers fires. */
+  dueAt: number | undefined;
   watch: Watch | undefined;
   /** The limit on the whole wait of a sensor or an approval. */
   timeout: Timer | undefined;

@@ -57,7 +57,7 @@ export class RunTable {
     const { row, state } = run;
     // A backfill's queued runs are few, and must be at hand to be cancelled along with it.
     const waitsInMemory = state === "QUEUED" && (row.backfillId !== null || run.machine !== undefined);
-    const resident = state === "RUNNING" || run.held > 0 || run.cleanUps > 0 || waitsInMemory;
+    const resident = (state === "RUNNING" && !row.asleep) || run.held > 0 || run.cleanUps > 0 || waitsInMemory;
     row.resident = resident ? true : null;
     row.unparsed = state === "QUEUED" && !run.quarantined && needsParsing(row) ? true : null;
     this.parts.pass.work.put("run", row);

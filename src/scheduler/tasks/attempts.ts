@@ -66,8 +66,7 @@ export class Attempts {
   offer(instance: TaskInstance): void {
     const { state, run } = instance;
     const purpose = state === "SCHEDULED" ? this.#execute : instance.deferredFor?.kind === "watch" && this.#watch;
-    if (!purpose || instance.job || run.state !== "RUNNING" || run.quarantined || this.parts.orphans.has(instance))
-      return;
+    if (!purpose || instance.job || run.state !== "RUNNING" || run.inert || this.parts.orphans.has(instance)) return;
     instance.job = new TaskJob(instance, purpose);
     this.parts.dispatcher.add(instance.job);
   }

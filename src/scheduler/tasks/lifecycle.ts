@@ -15,6 +15,7 @@ import type { Attempts } from "./attempts.js";
 import type { ChildWaits } from "./child-waits.js";
 import type { Orphans } from "./orphans.js";
 import type { Past } from "./past.js";
+import type { Receives } from "./receives.js";
 import type { Remapping } from "./remapping.js";
 import type { Transitions } from "./transitions.js";
 import type { WaitTimeouts } from "./wait-timeouts.js";
@@ -37,6 +38,7 @@ interface Parts {
   waits: Waits;
   childWaits: ChildWaits;
   past: Past;
+  receives: Receives;
   remapping: Remapping;
 }
 
@@ -81,7 +83,7 @@ export class TaskLifecycle {
     const { transitions, attempts, orphans, waitTimeouts, waits } = this.parts;
     const { state, run } = instance;
     run.busy += busy(instance, state);
-    if (run.quarantined) return;
+    if (run.inert) return;
     orphans.review(instance);
     if (state === "NONE" || isFinalTaskState(state)) return;
     if (instance.waitingSince !== null) waitTimeouts.start(instance);
@@ -108,6 +110,7 @@ export class TaskLifecycle {
     this.#leaveState(instance);
     if (state !== "UP_FOR_RETRY" && state !== "UP_FOR_RESCHEDULE" && state !== "DEFERRED") instance.wakeAt = null;
     if (from === "DEFERRED") {
+      this.parts.receives.left(instance);
       instance.deferral = null;
       childWaits.left(instance);
       if (instance.assignment) this.parts.workers.abort(instance.assignment);
@@ -117,7 +120,7 @@ export class TaskLifecycle {
     events.taskEvent(instance);
     if (!watches.isEmpty) watches.announce(topics.task(instance.runId, instance.taskId));
     runs.touched.add(run);
-    if (state === "DEFERRED" && !run.quarantined) waits.arm(instance);
+    if (state === "DEFERRED" && !run.inert) waits.arm(instance);
   }
 
   /** The instance has ended, or starts afresh. */
@@ -150,7 +153,7 @@ export class TaskLifecycle {
     this.parts.attempts.withdraw(instance);
     if (instance.watch) this.parts.watches.cancel(instance.watch);
     if (instance.onLeave) for (const stop of instance.onLeave) stop();
-    instance.onLeave = instance.watch = undefined;
+    instance.onLeave = instance.dueAt = instance.watch = undefined;
   }
 
   /** A delay that began in the future was set by a clock that has since been put back, so it begins now. */

@@ -140,7 +140,8 @@ export class Transitions {
 
   /** A timer that ends with the instance's present state. */
   at(instance: TaskInstance, at: number, fire: () => void): void {
-    if (instance.run.quarantined) return;
+    if (instance.run.inert) return;
+    instance.dueAt = Math.min(instance.dueAt ?? at, at);
     const { timers } = this.parts.pass;
     const timer = timers.add(at, fire, instance.run.owner);
     instance.untilChanged(() => timers.cancel(timer));

@@ -4,7 +4,7 @@ import type { TaskInstance } from "../state/active-run.js";
 import type { FailureCause, Transitions } from "./transitions.js";
 
 function patienceOf(role: TaskRole | undefined): { timeoutMs?: number; softFail?: boolean } {
-  return role?.kind === "sensor" || role?.kind === "approval" || role?.kind === "externalTask" ? role : {};
+  return role && ("timeoutMs" in role || "softFail" in role) ? role : {};
 }
 
 /** How long a task that holds no slot may wait. */

@@ -7,6 +7,7 @@ export type TaskState = "NONE" | "SCHEDULED" | "QUEUED" | "RUNNING" | "UP_FOR_RE
 export type AttemptOutcome = "SUCCESS" | "FAILED" | "SKIPPED" | "TIMED_OUT" | "LOST" | "CANCELLED";
 export type BackfillState = "RUNNING" | "PAUSED" | "COMPLETED" | "CANCELLED";
 export type Reprocess = "NONE" | "FAILED" | "COMPLETED";
+export type MessageState = "PENDING" | "DELIVERED" | "EXPIRED" | "REFUSED";
 export type AlertState = "PENDING" | "DELIVERED" | "FAILED";
 export type DagLinkKind = "TAG" | "CONSUMES" | "PRODUCES";
 
@@ -139,8 +140,20 @@ export interface RunRow {
   revivedParams: string | null;
   /** True while it waits for a worker to parse its params, otherwise null. */
   unparsed: boolean | null;
-  /** The run queue of its concurrency key, kept for params that are too large to read at once. */
-  concurrencyKey: string | null;
+  /** JSON. The params that its DAG names as keys, which are then at hand however large the others are. */
+  keyParams: string | null;
+  /** Higher goes first. Null counts as 0. */
+  priority: number | null;
+  /** Set while later triggers with the same value of the debounce key join it. */
+  debounceKey: string | null;
+  /** True while it is running but only waits for a message or a time, and so is not in memory. */
+  asleep: boolean | null;
+  /** While it is asleep: true if it counts against its DAG's limit on active runs. */
+  holdsSlot: boolean | null;
+  /** While it is asleep: the run queue of the concurrency key that it holds. */
+  heldKey: string | null;
+  /** Orders its run queue, ahead of the logical date. */
+  queueRank: number | null;
   /** JSON. Why the scheduler has set it aside. */
   quarantine: string | null;
   /** A backfill that selected tasks made it, and left other tasks out. */
@@ -159,11 +172,11 @@ export interface RunRow {
   parentTaskId: string | null;
   /** How many parent runs it has. */
   depth: number;
-  /** The run queue that it waits in, while it is queued and due. */
+  /** The run queue that it waits in, while it is queued and due, or has woken and needs a slot. */
   queueKey: string | null;
   /** True while the scheduler holds it in memory, otherwise null. */
   resident: boolean | null;
-  /** When the scheduler must next look at it, while it is queued. */
+  /** When the scheduler must next look at it, while it is queued or asleep. */
   wakeAt: number | null;
   /** The state that it was told to end in, while its teardowns run. */
   ending: RunState | null;
@@ -177,6 +190,14 @@ export interface RunRow {
 
 export interface AbandonedRunRow {
   runId: string;
+}
+
+export interface RunKeyRow {
+  /** The DAG's key, a slash, and the idempotency key as JSON. */
+  key: string;
+  runId: string;
+  /** A digest of the params that came with it. */
+  params: string;
 }
 
 export interface RunLabelRow {
@@ -222,10 +243,12 @@ export interface TaskInstanceRow {
   item: string | null;
   /** The state that it had when its item left the list, which it gets back if the item returns. */
   removedFrom: TaskState | null;
-  /** When it takes up its child run again, that run moves to its DAG's current version. */
+  /** Set while `childRunId` is an earlier attempt's child, which the next takes up: true if that run then moves to its DAG's current version. */
   upgradeChild: boolean | null;
   /** JSON. Who marked it, if its state was set by hand. */
   markedBy: string | null;
+  /** JSON. The message that it received, which it keeps when it is cleared. */
+  message: string | null;
   /** A sensor's checks that found nothing. */
   checks: number | null;
   /** When a sensor, wait or approval first began. */
@@ -360,6 +383,44 @@ export interface BackfillRunRow {
   state: RunState;
 }
 
+export interface MessageRow {
+  /** Sorts by time of arrival. */
+  id: string;
+  dagKey: number;
+  /** JSON */
+  name: string;
+  /** JSON */
+  key: string;
+  /** Value */
+  payload: string;
+  /** True until a worker has parsed the payload, if one must. */
+  unparsed: boolean | null;
+  /** JSON */
+  idempotencyKey: string | null;
+  state: MessageState;
+  /** Its DAG, name and key in one, while it is pending. */
+  address: string | null;
+  /** Set while it is pending. */
+  expiresAt: number | null;
+  /** With `taskId`, where it was delivered. */
+  runId: string | null;
+  taskId: string | null;
+  /** JSON. Why it was refused. */
+  error: string | null;
+  /** JSON */
+  sentBy: string;
+  createdAt: number;
+  endedAt: number | null;
+}
+
+export interface MessageWaitRow {
+  /** The same for all of one wait's rows. It sorts by when the wait began. */
+  id: string;
+  address: string;
+  runId: string;
+  taskId: string;
+}
+
 export interface PoolRow {
   name: string;
   slots: number;
@@ -477,6 +538,7 @@ export interface Rows {
   importError: ImportErrorRow;
   run: RunRow;
   abandonedRun: AbandonedRunRow;
+  runKey: RunKeyRow;
   runLabel: RunLabelRow;
   taskInstance: TaskInstanceRow;
   attempt: AttemptRow;
@@ -488,6 +550,8 @@ export interface Rows {
   logChunk: LogChunkRow;
   backfill: BackfillRow;
   backfillRun: BackfillRunRow;
+  message: MessageRow;
+  messageWait: MessageWaitRow;
   pool: PoolRow;
   rateStart: RateStartRow;
   assetEvent: AssetEventRow;
@@ -636,7 +700,13 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "givenParams", type: "String", optional: true },
       { name: "revivedParams", type: "String", optional: true },
       { name: "unparsed", type: "Boolean", optional: true },
-      { name: "concurrencyKey", type: "String", optional: true },
+      { name: "keyParams", type: "String", optional: true },
+      { name: "priority", type: "Int", optional: true },
+      { name: "debounceKey", type: "String", optional: true },
+      { name: "asleep", type: "Boolean", optional: true },
+      { name: "holdsSlot", type: "Boolean", optional: true },
+      { name: "heldKey", type: "String", optional: true },
+      { name: "queueRank", type: "Int", optional: true },
       { name: "quarantine", type: "String", optional: true },
       { name: "partial", type: "Boolean", optional: true },
       { name: "restartedAt", type: "DateTime", optional: true },
@@ -659,7 +729,7 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "startedAt", type: "DateTime", optional: true },
       { name: "endedAt", type: "DateTime", optional: true },
     ],
-    values: (row: RunRow) => [row.id, row.dagKey, row.versionKey, row.type, row.state, row.logicalDate, row.intervalStart, row.intervalEnd, row.slot, row.idempotencyKey, row.params, row.result, row.error, row.givenParams, row.revivedParams, row.unparsed, row.concurrencyKey, row.quarantine, row.partial, row.restartedAt, row.labels, row.assetEvents, row.triggeredBy, row.traceParent, row.backfillId, row.parentRunId, row.parentTaskId, row.depth, row.queueKey, row.resident, row.wakeAt, row.ending, row.runAfter, row.deadlineAt, row.deadlineMissed, row.createdAt, row.startedAt, row.endedAt],
+    values: (row: RunRow) => [row.id, row.dagKey, row.versionKey, row.type, row.state, row.logicalDate, row.intervalStart, row.intervalEnd, row.slot, row.idempotencyKey, row.params, row.result, row.error, row.givenParams, row.revivedParams, row.unparsed, row.keyParams, row.priority, row.debounceKey, row.asleep, row.holdsSlot, row.heldKey, row.queueRank, row.quarantine, row.partial, row.restartedAt, row.labels, row.assetEvents, row.triggeredBy, row.traceParent, row.backfillId, row.parentRunId, row.parentTaskId, row.depth, row.queueKey, row.resident, row.wakeAt, row.ending, row.runAfter, row.deadlineAt, row.deadlineMissed, row.createdAt, row.startedAt, row.endedAt],
   },
   abandonedRun: {
     name: "AbandonedRun",
@@ -668,6 +738,16 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "runId", type: "String", optional: false },
     ],
     values: (row: AbandonedRunRow) => [row.runId],
+  },
+  runKey: {
+    name: "RunKey",
+    key: ["key"],
+    columns: [
+      { name: "key", type: "String", optional: false },
+      { name: "runId", type: "String", optional: false },
+      { name: "params", type: "String", optional: false },
+    ],
+    values: (row: RunKeyRow) => [row.key, row.runId, row.params],
   },
   runLabel: {
     name: "RunLabel",
@@ -705,6 +785,7 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "removedFrom", type: "String", optional: true, enumName: "TaskState" },
       { name: "upgradeChild", type: "Boolean", optional: true },
       { name: "markedBy", type: "String", optional: true },
+      { name: "message", type: "String", optional: true },
       { name: "checks", type: "Int", optional: true },
       { name: "waitingSince", type: "DateTime", optional: true },
       { name: "wakeAt", type: "DateTime", optional: true },
@@ -716,7 +797,7 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "startedAt", type: "DateTime", optional: true },
       { name: "endedAt", type: "DateTime", optional: true },
     ],
-    values: (row: TaskInstanceRow) => [row.runId, row.taskId, row.mapIndex, row.state, row.rareState, row.derived, row.attempt, row.attemptOpen, row.attemptBase, row.handovers, row.held, row.workerId, row.valueLength, row.follow, row.childRunId, row.deferral, row.orphaned, row.versionKey, row.item, row.removedFrom, row.upgradeChild, row.markedBy, row.checks, row.waitingSince, row.wakeAt, row.label, row.progress, row.rendered, row.error, row.queuedAt, row.startedAt, row.endedAt],
+    values: (row: TaskInstanceRow) => [row.runId, row.taskId, row.mapIndex, row.state, row.rareState, row.derived, row.attempt, row.attemptOpen, row.attemptBase, row.handovers, row.held, row.workerId, row.valueLength, row.follow, row.childRunId, row.deferral, row.orphaned, row.versionKey, row.item, row.removedFrom, row.upgradeChild, row.markedBy, row.message, row.checks, row.waitingSince, row.wakeAt, row.label, row.progress, row.rendered, row.error, row.queuedAt, row.startedAt, row.endedAt],
   },
   attempt: {
     name: "Attempt",
@@ -843,6 +924,40 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "state", type: "String", optional: false, enumName: "RunState" },
     ],
     values: (row: BackfillRunRow) => [row.backfillId, row.runId, row.state],
+  },
+  message: {
+    name: "Message",
+    key: ["id"],
+    columns: [
+      { name: "id", type: "String", optional: false },
+      { name: "dagKey", type: "Int", optional: false },
+      { name: "name", type: "String", optional: false },
+      { name: "key", type: "String", optional: false },
+      { name: "payload", type: "String", optional: false },
+      { name: "unparsed", type: "Boolean", optional: true },
+      { name: "idempotencyKey", type: "String", optional: true },
+      { name: "state", type: "String", optional: false, enumName: "MessageState" },
+      { name: "address", type: "String", optional: true },
+      { name: "expiresAt", type: "DateTime", optional: true },
+      { name: "runId", type: "String", optional: true },
+      { name: "taskId", type: "String", optional: true },
+      { name: "error", type: "String", optional: true },
+      { name: "sentBy", type: "String", optional: false },
+      { name: "createdAt", type: "DateTime", optional: false },
+      { name: "endedAt", type: "DateTime", optional: true },
+    ],
+    values: (row: MessageRow) => [row.id, row.dagKey, row.name, row.key, row.payload, row.unparsed, row.idempotencyKey, row.state, row.address, row.expiresAt, row.runId, row.taskId, row.error, row.sentBy, row.createdAt, row.endedAt],
+  },
+  messageWait: {
+    name: "MessageWait",
+    key: ["id","address"],
+    columns: [
+      { name: "id", type: "String", optional: false },
+      { name: "address", type: "String", optional: false },
+      { name: "runId", type: "String", optional: false },
+      { name: "taskId", type: "String", optional: false },
+    ],
+    values: (row: MessageWaitRow) => [row.id, row.address, row.runId, row.taskId],
   },
   pool: {
     name: "Pool",

@@ -1,8 +1,10 @@
 // What the scheduler asks the store. These reads are short and indexed, and see every commit that has resolved.
+
 import type { Store } from "../store.js";
 import { AlertReads } from "./alerts.js";
 import { BackfillReads } from "./backfills.js";
 import { CatalogReads } from "./catalog.js";
+import { MessageReads } from "./messages.js";
 import { OtherRunReads } from "./other-runs.js";
 import { RunReads } from "./runs.js";
 import { TaskReads } from "./tasks.js";
@@ -15,16 +17,19 @@ export interface SchedulerReads {
   tasks: TaskReads;
   values: ValueReads;
   alerts: AlertReads;
+  messages: MessageReads;
   backfills: BackfillReads;
 }
 
-export function schedulerReads({ reads: db }: Store): SchedulerReads {
+export function schedulerReads(store: Store): SchedulerReads {
+  const { reads: db } = store;
   return {
     catalog: new CatalogReads(db),
     runs: new RunReads(db),
     otherRuns: new OtherRunReads(db),
     tasks: new TaskReads(db),
     values: new ValueReads(db),
+    messages: new MessageReads(db, () => store.slowReads),
     alerts: new AlertReads(db),
     backfills: new BackfillReads(db),
   };

@@ -1,16 +1,23 @@
 import DataLoader from "dataloader";
 import type { JsonText } from "../../../sdk/contract/index.js";
-import type { RunRow } from "../generated/rows.js";
+import type { RunKeyRow, RunRow } from "../generated/rows.js";
 import { inChunks } from "../in-chunks.js";
 import { neighbouringRun } from "../previous-run.js";
 import { guarded, readRows } from "../rows.js";
 import type { Reader } from "../store.js";
-import { isOurId, readInBulk } from "./bulk.js";
+import { isOurId, placeholders, readInBulk } from "./bulk.js";
 
 export interface StoredQueue {
   dagKey: number;
   key: string;
-  firstDate: number;
+  /** None of its runs comes before this. */
+  first: Pick<RunRow, "queueRank" | "logicalDate">;
+}
+
+export interface Sleepers {
+  /** By the DAG's key, how many of them count against its limit. */
+  slots: [dagKey: number, count: number][];
+  dagsWithKeys: number[];
 }
 
 export type SlotRun = Pick<RunRow, "id" | "state" | "intervalEnd"> & { slot: number };
@@ -68,13 +75,37 @@ export class RunReads {
   async queues(): Promise<StoredQueue[]> {
     const where = { queueKey: { not: null } };
     const groups = await guarded(
-      this.#db.run.groupBy({ by: ["dagKey", "queueKey"], where, _min: { logicalDate: true } }),
+      this.#db.run.groupBy({ by: ["dagKey", "queueKey"], where, _min: { queueRank: true, logicalDate: true } }),
     );
     return groups.map(({ dagKey, queueKey, _min }) => ({
       dagKey,
       key: queueKey ?? "",
-      firstDate: Number(_min.logicalDate),
+      first: { queueRank: _min.queueRank, logicalDate: Number(_min.logicalDate) },
     }));
+  }
+
+  async sleepers(): Promise<Sleepers> {
+    const [slots, keys] = await Promise.all([
+      guarded(this.#db.run.groupBy({ by: ["dagKey"], where: { holdsSlot: { not: null } }, _count: true })),
+      guarded(this.#db.run.groupBy({ by: ["dagKey"], where: { heldKey: { not: null } } })),
+    ]);
+    return {
+      slots: slots.map(({ dagKey, _count }) => [dagKey, _count]),
+      dagsWithKeys: keys.map(({ dagKey }) => dagKey),
+    };
+  }
+
+  /** The sleeping runs that hold a concurrency key. */
+  holdingKey(dagKey: number, heldKey: string): Promise<RunRow[]> {
+    return readRows("run", this.#db.run.findMany({ where: { dagKey, heldKey } }));
+  }
+
+  async debouncing(debounceKey: string): Promise<RunRow | undefined> {
+    return (await readRows("run", this.#db.run.findMany({ where: { debounceKey }, take: 1 })))[0];
+  }
+
+  debouncedKey(key: string): Promise<RunKeyRow | null> {
+    return guarded(this.#db.runKey.findUnique({ where: { key } }));
   }
 
   /** The look-ups of one pass share a query. */
@@ -84,7 +115,7 @@ export class RunReads {
 
   byIds(ids: string[]): Promise<RunRow[]> {
     return inChunks(ids.filter(isOurId), (part) =>
-      readRows("run", this.#db.run.findMany({ where: { id: { in: part } } })),
+      readInBulk(this.#db, "run", `"id" IN (${placeholders(this.#db, part)})`, part),
     );
   }
 
@@ -100,7 +131,10 @@ export class RunReads {
   }
 
   queued(dagKey: number, queueKey: string, take: number): Promise<RunRow[]> {
-    return readRows("run", this.#db.run.findMany({ where: { dagKey, queueKey }, orderBy: [...byDate], take }));
+    return readRows(
+      "run",
+      this.#db.run.findMany({ where: { dagKey, queueKey }, orderBy: [{ queueRank: "asc" }, ...byDate], take }),
+    );
   }
 
   between(dagKey: number, from: number | undefined, to: number | undefined, take: number): Promise<RunRow[]> {
@@ -132,7 +166,7 @@ export class RunReads {
     return (await readRows("run", query))[0];
   }
 
-  /** The queued runs whose delay or deadline has passed, and when to look again. */
+  /** The queued or sleeping runs whose time has come, and when to look again. */
   async due(now: number, take: number): Promise<{ due: RunRow[]; nextAt: number | null }> {
     const query = this.#db.run.findMany({
       where: { wakeAt: { lte: new Date(now) } },
