@@ -152,9 +152,9 @@ async function driveToEnd(harness: Harness, latest: () => RunRow, realTime: bool
   for (await harness.settle(); !isFinalRunState(latest().state); await harness.settle()) {
     const next = clock.nextAlarmAt;
     if (next === undefined) {
-      const reasons = scheduler
-        .whyRunWaits(latest())
-        .map(({ taskId, message }) => `\n  ${taskId ?? "the run"}: ${message}`);
+      const reasons = (await scheduler.whyRunWaits(latest())).map(
+        ({ taskId, message }) => `\n  ${taskId ?? "the run"}: ${message}`,
+      );
       throw new DagwireError("CONFLICT", `The run cannot end by itself. Mock the tasks that wait:${reasons.join("")}`);
     }
     if (realTime) await new Promise<void>((resolve) => steadyClock.after(next - clock.now(), resolve));

@@ -1,5 +1,10 @@
 CREATE TYPE "MessageState" AS ENUM ('PENDING', 'DELIVERED', 'EXPIRED', 'REFUSED');
 
+ALTER TYPE "DagLinkKind" ADD VALUE 'READS';
+
+ALTER TABLE "AssetEvent" ADD COLUMN     "intervalEnd" TIMESTAMP(3),
+ADD COLUMN     "intervalStart" TIMESTAMP(3);
+
 ALTER TABLE "Attempt" ADD COLUMN     "versionKey" INTEGER;
 
 ALTER TABLE "AuditEntry" ADD COLUMN     "subject" TEXT COLLATE "C";
@@ -21,6 +26,8 @@ ADD COLUMN     "files" TEXT COLLATE "C",
 ADD COLUMN     "lockfile" TEXT COLLATE "C",
 ADD COLUMN     "timesOutWaits" BOOLEAN;
 
+ALTER TABLE "LogChunk" ADD COLUMN     "outputs" TEXT COLLATE "C";
+
 ALTER TABLE "Run" ADD COLUMN     "asleep" BOOLEAN,
 ADD COLUMN     "debounceKey" TEXT COLLATE "C",
 ADD COLUMN     "givenParams" TEXT COLLATE "C",
@@ -33,6 +40,8 @@ ADD COLUMN     "quarantine" TEXT COLLATE "C",
 ADD COLUMN     "queueRank" INTEGER,
 ADD COLUMN     "restartedAt" TIMESTAMP(3),
 ADD COLUMN     "revivedParams" TEXT COLLATE "C",
+ADD COLUMN     "scheduleId" TEXT COLLATE "C",
+ADD COLUMN     "supersededAt" TIMESTAMP(3),
 ADD COLUMN     "unparsed" BOOLEAN;
 
 ALTER TABLE "TaskInstance" ADD COLUMN     "deferral" TEXT COLLATE "C",
@@ -84,6 +93,24 @@ CREATE TABLE "PieceUse" (
     CONSTRAINT "PieceUse_pkey" PRIMARY KEY ("owner","slot","hash")
 );
 
+CREATE TABLE "NamedSchedule" (
+    "dagKey" INTEGER NOT NULL,
+    "id" TEXT COLLATE "C" NOT NULL,
+    "timetable" TEXT COLLATE "C" NOT NULL,
+    "params" TEXT COLLATE "C" NOT NULL,
+    "keyParams" TEXT COLLATE "C",
+    "paused" BOOLEAN NOT NULL,
+    "lastIntervalStart" TIMESTAMP(3),
+    "lastIntervalEnd" TIMESTAMP(3),
+    "nextRunAt" TIMESTAMP(3),
+    "waitsFor" TEXT COLLATE "C" NOT NULL,
+    "scheduledSince" TIMESTAMP(3) NOT NULL,
+    "activeSince" TIMESTAMP(3) NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "NamedSchedule_pkey" PRIMARY KEY ("dagKey","id")
+);
+
 CREATE TABLE "BackfillRun" (
     "backfillId" TEXT COLLATE "C" NOT NULL,
     "runId" TEXT COLLATE "C" NOT NULL,
@@ -126,6 +153,8 @@ CREATE INDEX "RunKey_runId_idx" ON "RunKey"("runId");
 
 CREATE INDEX "PieceUse_hash_idx" ON "PieceUse"("hash");
 
+CREATE INDEX "NamedSchedule_dagKey_waitsFor_nextRunAt_idx" ON "NamedSchedule"("dagKey", "waitsFor", "nextRunAt") WHERE ("nextRunAt" IS NOT NULL);
+
 CREATE INDEX "Message_address_id_idx" ON "Message"("address", "id") WHERE ("address" IS NOT NULL);
 
 CREATE INDEX "Message_expiresAt_idx" ON "Message"("expiresAt") WHERE ("expiresAt" IS NOT NULL);
@@ -138,9 +167,13 @@ CREATE UNIQUE INDEX "Message_dagKey_idempotencyKey_key" ON "Message"("dagKey", "
 
 CREATE INDEX "MessageWait_address_id_idx" ON "MessageWait"("address", "id");
 
+CREATE INDEX "AssetEvent_asset_intervalStart_idx" ON "AssetEvent"("asset", "intervalStart");
+
 CREATE INDEX "AuditEntry_subject_id_idx" ON "AuditEntry"("subject", "id") WHERE ("subject" IS NOT NULL);
 
 CREATE INDEX "DagVersion_code_idx" ON "DagVersion"("code");
+
+CREATE INDEX "LogChunk_outputs_idx" ON "LogChunk"("runId", "taskId", "mapIndex", "attempt", "part", "seq") WHERE ("outputs" IS NOT NULL);
 
 CREATE INDEX "Run_debounceKey_idx" ON "Run"("debounceKey") WHERE ("debounceKey" IS NOT NULL);
 
@@ -153,6 +186,8 @@ CREATE INDEX "Run_dagKey_queueKey_queueRank_logicalDate_id_idx" ON "Run"("dagKey
 CREATE INDEX "Run_dagKey_unparsed_id_idx" ON "Run"("dagKey", "unparsed", "id") WHERE ("unparsed" IS NOT NULL);
 
 CREATE INDEX "Run_quarantine_idx" ON "Run"("quarantine") WHERE ("quarantine" IS NOT NULL);
+
+CREATE INDEX "Run_dagKey_scheduleId_logicalDate_id_idx" ON "Run"("dagKey", "scheduleId", "logicalDate", "id") WHERE ("scheduleId" IS NOT NULL);
 
 INSERT INTO "BackfillRun" SELECT "backfillId", "id", "state" FROM "Run" WHERE "backfillId" IS NOT NULL;
 

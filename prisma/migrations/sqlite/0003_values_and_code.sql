@@ -1,3 +1,6 @@
+ALTER TABLE "AssetEvent" ADD COLUMN "intervalEnd" DATETIME;
+ALTER TABLE "AssetEvent" ADD COLUMN "intervalStart" DATETIME;
+
 ALTER TABLE "Attempt" ADD COLUMN "versionKey" INTEGER;
 
 ALTER TABLE "AuditEntry" ADD COLUMN "subject" TEXT;
@@ -19,6 +22,8 @@ ALTER TABLE "DagVersion" ADD COLUMN "files" TEXT;
 ALTER TABLE "DagVersion" ADD COLUMN "lockfile" TEXT;
 ALTER TABLE "DagVersion" ADD COLUMN "timesOutWaits" BOOLEAN;
 
+ALTER TABLE "LogChunk" ADD COLUMN "outputs" TEXT;
+
 ALTER TABLE "Run" ADD COLUMN "asleep" BOOLEAN;
 ALTER TABLE "Run" ADD COLUMN "debounceKey" TEXT;
 ALTER TABLE "Run" ADD COLUMN "givenParams" TEXT;
@@ -31,6 +36,8 @@ ALTER TABLE "Run" ADD COLUMN "quarantine" TEXT;
 ALTER TABLE "Run" ADD COLUMN "queueRank" INTEGER;
 ALTER TABLE "Run" ADD COLUMN "restartedAt" DATETIME;
 ALTER TABLE "Run" ADD COLUMN "revivedParams" TEXT;
+ALTER TABLE "Run" ADD COLUMN "scheduleId" TEXT;
+ALTER TABLE "Run" ADD COLUMN "supersededAt" DATETIME;
 ALTER TABLE "Run" ADD COLUMN "unparsed" BOOLEAN;
 
 ALTER TABLE "TaskInstance" ADD COLUMN "deferral" TEXT;
@@ -74,6 +81,24 @@ CREATE TABLE "PieceUse" (
     PRIMARY KEY ("owner", "slot", "hash")
 ) WITHOUT ROWID;
 
+CREATE TABLE "NamedSchedule" (
+    "dagKey" INTEGER NOT NULL,
+    "id" TEXT NOT NULL,
+    "timetable" TEXT NOT NULL,
+    "params" TEXT NOT NULL,
+    "keyParams" TEXT,
+    "paused" BOOLEAN NOT NULL,
+    "lastIntervalStart" DATETIME,
+    "lastIntervalEnd" DATETIME,
+    "nextRunAt" DATETIME,
+    "waitsFor" TEXT NOT NULL,
+    "scheduledSince" DATETIME NOT NULL,
+    "activeSince" DATETIME NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+
+    PRIMARY KEY ("dagKey", "id")
+);
+
 CREATE TABLE "BackfillRun" (
     "backfillId" TEXT NOT NULL,
     "runId" TEXT NOT NULL,
@@ -114,6 +139,8 @@ CREATE INDEX "RunKey_runId_idx" ON "RunKey"("runId");
 
 CREATE INDEX "PieceUse_hash_idx" ON "PieceUse"("hash");
 
+CREATE INDEX "NamedSchedule_dagKey_waitsFor_nextRunAt_idx" ON "NamedSchedule"("dagKey", "waitsFor", "nextRunAt") WHERE "nextRunAt" IS NOT NULL;
+
 CREATE INDEX "Message_address_id_idx" ON "Message"("address", "id") WHERE "address" IS NOT NULL;
 
 CREATE INDEX "Message_expiresAt_idx" ON "Message"("expiresAt") WHERE "expiresAt" IS NOT NULL;
@@ -126,9 +153,13 @@ CREATE UNIQUE INDEX "Message_dagKey_idempotencyKey_key" ON "Message"("dagKey", "
 
 CREATE INDEX "MessageWait_address_id_idx" ON "MessageWait"("address", "id");
 
+CREATE INDEX "AssetEvent_asset_intervalStart_idx" ON "AssetEvent"("asset", "intervalStart");
+
 CREATE INDEX "AuditEntry_subject_id_idx" ON "AuditEntry"("subject", "id") WHERE "subject" IS NOT NULL;
 
 CREATE INDEX "DagVersion_code_idx" ON "DagVersion"("code");
+
+CREATE INDEX "LogChunk_outputs_idx" ON "LogChunk"("runId", "taskId", "mapIndex", "attempt", "part", "seq") WHERE "outputs" IS NOT NULL;
 
 CREATE INDEX "Run_debounceKey_idx" ON "Run"("debounceKey") WHERE "debounceKey" IS NOT NULL;
 
@@ -141,6 +172,8 @@ CREATE INDEX "Run_dagKey_queueKey_queueRank_logicalDate_id_idx" ON "Run"("dagKey
 CREATE INDEX "Run_dagKey_unparsed_id_idx" ON "Run"("dagKey", "unparsed", "id") WHERE "unparsed" IS NOT NULL;
 
 CREATE INDEX "Run_quarantine_idx" ON "Run"("quarantine") WHERE "quarantine" IS NOT NULL;
+
+CREATE INDEX "Run_dagKey_scheduleId_logicalDate_id_idx" ON "Run"("dagKey", "scheduleId", "logicalDate", "id") WHERE "scheduleId" IS NOT NULL;
 
 INSERT INTO "BackfillRun" SELECT "backfillId", "id", "state" FROM "Run" WHERE "backfillId" IS NOT NULL;
 

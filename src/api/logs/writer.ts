@@ -76,7 +76,7 @@ export class LogWriter {
     if (chunks.length === 0) return;
     const createdAt = Date.now();
     await this.#store.appendLogs(
-      chunks.map((chunk): LogChunkRow => ({ ...chunk, text: JSON.stringify(chunk.text), createdAt })),
+      chunks.map((chunk): LogChunkRow => ({ ...chunk, text: JSON.stringify(chunk.text), outputs: null, createdAt })),
     );
     this.#onStored(chunks);
   }

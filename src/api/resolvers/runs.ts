@@ -58,8 +58,8 @@ export const runs: Resolvers = {
     startedAt: ({ run }) => run.startedAt,
     endedAt: ({ run }) => run.endedAt,
     durationMs: ({ run }) => durationOf(run),
-    waitingFor: ({ run }, _, { services, principal }) =>
-      isFinalRunState(run.state) ? [] : visibleReasons(principal, services.scheduler.whyRunWaits(run)),
+    waitingFor: async ({ run }, _, { services, principal }) =>
+      isFinalRunState(run.state) ? [] : visibleReasons(principal, await services.scheduler.whyRunWaits(run)),
     backfill: ({ run }, _, { reads }) => reads.backfill(run.backfillId),
     parent: ({ run }, _, { reads }) => reads.run(run.parentRunId),
     parentTaskId: async ({ run }, _, { reads }) => (await reads.run(run.parentRunId)) && run.parentTaskId,

@@ -38,8 +38,10 @@ export const taskInstances: Resolvers = {
     attempts: (instance, _, context) => attemptsOf(instance, context),
     error: ({ error }) => decode<TaskError>(error),
     progress: ({ progress }) => decode<Progress>(progress),
-    waitingFor: (instance, _, { services, principal }) =>
-      isFinalTaskState(instance.state) ? [] : visibleReasons(principal, services.scheduler.whyTaskWaits(instance)),
+    waitingFor: async (instance, _, { services, principal }) =>
+      isFinalTaskState(instance.state)
+        ? []
+        : visibleReasons(principal, await services.scheduler.whyTaskWaits(instance)),
     childRun: ({ childRunId }, _, { reads }) => reads.run(childRunId),
     xcoms: (instance, { key, ...page }, { reads }) => pageOfRows(reads.queries.tasks.xcomsOf(instance, key), page),
     durationMs: durationOf,

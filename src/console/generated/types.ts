@@ -381,6 +381,8 @@ export type WaitKind =
   | 'DAG_REMOVED'
   /** It may not start before a given time. */
   | 'DELAYED'
+  /** Its DAG is debounced, and further triggers may still join it. */
+  | 'DEBOUNCE'
   /** Its DAG has as many active runs as it may. */
   | 'MAX_ACTIVE_RUNS'
   /** As many runs with the same key are active as may be. */
@@ -399,6 +401,8 @@ export type WaitKind =
   | 'TIME'
   /** Nobody has answered. */
   | 'APPROVAL'
+  /** No such message has been sent. */
+  | 'MESSAGE'
   /** It waits for another DAG. */
   | 'EXTERNAL_TASK'
   /** Its child run has not ended. */

@@ -50,7 +50,15 @@ export class AssetEvents {
     const { pass, catalog, pieces, schedules } = this.parts;
     const id = pass.newId();
     const extra = given === null ? null : pieces.spill(pass.work, given);
-    const row = { id, asset: JSON.stringify(asset), extra, ...producer, createdAt: pass.now };
+    const row = {
+      id,
+      asset: JSON.stringify(asset),
+      extra,
+      ...producer,
+      intervalStart: null,
+      intervalEnd: null,
+      createdAt: pass.now,
+    };
     pass.work.insert("assetEvent", row);
     keepPieces(pass.work, id, extra);
     for (const dag of schedules ? catalog.consumersOf(asset) : []) {

@@ -42,6 +42,8 @@ export function newRunRow(id: string, now: number, version: Version, fields: New
     triggeredBy: fields.triggeredBy ?? null,
     traceParent: fields.traceParent ?? null,
     backfillId: fields.backfillId ?? null,
+    scheduleId: fields.scheduleId ?? null,
+    supersededAt: fields.supersededAt ?? null,
     parentRunId: fields.parentRunId ?? null,
     parentTaskId: fields.parentTaskId ?? null,
     depth: fields.depth ?? 0,

@@ -3,10 +3,10 @@ import type { RunRow } from "../../store/generated/rows.js";
 import type { Version } from "../../store/versions.js";
 import { withExtras } from "../catalog/asset-events.js";
 
-export function runTimes(row: Pick<RunRow, "slot" | "intervalEnd" | "runAfter" | "startedAt" | "endedAt">): RunTimes {
-  const { slot, intervalEnd, runAfter, startedAt, endedAt } = row;
+export function runTimes(row: Pick<RunRow, "type" | "intervalEnd" | "runAfter" | "startedAt" | "endedAt">): RunTimes {
+  const { type, intervalEnd, runAfter, startedAt, endedAt } = row;
   // A backfill's run is stored as due at its creation, where Airflow gives the time that the schedule would have.
-  return { runAfter: slot === null ? runAfter : intervalEnd, startedAt, endedAt };
+  return { runAfter: type === "BACKFILL" ? intervalEnd : runAfter, startedAt, endedAt };
 }
 
 /** A run as its tasks' workers are told of it. */

@@ -9,7 +9,7 @@ export type BackfillState = "RUNNING" | "PAUSED" | "COMPLETED" | "CANCELLED";
 export type Reprocess = "NONE" | "FAILED" | "COMPLETED";
 export type MessageState = "PENDING" | "DELIVERED" | "EXPIRED" | "REFUSED";
 export type AlertState = "PENDING" | "DELIVERED" | "FAILED";
-export type DagLinkKind = "TAG" | "CONSUMES" | "PRODUCES";
+export type DagLinkKind = "TAG" | "CONSUMES" | "PRODUCES" | "READS";
 
 export interface LeaseRow {
   id: number;
@@ -168,6 +168,10 @@ export interface RunRow {
   triggeredBy: string | null;
   traceParent: string | null;
   backfillId: string | null;
+  /** JSON. The id of the NamedSchedule that made it. */
+  scheduleId: string | null;
+  /** For a NamedSchedule's run: when that schedule's next interval ends, after which this run is not the latest. */
+  supersededAt: number | null;
   parentRunId: string | null;
   parentTaskId: string | null;
   /** How many parent runs it has. */
@@ -343,6 +347,34 @@ export interface LogChunkRow {
   seq: number;
   /** JSON */
   text: string;
+  /** JSON. Values that the task emitted, as `[value, masked]` pairs. `text` is then empty. */
+  outputs: string | null;
+  /** When its text began to be written, by the worker's clock. */
+  createdAt: number;
+}
+
+export interface NamedScheduleRow {
+  dagKey: number;
+  /** JSON */
+  id: string;
+  /** JSON. Its schedule, timezone, catchup, startDate and endDate, as a manifest has them. */
+  timetable: string;
+  /** JSON. As the caller gave them. */
+  params: string;
+  /** As Run.keyParams, from when it was set, for params that only a worker can parse. */
+  keyParams: string | null;
+  paused: boolean;
+  /** The interval of its latest run. */
+  lastIntervalStart: number | null;
+  lastIntervalEnd: number | null;
+  /** When its next run falls due. Null while it is paused, and once it has ended. */
+  nextRunAt: number | null;
+  /** The run queue that had no room when it fell due. Otherwise empty. */
+  waitsFor: string;
+  /** When it got its present times. */
+  scheduledSince: number;
+  /** When it was last unpaused, or else created. */
+  activeSince: number;
   createdAt: number;
 }
 
@@ -444,6 +476,9 @@ export interface AssetEventRow {
   dagKey: number | null;
   runId: string | null;
   taskId: string | null;
+  /** The data interval of the run that made it; null for an event from outside. */
+  intervalStart: number | null;
+  intervalEnd: number | null;
   createdAt: number;
 }
 
@@ -548,6 +583,7 @@ export interface Rows {
   pieceUse: PieceUseRow;
   eventGroup: EventGroupRow;
   logChunk: LogChunkRow;
+  namedSchedule: NamedScheduleRow;
   backfill: BackfillRow;
   backfillRun: BackfillRunRow;
   message: MessageRow;
@@ -715,6 +751,8 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "triggeredBy", type: "String", optional: true },
       { name: "traceParent", type: "String", optional: true },
       { name: "backfillId", type: "String", optional: true },
+      { name: "scheduleId", type: "String", optional: true },
+      { name: "supersededAt", type: "DateTime", optional: true },
       { name: "parentRunId", type: "String", optional: true },
       { name: "parentTaskId", type: "String", optional: true },
       { name: "depth", type: "Int", optional: false },
@@ -729,7 +767,7 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "startedAt", type: "DateTime", optional: true },
       { name: "endedAt", type: "DateTime", optional: true },
     ],
-    values: (row: RunRow) => [row.id, row.dagKey, row.versionKey, row.type, row.state, row.logicalDate, row.intervalStart, row.intervalEnd, row.slot, row.idempotencyKey, row.params, row.result, row.error, row.givenParams, row.revivedParams, row.unparsed, row.keyParams, row.priority, row.debounceKey, row.asleep, row.holdsSlot, row.heldKey, row.queueRank, row.quarantine, row.partial, row.restartedAt, row.labels, row.assetEvents, row.triggeredBy, row.traceParent, row.backfillId, row.parentRunId, row.parentTaskId, row.depth, row.queueKey, row.resident, row.wakeAt, row.ending, row.runAfter, row.deadlineAt, row.deadlineMissed, row.createdAt, row.startedAt, row.endedAt],
+    values: (row: RunRow) => [row.id, row.dagKey, row.versionKey, row.type, row.state, row.logicalDate, row.intervalStart, row.intervalEnd, row.slot, row.idempotencyKey, row.params, row.result, row.error, row.givenParams, row.revivedParams, row.unparsed, row.keyParams, row.priority, row.debounceKey, row.asleep, row.holdsSlot, row.heldKey, row.queueRank, row.quarantine, row.partial, row.restartedAt, row.labels, row.assetEvents, row.triggeredBy, row.traceParent, row.backfillId, row.scheduleId, row.supersededAt, row.parentRunId, row.parentTaskId, row.depth, row.queueKey, row.resident, row.wakeAt, row.ending, row.runAfter, row.deadlineAt, row.deadlineMissed, row.createdAt, row.startedAt, row.endedAt],
   },
   abandonedRun: {
     name: "AbandonedRun",
@@ -886,9 +924,30 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "part", type: "Int", optional: false },
       { name: "seq", type: "Int", optional: false },
       { name: "text", type: "String", optional: false },
+      { name: "outputs", type: "String", optional: true },
       { name: "createdAt", type: "DateTime", optional: false },
     ],
-    values: (row: LogChunkRow) => [row.runId, row.taskId, row.mapIndex, row.attempt, row.part, row.seq, row.text, row.createdAt],
+    values: (row: LogChunkRow) => [row.runId, row.taskId, row.mapIndex, row.attempt, row.part, row.seq, row.text, row.outputs, row.createdAt],
+  },
+  namedSchedule: {
+    name: "NamedSchedule",
+    key: ["dagKey","id"],
+    columns: [
+      { name: "dagKey", type: "Int", optional: false },
+      { name: "id", type: "String", optional: false },
+      { name: "timetable", type: "String", optional: false },
+      { name: "params", type: "String", optional: false },
+      { name: "keyParams", type: "String", optional: true },
+      { name: "paused", type: "Boolean", optional: false },
+      { name: "lastIntervalStart", type: "DateTime", optional: true },
+      { name: "lastIntervalEnd", type: "DateTime", optional: true },
+      { name: "nextRunAt", type: "DateTime", optional: true },
+      { name: "waitsFor", type: "String", optional: false },
+      { name: "scheduledSince", type: "DateTime", optional: false },
+      { name: "activeSince", type: "DateTime", optional: false },
+      { name: "createdAt", type: "DateTime", optional: false },
+    ],
+    values: (row: NamedScheduleRow) => [row.dagKey, row.id, row.timetable, row.params, row.keyParams, row.paused, row.lastIntervalStart, row.lastIntervalEnd, row.nextRunAt, row.waitsFor, row.scheduledSince, row.activeSince, row.createdAt],
   },
   backfill: {
     name: "Backfill",
@@ -989,9 +1048,11 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "dagKey", type: "Int", optional: true },
       { name: "runId", type: "String", optional: true },
       { name: "taskId", type: "String", optional: true },
+      { name: "intervalStart", type: "DateTime", optional: true },
+      { name: "intervalEnd", type: "DateTime", optional: true },
       { name: "createdAt", type: "DateTime", optional: false },
     ],
-    values: (row: AssetEventRow) => [row.id, row.asset, row.extra, row.dagKey, row.runId, row.taskId, row.createdAt],
+    values: (row: AssetEventRow) => [row.id, row.asset, row.extra, row.dagKey, row.runId, row.taskId, row.intervalStart, row.intervalEnd, row.createdAt],
   },
   alert: {
     name: "Alert",
