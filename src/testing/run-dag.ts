@@ -34,6 +34,8 @@ export interface RunDagOptions<Params = unknown> {
   scheduled?: boolean;
   /** By task id: functions that run in place of the tasks' own bodies. */
   mock?: Record<string, Mock>;
+  /** Sent, in order, before the run starts. `dag` names a sub-DAG that is to receive one. */
+  messages?: { name: string; key: string | number; payload?: unknown; dag?: Dag | string }[];
   /** These come before the DAGWIRE_VAR_ values of the environment. */
   variables?: Record<string, string>;
   /** Fields or URIs. These come before the DAGWIRE_CONN_ values of the environment. */
@@ -75,6 +77,7 @@ const OPTIONS = namesOf<RunDagOptions>({
   logicalDate: 1,
   scheduled: 1,
   mock: 1,
+  messages: 1,
   variables: 1,
   connections: 1,
   pools: 1,
@@ -132,6 +135,9 @@ export async function runDag<Params, Result>(
     );
     const slots = new Map([...named.map((name) => [name, NO_LIMIT] as const), ...Object.entries(pools)]);
     for (const [name, count] of slots) await scheduler.setPool({ name, slots: count }, CALLER);
+    for (const { dag: to = dag, ...message } of options.messages ?? []) {
+      await scheduler.sendMessage({ ...message, dagId: isDag(to) ? to.id : to }, CALLER);
+    }
     await scheduler.trigger(
       [{ dagId: dag.id, params, logicalDate: scheduled?.start ?? logicalDate, scheduled }],
       CALLER,
@@ -155,7 +161,10 @@ async function driveToEnd(harness: Harness, latest: () => RunRow, realTime: bool
       const reasons = (await scheduler.whyRunWaits(latest())).map(
         ({ taskId, message }) => `\n  ${taskId ?? "the run"}: ${message}`,
       );
-      throw new DagwireError("CONFLICT", `The run cannot end by itself. Mock the tasks that wait:${reasons.join("")}`);
+      throw new DagwireError(
+        "CONFLICT",
+        `The run cannot end by itself. Mock the tasks that wait, or give them messages:${reasons.join("")}`,
+      );
     }
     if (realTime) await new Promise<void>((resolve) => steadyClock.after(next - clock.now(), resolve));
     harness.skipAhead();
