@@ -15,6 +15,7 @@ const SUITES: Record<string, (postgres: Postgres) => Promise<void>> = {
   queue: async (postgres) => (await import("./backlog.js")).queue(postgres),
   tick: async (postgres) => (await import("./backlog.js")).tick(postgres),
   subscribers: async (postgres) => (await import("./subscribers.js")).subscribers(postgres),
+  outputs: async (postgres) => (await import("./outputs.js")).outputs(postgres),
   payloads: async (postgres) => (await import("./payloads.js")).payloads(postgres),
   history: async (postgres) => (await import("./history.js")).history(postgres),
   breadth: async (postgres) => (await import("./breadth.js")).breadth(postgres),

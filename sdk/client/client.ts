@@ -10,6 +10,7 @@ import { DagsResource } from "./resources/dags.js";
 import { DeploysResource } from "./resources/deploys.js";
 import { EventsResource } from "./resources/events.js";
 import { AlertsResource, PoolsResource, WorkersResource } from "./resources/fleet.js";
+import { OutputsResource } from "./resources/outputs.js";
 import { RunsResource } from "./resources/runs.js";
 import { ConnectionsResource, SecretsResource, VariablesResource } from "./resources/secrets.js";
 import { ApprovalsResource, LogsResource, TasksResource, XComsResource } from "./resources/tasks.js";
@@ -44,6 +45,7 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
   readonly tasks: TasksResource;
   readonly events: EventsResource<Dags>;
   readonly logs: LogsResource;
+  readonly outputs: OutputsResource;
   readonly xcoms: XComsResource;
   readonly approvals: ApprovalsResource;
   readonly backfills: BackfillsResource<Dags>;
@@ -67,6 +69,7 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
     this.tasks = new TasksResource(api);
     this.events = new EventsResource(api);
     this.logs = new LogsResource(api);
+    this.outputs = new OutputsResource(api);
     this.xcoms = new XComsResource(api);
     this.approvals = new ApprovalsResource(api);
     this.backfills = new BackfillsResource(api);

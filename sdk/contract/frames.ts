@@ -37,7 +37,14 @@ export function parseTicket(ticket: Ticket): TicketParts | undefined {
 
 const Millis = v.pipe(v.number(), v.minValue(0), v.maxValue(1e13));
 const AnyObject = v.custom<JsonObject>(isJsonObject);
-const TaskErrorSchema = v.object({ message: v.string(), name: v.optional(v.string()), stack: v.optional(v.string()) });
+const TaskErrorSchema = v.object({
+  message: v.string(),
+  name: v.optional(v.string()),
+  stack: v.optional(v.string()),
+  code: v.optional(v.string()),
+  /** The error's other properties that hold plain JSON. */
+  fields: v.optional(AnyObject),
+});
 export type TaskError = v.InferOutput<typeof TaskErrorSchema>;
 
 const OutcomeSchema = v.variant("status", [
@@ -224,6 +231,10 @@ export const WorkerMessageSchema = v.variant("type", [
     attempt: wholeNumber(1),
     seq: wholeNumber(0),
     text: v.string(),
+    /** Emitted values in place of text: a JSON list of `[value, masked]`. */
+    outputs: v.optional(v.string()),
+    /** When the first of it was written, by the worker's clock. */
+    at: v.optional(Millis),
   }),
   v.object({ type: v.literal("progress"), ticket: v.string(), progress: ProgressSchema }),
   v.object({ type: v.literal("request"), id: v.number(), ticket: v.string(), request: RequestSchema }),

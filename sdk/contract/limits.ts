@@ -28,5 +28,10 @@ export const LIMITS = {
   messageKeepMs: 365 * 86_400_000,
   errorSize: 16 * 1024,
   logSize: 32 * MIB,
+  /** One value that a task emits, and all those of an attempt, each counted as 8 characters longer. */
+  outputSize: 256 * 1024,
+  outputsSize: 32 * MIB,
+  /** The plain fields of an error. */
+  errorFieldsSize: 8 * 1024,
   frameSize: 192 * MIB,
 } as const;

@@ -105,7 +105,8 @@ export class Masker {
     return masked;
   }
 
-  private undecidedFrom(text: string): number {
+  /** Where the end of a text begins that may be the start of a secret. Its length if there is none. */
+  undecidedFrom(text: string): number {
     let from = text.length;
     for (const spelling of this.spellings.keys()) {
       const first = spelling.charAt(0);

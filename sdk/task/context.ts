@@ -75,6 +75,8 @@ export interface TaskContext<Params = unknown> {
   deleteVariable(key: string): Promise<void>;
   /** Tells subscribers how far the task is. Frequent reports are thinned, and the last is always kept. */
   progress(progress: Progress): void;
+  /** Sends a JSON value to the task's followers, in order and with none dropped. Throws past the limit on their size. */
+  emit(value: unknown): void;
   /** Hides this text in the attempt's log, error and rendered arguments. */
   mask(secret: string): void;
   /** Runs when the attempt ends, however it ends, before its result is reported. Only a `FailTask` from it fails the task. */

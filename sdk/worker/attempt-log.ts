@@ -9,7 +9,8 @@ const TAIL_SIZE = 1024 * 1024;
 const HEAD_SIZE = LIMITS.logSize - TAIL_SIZE - 1024;
 
 export interface LogOutlet {
-  send(text: string): void;
+  /** `at` is when the first of it was written. */
+  send(text: string, at: number): void;
   /** True when no more can be held for the server. */
   full(): boolean;
 }
@@ -18,6 +19,7 @@ export interface LogOutlet {
 export class AttemptLog {
   private pending = "";
   private cancelFlush: (() => void) | undefined;
+  private writtenAt = 0;
   private room = HEAD_SIZE;
   private tail = "";
   private dropped = 0;
@@ -31,6 +33,7 @@ export class AttemptLog {
 
   write(text: string): void {
     if (!text) return;
+    if (!this.pending) this.writtenAt = Date.now();
     this.pending += text;
     this.endsLine = text.endsWith("\n");
     if (this.pending.length >= CHUNK_SIZE) this.flush(false);
@@ -81,7 +84,7 @@ export class AttemptLog {
     this.room -= text.length;
     for (let from = 0; from < text.length; ) {
       const to = cutAt(text, from + CHUNK_SIZE);
-      this.outlet.send(text.slice(from, to));
+      this.outlet.send(text.slice(from, to), this.writtenAt);
       from = to;
     }
   }

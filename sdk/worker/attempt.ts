@@ -3,6 +3,7 @@ import type { Environment } from "../contract/connection-formats.js";
 import {
   type Json,
   type JsonObject,
+  type JsonText,
   LIMITS,
   type Outcome,
   type Progress,
@@ -13,6 +14,7 @@ import {
 } from "../contract/index.js";
 import { Masker } from "../contract/masker.js";
 import { AttemptLog, type LogOutlet } from "./attempt-log.js";
+import { AttemptOutputs } from "./attempt-outputs.js";
 import { AttemptValues, hasReferences } from "./attempt-values.js";
 import type { AttemptDetails, AttemptReporter, Execution, Executor, Job, StopReason } from "./executor.js";
 import type { Outbox } from "./outbox.js";
@@ -57,6 +59,8 @@ export class Attempt implements AttemptReporter {
   private masker: Masker | undefined;
   private storedValues: AttemptValues | undefined;
   private log: AttemptLog | undefined;
+  private outputs: AttemptOutputs | undefined;
+  private chunks = 0;
   private unsentProgress: Progress | undefined;
   private cancelProgressPause: (() => void) | undefined;
 
@@ -124,6 +128,16 @@ export class Attempt implements AttemptReporter {
     if (!this.cancelProgressPause) this.sendProgressAndPause();
   }
 
+  emit(value: JsonText): void {
+    // An alert has no followers.
+    if (this.finished || !parseTicket(this.ticket)) return;
+    this.masker ??= new Masker();
+    this.outputs ??= new AttemptOutputs(this.masker, this.worker.clock, (outputs) =>
+      this.sendChunk({ text: "", outputs }),
+    );
+    this.outputs.emit(value);
+  }
+
   async request(request: TaskRequest): Promise<Json> {
     if (this.finished) throw attemptClosed();
     if (request.op === "holdsSecret") return (this.masker?.mask(request.text) ?? request.text) !== request.text;
@@ -145,6 +159,7 @@ export class Attempt implements AttemptReporter {
     const outcome = reported.status === "disowned" ? reported : (this.verdict ?? reported);
     if (outcome.status === "failed") this.openLog().writeLine(explain(outcome.error));
     this.log?.close();
+    this.outputs?.close();
     const result = { type: "finished", ...this.report(), outcome: this.masked(outcome) } as const;
     if (this.values.fitsFrame(outcome)) this.worker.outbox.sendResult(result);
     else {
@@ -201,8 +216,14 @@ export class Attempt implements AttemptReporter {
       return { ...outcome, question: JSON.parse(JSON.stringify(outcome.question, mask)) };
     }
     if (outcome.status !== "failed") return outcome;
-    const { name, message, stack } = outcome.error;
-    const error = { name: name && this.safe(name), message: this.safe(message), stack: stack && this.safe(stack) };
+    const { name, message, stack, code, fields } = outcome.error;
+    const error: TaskError = {
+      name: name && this.safe(name),
+      message: this.safe(message),
+      stack: stack && this.safe(stack),
+    };
+    if (code !== undefined) error.code = this.safe(code, LIMITS.keyLength);
+    if (fields) error.fields = this.masker ? JSON.parse(this.masker.maskJson(JSON.stringify(fields))) : fields;
     return { ...outcome, error };
   }
 
@@ -229,13 +250,13 @@ export class Attempt implements AttemptReporter {
 
   private logOutlet(): LogOutlet {
     const { outbox, output } = this.worker;
+    if (!parseTicket(this.ticket)) return { send: (text) => output(text), full: () => false };
+    return { send: (text, at) => this.sendChunk({ text, at }), full: () => outbox.logsFull };
+  }
+
+  private sendChunk(content: { text: string; outputs?: JsonText; at?: number }): void {
     const { ticket, attempt } = this.job.task;
-    if (!parseTicket(ticket)) return { send: output, full: () => false };
-    let seq = 0;
-    return {
-      send: (text) => outbox.sendLog({ type: "log", ticket, attempt, seq: seq++, text }),
-      full: () => outbox.logsFull,
-    };
+    this.worker.outbox.sendLog({ type: "log", ticket, attempt, seq: this.chunks++, ...content });
   }
 }
 

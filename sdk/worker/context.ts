@@ -65,6 +65,7 @@ export class AttemptContext implements TaskContext {
   readonly #channel: AttemptChannel;
   readonly #lifetime: Lifetime;
   #log: TaskLog | undefined;
+  #emitted = 0;
 
   constructor(job: Job, params: unknown, channel: AttemptChannel, lifetime: Lifetime) {
     this.dagId = job.run.dagId;
@@ -194,6 +195,17 @@ export class AttemptContext implements TaskContext {
 
   get progress(): TaskContext["progress"] {
     return (progress) => this.#channel.progress(parseWith(ProgressArgument, progress, "The progress"));
+  }
+
+  get emit(): TaskContext["emit"] {
+    return (value) => {
+      const text = encodeJson(value, "The emitted value", LIMITS.outputSize);
+      this.#emitted += text.length + 8;
+      if (this.#emitted > LIMITS.outputsSize) {
+        throw new DagwireError("LIMIT_EXCEEDED", `An attempt may emit at most ${LIMITS.outputsSize} characters.`);
+      }
+      this.#channel.emit(text);
+    };
   }
 
   get mask(): TaskContext["mask"] {

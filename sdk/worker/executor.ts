@@ -1,5 +1,14 @@
 // The seam between the worker's protocol and whatever runs its tasks: this process, or a pool of child processes.
-import type { Handover, Json, JsonObject, Outcome, Progress, RunInfo, TaskRequest } from "../contract/index.js";
+import type {
+  Handover,
+  Json,
+  JsonObject,
+  JsonText,
+  Outcome,
+  Progress,
+  RunInfo,
+  TaskRequest,
+} from "../contract/index.js";
 
 export interface Job {
   run: RunInfo;
@@ -19,6 +28,7 @@ export interface AttemptChannel {
   mask(secret: string): void;
   describe(details: AttemptDetails): void;
   progress(progress: Progress): void;
+  emit(value: JsonText): void;
   request(request: TaskRequest): Promise<Json>;
 }
 

@@ -25,7 +25,7 @@ interface OpenRequest {
 }
 
 function payloadSize(message: WorkerMessage): number {
-  if (message.type === "log") return message.text.length;
+  if (message.type === "log") return message.text.length + (message.outputs?.length ?? 0);
   if (message.type === "request") {
     const { request } = message;
     return "value" in request ? request.value.length : "text" in request ? request.text.length : 0;
@@ -123,13 +123,13 @@ export class Outbox {
     const chunks = this.logs.get(chunk.ticket);
     if (chunks) chunks.push(chunk);
     else this.logs.set(chunk.ticket, [chunk]);
-    this.resizeLogs(chunk.text.length);
+    this.resizeLogs(payloadSize(chunk));
     this.send(chunk);
   }
 
   logStored(ticket: Ticket, seq: number): void {
     const chunks = this.logs.get(ticket) ?? [];
-    while (chunks[0] && chunks[0].seq <= seq) this.resizeLogs(-(chunks.shift()?.text.length ?? 0));
+    while (chunks[0] && chunks[0].seq <= seq) this.resizeLogs(-payloadSize(chunks.shift() as WorkerMessage));
     if (chunks.length === 0) this.logs.delete(ticket);
   }
 

@@ -2,6 +2,7 @@ import { inspect, types } from "node:util";
 import { DagwireError, encodeJson, type Handover, LIMITS, type Outcome, type TaskError } from "../contract/index.js";
 import { isOperator } from "../task/operator.js";
 import { signalOf } from "../task/signals.js";
+import { plainFieldsOf } from "./error-fields.js";
 
 export type Failure = Extract<Outcome, { status: "failed" }>;
 
@@ -33,7 +34,7 @@ export function describeError(error: unknown): TaskError {
   const name = String(error.name);
   // Our own errors are written for users, and their stacks show only our code. Operators drop theirs.
   const stack = error instanceof DagwireError || (!error.stack && !error.cause) ? undefined : stackOf(error, 0);
-  return { name, message: String(error.message) || name, stack };
+  return { name, message: String(error.message) || name, stack, ...plainFieldsOf(error) };
 }
 
 export function outcomeOfError(error: unknown): Outcome {

@@ -50,6 +50,7 @@ export type FromChild =
   | { type: "mask"; secret: string }
   | { type: "describe"; details: AttemptDetails }
   | { type: "progress"; progress: Progress }
+  | { type: "emit"; value: string }
   | { type: "request"; id: number; request: TaskRequest }
   /** To be removed when the attempt has ended. */
   | { type: "scratch"; folder: string }

@@ -2,6 +2,7 @@ import { type NodeOf, Resource, type Root } from "../api.js";
 import { idOf, type RunRef } from "../dag-types.js";
 import * as documents from "../generated/documents.js";
 import type * as types from "../generated/types.js";
+import { lineTimer } from "../log-times.js";
 import { filterOf, type PageOptions, type Pages } from "../pages.js";
 import type { CallOptions } from "../transport/options.js";
 import type { Stream } from "../transport/stream.js";
@@ -18,6 +19,8 @@ export interface LogOptions extends CallOptions {
   /** Default: the latest. */
   attempt?: number | undefined;
   after?: string | undefined;
+  /** Starts each line of the text with the time at which it was written. */
+  times?: boolean | undefined;
 }
 
 export class TasksResource extends Resource {
@@ -53,10 +56,15 @@ export class LogsResource extends Resource {
     return this.#pages(task, options, (page) => (page.text ? [page] : []));
   }
 
-  #pages(task: TaskRef, { attempt, after, signal }: LogOptions, items: (page: LogPage) => LogPage[]): Stream<LogPage> {
+  #pages(
+    task: TaskRef,
+    { attempt, after, times, signal }: LogOptions,
+    items: (page: LogPage) => LogPage[],
+  ): Stream<LogPage> {
     const variables = { task: keyOf(task), attempt, after };
+    const withTimes = lineTimer();
     return this.api.stream(documents.FollowLog, variables, {
-      items,
+      items: times ? (page) => items({ ...page, text: withTimes(page), times: [] }) : items,
       resume: (page) => ({ attempt: page.attempt, after: page.cursor }),
       signal,
     });

@@ -28,14 +28,14 @@ const GRANTS: [Rule, ...string[][]][] = [
   [
     watcher,
     fields("Query", "run taskInstance events"),
-    fields("Subscription", "events runEnded runsEnded taskLog taskProgress"),
+    fields("Subscription", "events runEnded runsEnded taskLog taskOutputs taskProgress"),
   ],
   // The parts of a run. They are the bulk of all traffic, and only the fields above and below lead to them.
   [
     anyone,
     listed("Run TaskInstance XCom DagVersion"),
     types("Task TaskGroup Dependency DataInterval Label WaitReason TaskSummary TaskStateCount TaskError"),
-    types("Progress Approval Attempt LogPage Event EventBatch EventPage"),
+    types("Progress Approval Attempt LogPage LogTime Output OutputPage Event EventBatch EventPage"),
   ],
   [
     viewer,

@@ -3,26 +3,28 @@ import { DagwireError, Id, isFinalRunState, isFinalTaskState } from "../../../sd
 import type { Commit, Scheduler } from "../../scheduler/types.js";
 import type { Queries } from "../../store/queries/index.js";
 import type { LogQueries } from "../../store/queries/logs.js";
+import type { InstanceKey } from "../../store/queries/tasks.js";
 import type { Store } from "../../store/store.js";
 import { Groups } from "../feed/groups.js";
 import { runNotFound } from "../feed/index.js";
-import { Follower } from "./follower.js";
+import { Follower, type FollowerOptions } from "./follower.js";
+import { type OutputPage, readOutputs } from "./outputs.js";
 import { type LogPage, type LogRequest, readPage } from "./pages.js";
 import { type LogEntry, type LogKey, LogWriter } from "./writer.js";
 
 export type { LogPage } from "./pages.js";
 export type { LogChunk, LogEntry, LogKey } from "./writer.js";
 
-function checkKey({ runId, taskId }: LogKey): void {
+function checkKey({ runId, taskId }: InstanceKey): void {
   if (!v.is(Id, runId)) throw runNotFound(runId);
   if (!v.is(Id, taskId)) throw new DagwireError("TASK_NOT_FOUND", "The run has no such task.");
 }
 
-/** Attempts' logs. They are written beside the scheduler's commits, so a talkative task slows no other. */
+/** Attempts' logs and emitted values. They are written beside the scheduler's commits, so a talkative task slows no other. */
 export class Logs {
   readonly #queries: Queries;
   readonly #writer: LogWriter;
-  readonly #followers = new Groups<string, Follower>();
+  readonly #followers = new Groups<string, Pick<Follower<LogPage>, "wakeFor" | "end">>();
   readonly #unsubscribe: () => void;
 
   constructor({ store, scheduler }: { store: Store; scheduler: Scheduler }) {
@@ -52,17 +54,26 @@ export class Logs {
   }
 
   follow(key: LogKey, request: LogRequest): AsyncIterableIterator<LogPage> {
-    checkKey(key);
     const { logs } = this.#queries.byKey();
-    const follower: Follower = new Follower({
-      taskId: key.taskId,
+    return this.#follow(key, {
       after: request.after,
       read: (after) => this.read(logs, key, { ...request, after }),
-      isClosed: () => this.#isClosed(key),
-      release: () => this.#followers.delete(key.runId, follower),
+      isEmpty: ({ text }) => text === "",
+      isClosed: () => this.#isClosed(key, key.attempt),
     });
-    this.#followers.add(key.runId, follower);
-    return follower;
+  }
+
+  /** The values of all the instance's attempts, until it has ended. */
+  followOutputs(key: InstanceKey, after: string | null | undefined): AsyncIterableIterator<OutputPage> {
+    return this.#follow(key, {
+      after,
+      read: async (cursor) => {
+        await this.#writer.settled();
+        return readOutputs(this.#queries.byKey().logs, key, cursor);
+      },
+      isEmpty: ({ outputs }) => outputs.length === 0,
+      isClosed: () => this.#isClosed(key),
+    });
   }
 
   async close(): Promise<void> {
@@ -70,6 +81,17 @@ export class Logs {
     const error = new DagwireError("UNAVAILABLE", "The server is stopping.");
     for (const follower of this.#followers.members()) follower.end(error);
     await this.#writer.settled();
+  }
+
+  #follow<Page extends LogPage | OutputPage>(
+    key: InstanceKey,
+    options: Omit<FollowerOptions<Page>, "taskId" | "release">,
+  ): Follower<Page> {
+    checkKey(key);
+    const release = (): void => this.#followers.delete(key.runId, follower);
+    const follower: Follower<Page> = new Follower({ ...options, taskId: key.taskId, release });
+    this.#followers.add(key.runId, follower);
+    return follower;
   }
 
   #wakeFollowers({ runs }: Commit): void {
@@ -80,10 +102,11 @@ export class Logs {
     }
   }
 
-  /** True when nothing more will be written: the attempt is over, or will never be made. */
-  async #isClosed({ runId, taskId, mapIndex, attempt }: LogKey): Promise<boolean> {
+  /** True when nothing more will be written: the attempt, or else the last one, is over or will never be made. */
+  async #isClosed({ runId, taskId, mapIndex }: InstanceKey, attempt?: number): Promise<boolean> {
     const task = await this.#queries.feed.taskStatus({ runId, taskId, mapIndex });
     if (task) {
+      if (attempt === undefined) return isFinalTaskState(task.state) && !task.held;
       if (task.attempt === attempt) return !task.attemptOpen && !task.held;
       return task.attempt > attempt || isFinalTaskState(task.state);
     }

@@ -3,6 +3,8 @@ import type { LogPosition, LogQueries } from "../../store/queries/logs.js";
 import { withoutStacks } from "../access/stacks.js";
 import type { LogKey } from "./writer.js";
 
+const LONGEST_FRAME = 4_096;
+
 export interface LogRequest {
   after?: string | null;
   /** Whether the reader may see stack traces. */
@@ -12,6 +14,8 @@ export interface LogRequest {
 export interface LogPage {
   attempt: number;
   text: string;
+  /** From each offset of `text` on, it was written at that time. */
+  times: { offset: number; at: number }[];
   cursor: string;
   /** More is stored already. */
   hasMore: boolean;
@@ -25,7 +29,14 @@ function parseCursor(cursor: string | null | undefined): LogPosition {
 
 export async function readPage(logs: LogQueries, key: LogKey, { after, stacks }: LogRequest): Promise<LogPage> {
   const from = parseCursor(after);
-  const { text, next, hasMore } = await logs.page(key, from);
-  const shown = stacks || !text ? text : withoutStacks(text, await logs.textBefore(key, from));
-  return { attempt: key.attempt, text: shown, cursor: `l${next.part}-${next.seq}`, hasMore };
+  const { chunks, next, hasMore } = await logs.page(key, from);
+  const page: LogPage = { attempt: key.attempt, text: "", times: [], cursor: `l${next.part}-${next.seq}`, hasMore };
+  let before = stacks || chunks.length === 0 ? "" : await logs.textBefore(key, from);
+  for (const { at, text } of chunks) {
+    const shown = stacks ? text : withoutStacks(text, before);
+    if (!stacks) before = (before + text).slice(-LONGEST_FRAME);
+    if (shown && page.times.at(-1)?.at !== at) page.times.push({ offset: page.text.length, at });
+    page.text += shown;
+  }
+  return page;
 }

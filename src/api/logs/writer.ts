@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import { LIMITS } from "../../../sdk/contract/index.js";
+import { type JsonText, LIMITS } from "../../../sdk/contract/index.js";
 import type { LogChunkRow } from "../../store/generated/rows.js";
 import type { Store } from "../../store/store.js";
 
 /** Workers keep a log's head and tail within the limit. The margin is for their note on what they left out. */
-const MAX_STORED = LIMITS.logSize + 1024 * 1024;
+const MAX_STORED = Math.max(LIMITS.logSize, LIMITS.outputsSize) + 1024 * 1024;
 const CUT_NOTE = `\n[The log passed its limit of ${LIMITS.logSize} characters. The rest was dropped.]\n`;
 
 export interface LogKey {
@@ -18,6 +18,8 @@ export interface LogChunk extends LogKey {
   part: number;
   seq: number;
   text: string;
+  outputs?: JsonText;
+  at?: number;
 }
 
 export interface LogEntry {
@@ -74,16 +76,25 @@ export class LogWriter {
     const allowed = await Promise.all(entries.map((entry) => entry.allowed?.() ?? true));
     const chunks = entries.flatMap(({ chunk }, index) => (allowed[index] ? this.#withinLimit(chunk) : []));
     if (chunks.length === 0) return;
-    const createdAt = Date.now();
+    const now = Date.now();
     await this.#store.appendLogs(
-      chunks.map((chunk): LogChunkRow => ({ ...chunk, text: JSON.stringify(chunk.text), outputs: null, createdAt })),
+      chunks.map(
+        ({ text, outputs = null, at = now, ...key }): LogChunkRow => ({
+          ...key,
+          text: JSON.stringify(text),
+          outputs,
+          createdAt: at,
+        }),
+      ),
     );
     this.#onStored(chunks);
   }
 
   #withinLimit(chunk: LogChunk): LogChunk[] {
-    const { runId, taskId, mapIndex, attempt, part, seq, text } = chunk;
-    const key = `${runId}/${taskId}/${mapIndex}/${attempt}`;
+    const { runId, taskId, mapIndex, attempt, part, seq, outputs } = chunk;
+    const text = outputs ?? chunk.text;
+    // Emitted values have an allowance of their own, which the worker keeps to for each part.
+    const key = `${runId}/${taskId}/${mapIndex}/${attempt}${outputs === undefined ? "" : `/${part}`}`;
     const usage = this.#usage.get(key);
     const order = usage ? part - usage.part || seq - usage.seq : 1;
     // A chunk that is sent again has been counted. The latest is the only one that can have been cut.
@@ -92,6 +103,7 @@ export class LogWriter {
     if (order > 0 && usage && usage.size > MAX_STORED) return [];
     this.#usage.set(key, { size, part, seq });
     if (size <= MAX_STORED) return [chunk];
+    if (outputs !== undefined) return [];
     return [{ ...chunk, text: text.slice(0, Math.max(0, text.length - (size - MAX_STORED))) + CUT_NOTE }];
   }
 }

@@ -1,11 +1,14 @@
 // Events and subscriptions. The feed's iterators are returned as they are: a generator around one would block its return().
 import { LIMITS } from "../../../sdk/contract/index.js";
-import type { RunView } from "../../scheduler/types.js";
+import type { RunView, TaskKey } from "../../scheduler/types.js";
 import type { Principal } from "../access/principal.js";
+import type { Context } from "../context.js";
 import { type EventBatch, type EventFilter, runNotFound } from "../feed/index.js";
 import type { ChangeKind, EventFilter as EventFilterInput, Resolvers } from "../generated/resolvers.js";
 import type { LogPage } from "../logs/index.js";
+import type { OutputPage } from "../logs/outputs.js";
 import { changeSelector } from "./changes.js";
+import type { TaskInstance } from "./models.js";
 import { MAX_PAGE_SIZE } from "./reads/page.js";
 import { specOf } from "./required.js";
 import { checkRange, labelsOf, unknown } from "./values.js";
@@ -23,6 +26,16 @@ function toFilter(principal: Principal, filter: EventFilterInput | null | undefi
     runId: runId && watchable(principal, runId),
     labels: labelsOf(filter?.labels),
   };
+}
+
+/** Null for a task of the run's version that has no such instance yet. */
+async function requireTask(context: Context, task: TaskKey): Promise<TaskInstance | null> {
+  const [spec, instance] = await Promise.all([
+    specOf(context, task.runId, task.taskId),
+    context.reads.taskInstance(task),
+  ]);
+  if (spec || instance) return instance;
+  throw unknown("TASK_NOT_FOUND", "task", task.taskId);
 }
 
 const asSent = <Message>(message: Message): Message => message;
@@ -65,11 +78,7 @@ export const live: Resolvers = {
     },
     taskLog: {
       subscribe: async (_, { task, attempt, after }, context) => {
-        const [spec, instance] = await Promise.all([
-          specOf(context, task.runId, task.taskId),
-          context.reads.taskInstance(task),
-        ]);
-        if (!spec && !instance) throw unknown("TASK_NOT_FOUND", "task", task.taskId);
+        const instance = await requireTask(context, task);
         const number = checkRange("attempt", attempt ?? (instance?.attempt || 1), 1, 2 ** 31 - 1);
         return context.services.logs.follow(
           { ...task, attempt: number },
@@ -77,6 +86,13 @@ export const live: Resolvers = {
         );
       },
       resolve: asSent<LogPage>,
+    },
+    taskOutputs: {
+      subscribe: async (_, { task, after }, context) => {
+        await requireTask(context, task);
+        return context.services.logs.followOutputs(task, after);
+      },
+      resolve: asSent<OutputPage>,
     },
     changes: {
       subscribe: async (_, { kinds }, context) => context.services.feed.changes(await changeSelector(context, kinds)),

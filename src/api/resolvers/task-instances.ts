@@ -27,6 +27,10 @@ export const taskInstances: Resolvers = {
     xcoms: async (_, { filter, ...page }, { reads }) => pageOfRows(await reads.queries.tasks.xcoms(filter ?? {}), page),
   },
   Run: {
+    failedTask: ({ run }, _, { reads }) =>
+      run.state === "FAILED"
+        ? reads.queries.tasks.firstFailed(run.id).then((key) => key && reads.taskInstance(key))
+        : null,
     taskInstances: ({ run }, args, { reads }) => pageOfRows(reads.queries.tasks.ofRun(run.id, args), args),
   },
   TaskInstance: {
@@ -49,6 +53,7 @@ export const taskInstances: Resolvers = {
   TaskError: {
     message: ({ message }, _, { principal }) => (principal.runId === null ? message : withoutStacks(message)),
     stack: ({ stack }, _, { principal }) => (principal.runId === null ? stack : null) ?? null,
+    fields: ({ fields }, _, { principal }) => (principal.runId === null ? fields : null),
   },
   Attempt: {
     version: ({ versionKey }, _, { reads }) => (versionKey === null ? null : reads.version(versionKey)),

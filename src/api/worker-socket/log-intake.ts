@@ -22,7 +22,7 @@ export interface LogIntakeOptions {
 }
 
 function sizeOf(messages: LogMessage[]): number {
-  return messages.reduce((size, { text }) => size + text.length + 200, 0);
+  return messages.reduce((size, { text, outputs = "" }) => size + text.length + outputs.length + 200, 0);
 }
 
 /** Stores one connection's log chunks in order. It outlasts a database outage, so the worker keeps its lease. */
@@ -65,10 +65,10 @@ export class LogIntake {
   }
 
   /** Alerts and connection tests have no log to write to. */
-  #toEntry({ ticket, attempt, seq, text }: LogMessage): LogEntry | undefined {
+  #toEntry({ ticket, attempt, seq, text, outputs, at }: LogMessage): LogEntry | undefined {
     const parts = parseTicket(ticket);
     if (!parts) return undefined;
-    const chunk = { ...parts, attempt, seq, text };
+    const chunk = { ...parts, attempt, seq, text, outputs, at };
     return this.#options.port.dagOf(ticket) ? { chunk } : { chunk, allowed: () => this.#seesRun(parts.runId) };
   }
 

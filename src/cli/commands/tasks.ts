@@ -18,6 +18,7 @@ import {
   sections,
   table,
   taskName,
+  valueText,
   warn,
 } from "../output.js";
 import { reasonsText, whyText } from "../waiting.js";
@@ -56,6 +57,8 @@ function describe(task: TaskDetails): string {
       Progress: task.progress && progressText(task.progress),
       "Child run": task.childRun?.id,
       Error: task.error?.message,
+      "Error code": task.error?.code,
+      "Error fields": task.error?.fields,
       Waiting: reasonsText(task.waitingFor),
     }),
     task.attempts.length > 0 &&
@@ -107,20 +110,20 @@ export function register(program: Command): void {
     report(flags, task.waitingFor, whyText(task));
   });
 
-  taskCommand<{ attempt?: number; follow?: boolean }>(
+  taskCommand<{ attempt?: number; follow?: boolean; times?: boolean }>(
     tasks,
     "logs",
     "print an attempt's log",
     async (client, flags, key) => {
-      const { attempt } = flags;
+      const { attempt, times } = flags;
       if (flags.follow) {
-        for await (const page of client.logs.follow(key, { attempt })) {
+        for await (const page of client.logs.follow(key, { attempt, times })) {
           if (flags.json) reportLine(flags, page, "");
           else printLog(page.text);
         }
         return;
       }
-      const [task, text] = await Promise.all([getTask(client, key), client.logs.read(key, { attempt })]);
+      const [task, text] = await Promise.all([getTask(client, key), client.logs.read(key, { attempt, times })]);
       if (attempt !== undefined) {
         const made = task.attempts.find(({ number }) => number === attempt);
         found(made ?? null, `attempt ${attempt}`, `tasks show ${key.runId} ${key.taskId}`);
@@ -131,7 +134,21 @@ export function register(program: Command): void {
     },
   )
     .option("--attempt <number>", "which attempt (default: the latest)", wholeNumber)
+    .option("--times", "start each line with the time at which it was written")
     .option("-f, --follow", "keep printing until the attempt ends");
+
+  taskCommand<{ follow?: boolean; after?: string }>(
+    tasks,
+    "outputs",
+    "print what a task emits, a value a line",
+    async (client, flags, key) => {
+      const { after } = flags;
+      const outputs = flags.follow ? client.outputs.follow(key, { after }) : await client.outputs.read(key, { after });
+      for await (const output of outputs) reportLine(flags, output, valueText(output.value, output.masked) || "null");
+    },
+  )
+    .option("--after <cursor>", "continue after this value's cursor, which --json shows")
+    .option("-f, --follow", "keep printing until the task ends");
 
   taskCommand<{ key: string; masked?: boolean }>(
     tasks,

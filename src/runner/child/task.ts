@@ -121,6 +121,8 @@ class ChildAttempt implements Owner, AttemptChannel {
 
   progress: AttemptChannel["progress"] = (progress) => this.tell({ type: "progress", progress });
 
+  emit: AttemptChannel["emit"] = (value) => this.tell({ type: "emit", value });
+
   request: AttemptChannel["request"] = (request) =>
     new Promise((resolve, reject) => {
       if (!this.isCurrent()) throw attemptClosed();

@@ -173,6 +173,9 @@ export class TaskProcess {
       case "progress":
         reporter?.progress(message.progress);
         break;
+      case "emit":
+        reporter?.emit(message.value);
+        break;
       case "request":
         reporter?.request(message.request).then(
           (value) => {

@@ -1,4 +1,7 @@
-import { raw, sql } from "./planner/sql.js";
+import type { LogChunkRow } from "../generated/rows.js";
+import { epochMsSql } from "../packed-rows.js";
+import { within } from "./planner/listing.js";
+import { type Dialect, raw, type Sql, sql } from "./planner/sql.js";
 import { Subject } from "./planner/view.js";
 import type { InstanceKey } from "./tasks.js";
 
@@ -13,12 +16,13 @@ const OF_ATTEMPT = `t."runId" = p.k0 AND t."taskId" = p.k1 AND t."mapIndex" = p.
 
 /**
  * Chunks are measured first, so no text beyond the page is read. Their text is JSON already, and is joined into one
- * array: `[chunks measured, [part, seq, text], …]`.
+ * array: `[chunks measured, [part, seq, time, text], …]`.
  */
-const PAGES = sql`SELECT p.asker, (${raw(`
+const pagesQuery = (dialect: Dialect): Sql =>
+  sql`SELECT p.asker, (${raw(`
   SELECT '[' || count(*) || coalesce(string_agg(
     CASE WHEN m.filled < ${LOG_PAGE_BYTES} AND m.place <= ${PAGE_CHUNKS} THEN ',[' || m."part" || ',' || m."seq" || ',' ||
-      (SELECT t."text" FROM "LogChunk" t WHERE ${OF_ATTEMPT} AND t."part" = m."part" AND t."seq" = m."seq") || ']'
+      (SELECT ${epochMsSql(dialect, 't."createdAt"')} || ',' || t."text" FROM "LogChunk" t WHERE ${OF_ATTEMPT} AND t."part" = m."part" AND t."seq" = m."seq") || ']'
     END, '' ORDER BY m.place), '') || ']'
   FROM (
     SELECT "part", "seq", sum(size) OVER so_far - size AS filled, count(*) OVER so_far AS place
@@ -29,7 +33,7 @@ const PAGES = sql`SELECT p.asker, (${raw(`
     WINDOW so_far AS (ORDER BY "part", "seq" ROWS UNBOUNDED PRECEDING)
   ) m`)}) AS packed FROM p`;
 
-type Packed = [measured: number, ...chunks: [part: number, seq: number, text: string][]];
+type Packed = [measured: number, ...chunks: [part: number, seq: number, at: number, text: string][]];
 
 /** The first chunk that has not been read. */
 export interface LogPosition {
@@ -42,15 +46,20 @@ export class LogQueries extends Subject {
   async page(
     { runId, taskId, mapIndex, attempt }: InstanceKey & { attempt: number },
     from: LogPosition,
-  ): Promise<{ text: string; next: LogPosition; hasMore: boolean }> {
+  ): Promise<{ chunks: { at: number; text: string }[]; next: LogPosition; hasMore: boolean }> {
     const start = [runId, taskId, mapIndex, attempt, from.part, from.seq];
-    const [row] = await this.view.statements.forKeysOf<{ packed: string }>("log pages", () => PAGES, [start], {
-      askers: PAGES_PER_STATEMENT,
-    });
+    const [row] = await this.view.statements.forKeysOf<{ packed: string }>(
+      "log pages",
+      () => pagesQuery(this.view.db.dialect),
+      [start],
+      {
+        askers: PAGES_PER_STATEMENT,
+      },
+    );
     const [measured, ...chunks] = JSON.parse(row?.packed ?? "[0]") as Packed;
     const last = chunks.at(-1);
     return {
-      text: chunks.map(([, , text]) => text).join(""),
+      chunks: chunks.map(([, , at, text]) => ({ at, text })),
       next: last ? { part: last[0], seq: last[1] + 1 } : from,
       hasMore: measured > chunks.length,
     };
@@ -62,7 +71,23 @@ export class LogQueries extends Subject {
     at: LogPosition,
   ): Promise<string> {
     if (at.seq === 0) return "";
-    const where = { runId, taskId, mapIndex, attempt, part: at.part, seq: at.seq - 1 };
-    return JSON.parse((await this.view.db.logChunk.findFirst({ where, select: { text: true } }))?.text ?? '""');
+    const where = { runId, taskId, mapIndex, attempt, part: at.part, seq: { lt: at.seq }, outputs: null };
+    const chunk = await this.view.db.logChunk.findFirst({ where, orderBy: { seq: "desc" }, select: { text: true } });
+    return JSON.parse(chunk?.text ?? '""');
+  }
+
+  /** The chunks of emitted values from a position on, across the instance's attempts. */
+  outputs(
+    { runId, taskId, mapIndex }: InstanceKey,
+    from: LogPosition & { attempt: number },
+    limit: number,
+  ): Promise<LogChunkRow[]> {
+    const list = this.view.list({
+      table: "logChunk",
+      within: within({ runId, taskId, mapIndex }),
+      where: [sql`t."outputs" IS NOT NULL`],
+      order: ["attempt", "part", "seq"],
+    });
+    return list.read(limit, [from.attempt, from.part, from.seq - 1]);
   }
 }

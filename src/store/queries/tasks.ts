@@ -44,6 +44,14 @@ export class TaskQueries extends Subject {
     return this.view.list({ table: "taskInstance", within: within({ runId }), where, order: ["taskId", "mapIndex"] });
   }
 
+  firstFailed(runId: string): Promise<InstanceKey | null> {
+    return this.view.db.taskInstance.findFirst({
+      where: { runId, rareState: "FAILED" },
+      orderBy: [{ endedAt: "asc" }, { taskId: "asc" }, { mapIndex: "asc" }],
+      select: { runId: true, taskId: true, mapIndex: true },
+    });
+  }
+
   /** The deferred instances of these tasks, oldest run first. */
   deferred(tasks: { versionKey: number; taskId: string }[], { dagId, runId }: Owner): RowList<TaskInstanceRow> {
     const names = tasks.map(({ versionKey, taskId }) => `${versionKey}/${taskId}`);
