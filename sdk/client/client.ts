@@ -10,6 +10,7 @@ import { DagsResource } from "./resources/dags.js";
 import { DeploysResource } from "./resources/deploys.js";
 import { EventsResource } from "./resources/events.js";
 import { AlertsResource, PoolsResource, WorkersResource } from "./resources/fleet.js";
+import { MessagesResource } from "./resources/messages.js";
 import { OutputsResource } from "./resources/outputs.js";
 import { RunsResource } from "./resources/runs.js";
 import { ConnectionsResource, SecretsResource, VariablesResource } from "./resources/secrets.js";
@@ -48,6 +49,7 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
   readonly outputs: OutputsResource;
   readonly xcoms: XComsResource;
   readonly approvals: ApprovalsResource;
+  readonly messages: MessagesResource;
   readonly backfills: BackfillsResource<Dags>;
   readonly pools: PoolsResource;
   readonly workers: WorkersResource;
@@ -72,6 +74,7 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
     this.outputs = new OutputsResource(api);
     this.xcoms = new XComsResource(api);
     this.approvals = new ApprovalsResource(api);
+    this.messages = new MessagesResource(api);
     this.backfills = new BackfillsResource(api);
     this.pools = new PoolsResource(api);
     this.workers = new WorkersResource(api);

@@ -23,6 +23,7 @@ export type {
   WatchOptions,
 } from "./resources/events.js";
 export type { AlertDelivery, Pool, WorkerSummary } from "./resources/fleet.js";
+export type { Message, MessageOptions, SentMessage } from "./resources/messages.js";
 export type { Output, OutputOptions } from "./resources/outputs.js";
 export type {
   EndedRun,

@@ -13,6 +13,15 @@ export interface TaskRef {
   mapIndex?: number | undefined;
 }
 
+let keyPrefix: string | undefined;
+let keys = 0;
+
+/** For a call that was given none, so that it is safe to send again. */
+export function newIdempotencyKey(): string {
+  keyPrefix ??= crypto.getRandomValues(new BigUint64Array(2)).reduce((all, part) => all + part.toString(36), "auto-");
+  return `${keyPrefix}-${++keys}`;
+}
+
 export function keyOf({ runId, taskId, mapIndex = -1 }: TaskRef): TaskInstanceKey {
   return { runId, taskId, mapIndex };
 }

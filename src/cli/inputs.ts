@@ -13,6 +13,11 @@ export function wholeNumber(text: string): number {
   throw new InvalidArgumentError("It must be a whole number, 0 or more.");
 }
 
+export function integer(text: string): number {
+  if (/^-?\d+$/.test(text) && Math.abs(Number(text)) <= LARGEST_INT) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number.");
+}
+
 /** Accepts any letter case, and dashes for underscores. */
 export function oneOf<Value extends string>(values: readonly Value[]): (text: string) => Value {
   return (text) => {

@@ -27,6 +27,7 @@ const SECTIONS: Record<string, Record<string, Load>> = {
     events: () => import("./commands/events.js"),
     backfills: () => import("./commands/backfills.js"),
     approvals: () => import("./commands/approvals.js"),
+    messages: () => import("./commands/messages.js"),
     assets: () => import("./commands/assets.js"),
     alerts: () => import("./commands/alerts.js"),
   },

@@ -9,6 +9,7 @@ const NEEDING_HELP = new Set([
   "DAG_REMOVED",
   "POOL",
   "APPROVAL",
+  "MESSAGE",
   "PREVIOUS_RUN",
   "QUARANTINED",
 ]);

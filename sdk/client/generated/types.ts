@@ -340,6 +340,8 @@ export type ChangeKind =
   | 'ASSET'
   /** Alerts. */
   | 'ALERT'
+  /** Messages. */
+  | 'MESSAGE'
   /** Connections. */
   | 'CONNECTION'
   /** Variables. */
@@ -379,6 +381,41 @@ export type ImportedTask = {
   mapIndex?: number;
   /** A final state. */
   state: TaskState;
+};
+
+/** What has become of a message. */
+export type MessageState =
+  /** It is kept until a task waits for it. */
+  | 'PENDING'
+  /** A task has received it. */
+  | 'DELIVERED'
+  /** No task waited for it in time. */
+  | 'EXPIRED'
+  /** A worker found that its payload does not fit the author's schema. */
+  | 'REFUSED';
+
+/** Which messages to list. A message must meet every condition given. */
+export type MessageFilter = {
+  /** It was sent to this DAG. */
+  dagId?: string | null | undefined;
+  /** It has this name. */
+  name?: string | null | undefined;
+  /** It has this key. */
+  key?: string | null | undefined;
+  /** It is in one of these states. */
+  states?: Array<MessageState> | null | undefined;
+};
+
+/** The key, payload and options of a new message. */
+export type MessageInput = {
+  /** Which wait it is for. A number is written as its digits. */
+  key: string;
+  /** A value that fits the schema of its name. */
+  payload?: unknown;
+  /** A later message to this DAG with the same one is ignored, also after delivery. */
+  idempotencyKey?: string | null | undefined;
+  /** How long it is kept if no task waits for it, up to a year. Absent: 7 days. */
+  keepSeconds?: number | null | undefined;
 };
 
 /** The runs to repair. Give either `runId` or `dagId`. */
@@ -510,6 +547,8 @@ export type RunInput = {
   logicalDate?: InstantLike | null | undefined;
   /** Holds the run in the queue until then. */
   runAfter?: InstantLike | null | undefined;
+  /** Higher goes first, among runs and their tasks. Absent: 0. */
+  priority?: number | null | undefined;
   /** Up to 32 labels. */
   labels?: Array<LabelInput> | null | undefined;
   /** A W3C trace context that the run's spans continue. */
@@ -852,7 +891,7 @@ export type UserErrorFieldsFragment = { code: ErrorCode, message: string, path: 
 
 export type NextPageFragment = { hasNextPage: boolean, endCursor: string | null };
 
-export type WaitReasonFieldsFragment = { kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null };
+export type WaitReasonFieldsFragment = { kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null };
 
 export type DagSummaryFieldsFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, pinned: boolean, quarantine: string | null, deploy: string | null, file: string | null, timezone: string, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: Json | null, assets: Array<string>, startDate: string | null, endDate: string | null, catchup: boolean } | null };
 
@@ -1077,13 +1116,35 @@ export type ImportRunsMutationVariables = Exact<{
 
 export type ImportRunsMutation = { runsImport: { createdCount: number | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
-export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
+export type MessageFieldsFragment = { id: string, name: string, key: string, state: MessageState, error: string | null, createdAt: string, expiresAt: string | null };
 
-export type RunDetailsFieldsFragment = { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
+export type ListMessagesQueryVariables = Exact<{
+  filter?: MessageFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ListMessagesQuery = { messages: { nodes: Array<{ payload: Json | null, taskId: string | null, sentBy: string, endedAt: string | null, id: string, name: string, key: string, state: MessageState, error: string | null, createdAt: string, expiresAt: string | null, dag: { id: string }, run: { id: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type SendMessageMutationVariables = Exact<{
+  dagId: string;
+  name: string;
+  input: MessageInput;
+}>;
+
+
+export type SendMessageMutation = { messageSend: { created: boolean | null, message: { id: string, name: string, key: string, state: MessageState, error: string | null, createdAt: string, expiresAt: string | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
+
+export type RunDetailsFieldsFragment = { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }>, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null };
+
+export type FailureFieldsFragment = { failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null };
 
 export type TriggeredRunFieldsFragment = { id: string, dagId: string, state: RunState, logicalDate: string };
 
-export type EndedRunFieldsFragment = { id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null };
+export type EndedRunFieldsFragment = { id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null };
 
 export type TaskChangeFieldsFragment = { dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState };
 
@@ -1092,7 +1153,7 @@ export type GetRunQueryVariables = Exact<{
 }>;
 
 
-export type GetRunQuery = { run: { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
+export type GetRunQuery = { run: { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }>, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null } | null };
 
 export type GetTaskSummariesQueryVariables = Exact<{
   id: string;
@@ -1109,7 +1170,7 @@ export type ListRunsQueryVariables = Exact<{
 }>;
 
 
-export type ListRunsQuery = { runs: { nodes: Array<{ id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListRunsQuery = { runs: { nodes: Array<{ id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type GetRunStatisticsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1139,28 +1200,28 @@ export type WaitForRunSubscriptionVariables = Exact<{
 }>;
 
 
-export type WaitForRunSubscription = { runEnded: { id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null } };
+export type WaitForRunSubscription = { runEnded: { id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null } };
 
 export type WaitForRunsSubscriptionVariables = Exact<{
   ids: Array<string>;
 }>;
 
 
-export type WaitForRunsSubscription = { runsEnded: Array<{ id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null }> };
+export type WaitForRunsSubscription = { runsEnded: Array<{ id: string, dagId: string, state: RunState, result: Json | null, resultMasked: boolean, error: string | null, durationMs: number | null, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null }> };
 
 export type CancelRunMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type CancelRunMutation = { runCancel: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type CancelRunMutation = { runCancel: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type StopTeardownsMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type StopTeardownsMutation = { runTeardownsStop: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type StopTeardownsMutation = { runTeardownsStop: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type ClearRunsMutationVariables = Exact<{
   runs: RunSelector;
@@ -1297,18 +1358,18 @@ export type ResealSecretsMutationVariables = Exact<{ [key: string]: never; }>;
 
 export type ResealSecretsMutation = { secretsReseal: { count: number | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
-export type TaskSummaryFieldsFragment = { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null };
+export type TaskSummaryFieldsFragment = { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null, code: string | null, fields: Json | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null };
 
 export type ApprovalFieldsFragment = { runId: string, taskId: string, mapIndex: number, startedAt: string | null, run: { dagId: string }, approval: { prompt: string | null, answerSchema: Json | null, pending: boolean, expiresAt: string | null } | null };
 
-export type TaskDetailsFieldsFragment = { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, childRun: { id: string, dagId: string } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, renderedArguments: Json | null, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number } | null, error: { message: string, name: string | null, stack: string | null } | null }>, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null };
+export type TaskDetailsFieldsFragment = { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, childRun: { id: string, dagId: string } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, renderedArguments: Json | null, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number } | null, error: { message: string, name: string | null, code: string | null, fields: Json | null, stack: string | null } | null }>, error: { message: string, name: string | null, code: string | null, fields: Json | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null };
 
 export type GetTaskQueryVariables = Exact<{
   task: TaskInstanceKey;
 }>;
 
 
-export type GetTaskQuery = { taskInstance: { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, childRun: { id: string, dagId: string } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, renderedArguments: Json | null, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number } | null, error: { message: string, name: string | null, stack: string | null } | null }>, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null } | null };
+export type GetTaskQuery = { taskInstance: { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, childRun: { id: string, dagId: string } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, renderedArguments: Json | null, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number } | null, error: { message: string, name: string | null, code: string | null, fields: Json | null, stack: string | null } | null }>, error: { message: string, name: string | null, code: string | null, fields: Json | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null } | null };
 
 export type ListTasksQueryVariables = Exact<{
   filter?: TaskInstanceFilter | null | undefined;
@@ -1317,7 +1378,7 @@ export type ListTasksQueryVariables = Exact<{
 }>;
 
 
-export type ListTasksQuery = { taskInstances: { nodes: Array<{ runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListTasksQuery = { taskInstances: { nodes: Array<{ runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null, code: string | null, fields: Json | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ListApprovalsQueryVariables = Exact<{
   dagId?: string | null | undefined;
@@ -1335,7 +1396,7 @@ export type AnswerApprovalMutationVariables = Exact<{
 }>;
 
 
-export type AnswerApprovalMutation = { approvalAnswer: { taskInstance: { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type AnswerApprovalMutation = { approvalAnswer: { taskInstance: { runId: string, taskId: string, mapIndex: number, label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, durationMs: number | null, error: { message: string, name: string | null, code: string | null, fields: Json | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type GetXComQueryVariables = Exact<{
   task: TaskInstanceKey;
@@ -1361,5 +1422,13 @@ export type FollowLogSubscriptionVariables = Exact<{
 }>;
 
 
-export type FollowLogSubscription = { taskLog: { text: string, attempt: number, cursor: string, hasMore: boolean } };
+export type FollowLogSubscription = { taskLog: { text: string, attempt: number, cursor: string, hasMore: boolean, times: Array<{ offset: number, at: string }> } };
+
+export type FollowOutputsSubscriptionVariables = Exact<{
+  task: TaskInstanceKey;
+  after?: string | null | undefined;
+}>;
+
+
+export type FollowOutputsSubscription = { taskOutputs: { cursor: string, hasMore: boolean, outputs: Array<{ attempt: number, value: Json | null, masked: boolean, cursor: string }> } };
 

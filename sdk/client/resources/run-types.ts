@@ -11,6 +11,8 @@ export interface RunOptions {
   logicalDate?: InstantLike | undefined;
   /** Holds the run in the queue until then. */
   runAfter?: InstantLike | undefined;
+  /** Higher goes first, among runs and their tasks. Default: 0. */
+  priority?: number | undefined;
   labels?: Labels | undefined;
   /** A W3C trace context that the run's spans continue. */
   traceParent?: string | undefined;

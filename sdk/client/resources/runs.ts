@@ -17,7 +17,7 @@ import * as documents from "../generated/documents.js";
 import type * as types from "../generated/types.js";
 import { filterOf, type PageOptions, type Pages } from "../pages.js";
 import type { CallOptions } from "../transport/options.js";
-import { checkedParams, labelList, withLabelMap } from "../values.js";
+import { checkedParams, labelList, newIdempotencyKey, withLabelMap } from "../values.js";
 import type {
   EndedRun,
   Repair,
@@ -47,9 +47,6 @@ function runSelector(target: RepairTarget<string>): types.RunSelector {
 }
 
 export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
-  readonly #keyPrefix =
-    `auto-${crypto.getRandomValues(new BigUint64Array(2)).reduce((all, part) => all + part.toString(36), "")}-`;
-  #keys = 0;
   #waits: RunWaits | undefined;
 
   /** Creates a run. It is retried under an idempotency key, yours or a generated one, so it never creates two. */
@@ -153,7 +150,7 @@ export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
 
   #input(request: RunOptions & { params?: unknown }): types.RunInput {
     checkedParams(request.params);
-    const idempotencyKey = request.idempotencyKey ?? this.#keyPrefix + ++this.#keys;
+    const idempotencyKey = request.idempotencyKey ?? newIdempotencyKey();
     return { ...request, idempotencyKey, labels: labelList(request.labels) };
   }
 }

@@ -40,17 +40,20 @@ const GRANTS: [Rule, ...string[][]][] = [
   [
     viewer,
     fields("Query", "dag dags dagTags dagOwners importErrors runs runStatistics taskInstances approvals xcoms"),
-    fields("Query", "backfill backfills pools workers asset assets assetEvents alerts"),
+    fields("Query", "backfill backfills pools workers asset assets assetEvents alerts messages"),
     fields("Run", "dag backfill"),
     fields("DagVersion", "commit build currentAt codeStored files file diff"),
     types("CodeFile VersionDiff FileChange OptionChange"),
     ["Subscription.changes", "Mutation.runTokenCreate"],
-    listed("Dag ImportError Backfill Asset AssetEvent Alert"),
+    listed("Dag ImportError Backfill Asset AssetEvent Alert Message"),
     types("Schedule Grid GridColumn RunStatistics RunPeriod RunStateCount BackfillProgress Pool Worker Token"),
   ],
   [
     operator,
-    fields("Mutation", "dagPause dagUnpause runTrigger runsTrigger runCancel runsClear runsMark approvalAnswer"),
+    fields(
+      "Mutation",
+      "dagPause dagUnpause runTrigger runsTrigger runCancel runsClear runsMark approvalAnswer messageSend",
+    ),
     fields("Mutation", "runTeardownsStop assetEventPost backfillCreate backfillPause backfillUnpause backfillCancel"),
     types("TriggeredRun TaskChange StaleTask BackfillPreview BackfillInterval"),
   ],

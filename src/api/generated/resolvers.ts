@@ -313,6 +313,7 @@ export type ChangeKind =
   | 'CONNECTION'
   | 'DAG'
   | 'IMPORT_ERROR'
+  | 'MESSAGE'
   | 'POOL'
   | 'RUN'
   | 'TASK_INSTANCE'
@@ -748,11 +749,73 @@ export type LogPage = {
   cursor: Scalars['String']['output'];
   hasMore: Scalars['Boolean']['output'];
   text: Scalars['String']['output'];
+  times: Array<LogTime>;
+};
+
+export type LogTime = {
+  at: Scalars['DateTime']['output'];
+  offset: Scalars['Int']['output'];
 };
 
 export type MarkState =
   | 'FAILED'
   | 'SUCCESS';
+
+export type Message = {
+  createdAt: Scalars['DateTime']['output'];
+  dag: Dag;
+  endedAt?: Maybe<Scalars['DateTime']['output']>;
+  error?: Maybe<Scalars['String']['output']>;
+  expiresAt?: Maybe<Scalars['DateTime']['output']>;
+  id: Scalars['ID']['output'];
+  idempotencyKey?: Maybe<Scalars['String']['output']>;
+  key: Scalars['String']['output'];
+  name: Scalars['String']['output'];
+  payload?: Maybe<Scalars['JSON']['output']>;
+  preview: Scalars['String']['output'];
+  run?: Maybe<Run>;
+  sentBy: Scalars['String']['output'];
+  state: MessageState;
+  taskId?: Maybe<Scalars['ID']['output']>;
+};
+
+export type MessageConnection = {
+  edges: Array<MessageEdge>;
+  nodes: Array<Message>;
+  pageInfo: PageInfo;
+  totalCount: Scalars['Int']['output'];
+};
+
+export type MessageEdge = {
+  cursor: Scalars['String']['output'];
+  node: Message;
+};
+
+export type MessageFilter = {
+  dagId?: InputMaybe<Scalars['ID']['input']>;
+  key?: InputMaybe<Scalars['String']['input']>;
+  name?: InputMaybe<Scalars['String']['input']>;
+  states?: InputMaybe<Array<MessageState>>;
+};
+
+export type MessageInput = {
+  idempotencyKey?: InputMaybe<Scalars['String']['input']>;
+  keepSeconds?: InputMaybe<Scalars['Int']['input']>;
+  key: Scalars['String']['input'];
+  payload?: InputMaybe<Scalars['JSON']['input']>;
+};
+
+export type MessageSendPayload = {
+  created?: Maybe<Scalars['Boolean']['output']>;
+  message?: Maybe<Message>;
+  userErrors: Array<UserError>;
+};
+
+export type MessageState =
+  | 'DELIVERED'
+  | 'EXPIRED'
+  | 'PENDING'
+  | 'REFUSED';
 
 export type Mutation = {
   approvalAnswer: ApprovalAnswerPayload;
@@ -774,6 +837,7 @@ export type Mutation = {
   deployPublish: DeployPublishPayload;
   deployUpload: DeployUploadPayload;
   historyPrune: HistoryPrunePayload;
+  messageSend: MessageSendPayload;
   poolDelete: PoolDeletePayload;
   poolSet: PoolSetPayload;
   runCancel: RunCancelPayload;
@@ -900,6 +964,13 @@ export type MutationHistoryPruneArgs = {
 };
 
 
+export type MutationMessageSendArgs = {
+  dagId: Scalars['ID']['input'];
+  input: MessageInput;
+  name: Scalars['String']['input'];
+};
+
+
 export type MutationPoolDeleteArgs = {
   name: Scalars['ID']['input'];
 };
@@ -1002,6 +1073,19 @@ export type OptionChange = {
   taskId?: Maybe<Scalars['ID']['output']>;
 };
 
+export type Output = {
+  attempt: Scalars['Int']['output'];
+  cursor: Scalars['String']['output'];
+  masked: Scalars['Boolean']['output'];
+  value?: Maybe<Scalars['JSON']['output']>;
+};
+
+export type OutputPage = {
+  cursor: Scalars['String']['output'];
+  hasMore: Scalars['Boolean']['output'];
+  outputs: Array<Output>;
+};
+
 export type PageInfo = {
   endCursor?: Maybe<Scalars['String']['output']>;
   hasNextPage: Scalars['Boolean']['output'];
@@ -1061,6 +1145,7 @@ export type Query = {
   dags: DagConnection;
   events: EventPage;
   importErrors: ImportErrorConnection;
+  messages: MessageConnection;
   pools: Array<Pool>;
   run?: Maybe<Run>;
   runStatistics: RunStatistics;
@@ -1166,6 +1251,13 @@ export type QueryImportErrorsArgs = {
 };
 
 
+export type QueryMessagesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  filter?: InputMaybe<MessageFilter>;
+  first: Scalars['Int']['input'];
+};
+
+
 export type QueryRunArgs = {
   id: Scalars['ID']['input'];
 };
@@ -1248,6 +1340,7 @@ export type Run = {
   endedAt?: Maybe<Scalars['DateTime']['output']>;
   ending?: Maybe<RunState>;
   error?: Maybe<Scalars['String']['output']>;
+  failedTask?: Maybe<TaskInstance>;
   id: Scalars['ID']['output'];
   idempotencyKey?: Maybe<Scalars['String']['output']>;
   interval: DataInterval;
@@ -1258,6 +1351,7 @@ export type Run = {
   paramsSize: Scalars['Int']['output'];
   parent?: Maybe<Run>;
   parentTaskId?: Maybe<Scalars['ID']['output']>;
+  priority: Scalars['Int']['output'];
   quarantine?: Maybe<Scalars['String']['output']>;
   result?: Maybe<Scalars['JSON']['output']>;
   resultMasked: Scalars['Boolean']['output'];
@@ -1323,6 +1417,7 @@ export type RunInput = {
   labels?: InputMaybe<Array<LabelInput>>;
   logicalDate?: InputMaybe<Scalars['DateTime']['input']>;
   params?: InputMaybe<Scalars['JSON']['input']>;
+  priority?: InputMaybe<Scalars['Int']['input']>;
   runAfter?: InputMaybe<Scalars['DateTime']['input']>;
   traceParent?: InputMaybe<Scalars['String']['input']>;
 };
@@ -1471,6 +1566,7 @@ export type Subscription = {
   runEnded: Run;
   runsEnded: Array<Run>;
   taskLog: LogPage;
+  taskOutputs: OutputPage;
   taskProgress: EventBatch;
 };
 
@@ -1499,6 +1595,12 @@ export type SubscriptionRunsEndedArgs = {
 export type SubscriptionTaskLogArgs = {
   after?: InputMaybe<Scalars['String']['input']>;
   attempt?: InputMaybe<Scalars['Int']['input']>;
+  task: TaskInstanceKey;
+};
+
+
+export type SubscriptionTaskOutputsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
   task: TaskInstanceKey;
 };
 
@@ -1552,6 +1654,8 @@ export type TaskChangeKind =
   | 'REMOVED';
 
 export type TaskError = {
+  code?: Maybe<Scalars['String']['output']>;
+  fields?: Maybe<Scalars['JSON']['output']>;
   message: Scalars['String']['output'];
   name?: Maybe<Scalars['String']['output']>;
   stack?: Maybe<Scalars['String']['output']>;
@@ -1827,9 +1931,11 @@ export type WaitKind =
 
 export type WaitReason = {
   dagId?: Maybe<Scalars['ID']['output']>;
+  key?: Maybe<Scalars['String']['output']>;
   kind: WaitKind;
   limit?: Maybe<Scalars['Int']['output']>;
   message: Scalars['String']['output'];
+  names?: Maybe<Array<Scalars['String']['output']>>;
   pool?: Maybe<Scalars['String']['output']>;
   queue?: Maybe<Scalars['String']['output']>;
   runId?: Maybe<Scalars['ID']['output']>;
@@ -2044,9 +2150,19 @@ export type ResolversTypes = {
   Label: ResolverTypeWrapper<Label>;
   LabelInput: LabelInput;
   LogPage: ResolverTypeWrapper<LogPage>;
+  LogTime: ResolverTypeWrapper<LogTime>;
   MarkState: MarkState;
+  Message: ResolverTypeWrapper<models.Message>;
+  MessageConnection: ResolverTypeWrapper<models.Page<models.Message>>;
+  MessageEdge: ResolverTypeWrapper<Omit<MessageEdge, 'node'> & { node: ResolversTypes['Message'] }>;
+  MessageFilter: MessageFilter;
+  MessageInput: MessageInput;
+  MessageSendPayload: ResolverTypeWrapper<Omit<MessageSendPayload, 'message'> & { message?: Maybe<ResolversTypes['Message']> }>;
+  MessageState: MessageState;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   OptionChange: ResolverTypeWrapper<OptionChange>;
+  Output: ResolverTypeWrapper<Output>;
+  OutputPage: ResolverTypeWrapper<OutputPage>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Pool: ResolverTypeWrapper<models.Pool>;
   PoolDeletePayload: ResolverTypeWrapper<PoolDeletePayload>;
@@ -2213,8 +2329,17 @@ export type ResolversParentTypes = {
   Label: Label;
   LabelInput: LabelInput;
   LogPage: LogPage;
+  LogTime: LogTime;
+  Message: models.Message;
+  MessageConnection: models.Page<models.Message>;
+  MessageEdge: Omit<MessageEdge, 'node'> & { node: ResolversParentTypes['Message'] };
+  MessageFilter: MessageFilter;
+  MessageInput: MessageInput;
+  MessageSendPayload: Omit<MessageSendPayload, 'message'> & { message?: Maybe<ResolversParentTypes['Message']> };
   Mutation: Record<PropertyKey, never>;
   OptionChange: OptionChange;
+  Output: Output;
+  OutputPage: OutputPage;
   PageInfo: PageInfo;
   Pool: models.Pool;
   PoolDeletePayload: PoolDeletePayload;
@@ -2764,6 +2889,48 @@ export type LogPageResolvers<ContextType = Context, ParentType extends Resolvers
   cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   hasMore?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   text?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  times?: Resolver<Array<ResolversTypes['LogTime']>, ParentType, ContextType>;
+};
+
+export type LogTimeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['LogTime'] = ResolversParentTypes['LogTime']> = {
+  at?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  offset?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type MessageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Message'] = ResolversParentTypes['Message']> = {
+  createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  dag?: Resolver<ResolversTypes['Dag'], ParentType, ContextType>;
+  endedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  error?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  expiresAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  idempotencyKey?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  key?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  payload?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  preview?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  run?: Resolver<Maybe<ResolversTypes['Run']>, ParentType, ContextType>;
+  sentBy?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  state?: Resolver<ResolversTypes['MessageState'], ParentType, ContextType>;
+  taskId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+};
+
+export type MessageConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MessageConnection'] = ResolversParentTypes['MessageConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['MessageEdge']>, ParentType, ContextType>;
+  nodes?: Resolver<Array<ResolversTypes['Message']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+  totalCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type MessageEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MessageEdge'] = ResolversParentTypes['MessageEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<ResolversTypes['Message'], ParentType, ContextType>;
+};
+
+export type MessageSendPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MessageSendPayload'] = ResolversParentTypes['MessageSendPayload']> = {
+  created?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType>;
+  message?: Resolver<Maybe<ResolversTypes['Message']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
 export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
@@ -2786,6 +2953,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   deployPublish?: Resolver<ResolversTypes['DeployPublishPayload'], ParentType, ContextType, RequireFields<MutationDeployPublishArgs, 'input'>>;
   deployUpload?: Resolver<ResolversTypes['DeployUploadPayload'], ParentType, ContextType, RequireFields<MutationDeployUploadArgs, 'pieces'>>;
   historyPrune?: Resolver<ResolversTypes['HistoryPrunePayload'], ParentType, ContextType, RequireFields<MutationHistoryPruneArgs, 'before' | 'dryRun'>>;
+  messageSend?: Resolver<ResolversTypes['MessageSendPayload'], ParentType, ContextType, RequireFields<MutationMessageSendArgs, 'dagId' | 'input' | 'name'>>;
   poolDelete?: Resolver<ResolversTypes['PoolDeletePayload'], ParentType, ContextType, RequireFields<MutationPoolDeleteArgs, 'name'>>;
   poolSet?: Resolver<ResolversTypes['PoolSetPayload'], ParentType, ContextType, RequireFields<MutationPoolSetArgs, 'input' | 'name'>>;
   runCancel?: Resolver<ResolversTypes['RunCancelPayload'], ParentType, ContextType, RequireFields<MutationRunCancelArgs, 'id'>>;
@@ -2810,6 +2978,19 @@ export type OptionChangeResolvers<ContextType = Context, ParentType extends Reso
   before?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   taskId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+};
+
+export type OutputResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Output'] = ResolversParentTypes['Output']> = {
+  attempt?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  masked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  value?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+};
+
+export type OutputPageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['OutputPage'] = ResolversParentTypes['OutputPage']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  hasMore?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  outputs?: Resolver<Array<ResolversTypes['Output']>, ParentType, ContextType>;
 };
 
 export type PageInfoResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PageInfo'] = ResolversParentTypes['PageInfo']> = {
@@ -2861,6 +3042,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   dags?: Resolver<ResolversTypes['DagConnection'], ParentType, ContextType, RequireFields<QueryDagsArgs, 'first'>>;
   events?: Resolver<ResolversTypes['EventPage'], ParentType, ContextType, RequireFields<QueryEventsArgs, 'first'>>;
   importErrors?: Resolver<ResolversTypes['ImportErrorConnection'], ParentType, ContextType, RequireFields<QueryImportErrorsArgs, 'first'>>;
+  messages?: Resolver<ResolversTypes['MessageConnection'], ParentType, ContextType, RequireFields<QueryMessagesArgs, 'first'>>;
   pools?: Resolver<Array<ResolversTypes['Pool']>, ParentType, ContextType>;
   run?: Resolver<Maybe<ResolversTypes['Run']>, ParentType, ContextType, RequireFields<QueryRunArgs, 'id'>>;
   runStatistics?: Resolver<ResolversTypes['RunStatistics'], ParentType, ContextType, RequireFields<QueryRunStatisticsArgs, 'period'>>;
@@ -2889,6 +3071,7 @@ export type RunResolvers<ContextType = Context, ParentType extends ResolversPare
   endedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   ending?: Resolver<Maybe<ResolversTypes['RunState']>, ParentType, ContextType>;
   error?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  failedTask?: Resolver<Maybe<ResolversTypes['TaskInstance']>, ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   idempotencyKey?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   interval?: Resolver<ResolversTypes['DataInterval'], ParentType, ContextType>;
@@ -2899,6 +3082,7 @@ export type RunResolvers<ContextType = Context, ParentType extends ResolversPare
   paramsSize?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   parent?: Resolver<Maybe<ResolversTypes['Run']>, ParentType, ContextType>;
   parentTaskId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  priority?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   quarantine?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   result?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   resultMasked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
@@ -3028,6 +3212,7 @@ export type SubscriptionResolvers<ContextType = Context, ParentType extends Reso
   runEnded?: SubscriptionResolver<ResolversTypes['Run'], "runEnded", ParentType, ContextType, RequireFields<SubscriptionRunEndedArgs, 'id'>>;
   runsEnded?: SubscriptionResolver<Array<ResolversTypes['Run']>, "runsEnded", ParentType, ContextType, RequireFields<SubscriptionRunsEndedArgs, 'ids'>>;
   taskLog?: SubscriptionResolver<ResolversTypes['LogPage'], "taskLog", ParentType, ContextType, RequireFields<SubscriptionTaskLogArgs, 'task'>>;
+  taskOutputs?: SubscriptionResolver<ResolversTypes['OutputPage'], "taskOutputs", ParentType, ContextType, RequireFields<SubscriptionTaskOutputsArgs, 'task'>>;
   taskProgress?: SubscriptionResolver<ResolversTypes['EventBatch'], "taskProgress", ParentType, ContextType, RequireFields<SubscriptionTaskProgressArgs, 'runId'>>;
 };
 
@@ -3066,6 +3251,8 @@ export type TaskChangeResolvers<ContextType = Context, ParentType extends Resolv
 };
 
 export type TaskErrorResolvers<ContextType = Context, ParentType extends ResolversParentTypes['TaskError'] = ResolversParentTypes['TaskError']> = {
+  code?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  fields?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   message?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   name?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   stack?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
@@ -3239,9 +3426,11 @@ export type ViewerResolvers<ContextType = Context, ParentType extends ResolversP
 
 export type WaitReasonResolvers<ContextType = Context, ParentType extends ResolversParentTypes['WaitReason'] = ResolversParentTypes['WaitReason']> = {
   dagId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  key?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['WaitKind'], ParentType, ContextType>;
   limit?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   message?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  names?: Resolver<Maybe<Array<ResolversTypes['String']>>, ParentType, ContextType>;
   pool?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   queue?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   runId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
@@ -3352,8 +3541,15 @@ export type Resolvers<ContextType = Context> = {
   JSON?: GraphQLScalarType;
   Label?: LabelResolvers<ContextType>;
   LogPage?: LogPageResolvers<ContextType>;
+  LogTime?: LogTimeResolvers<ContextType>;
+  Message?: MessageResolvers<ContextType>;
+  MessageConnection?: MessageConnectionResolvers<ContextType>;
+  MessageEdge?: MessageEdgeResolvers<ContextType>;
+  MessageSendPayload?: MessageSendPayloadResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
   OptionChange?: OptionChangeResolvers<ContextType>;
+  Output?: OutputResolvers<ContextType>;
+  OutputPage?: OutputPageResolvers<ContextType>;
   PageInfo?: PageInfoResolvers<ContextType>;
   Pool?: PoolResolvers<ContextType>;
   PoolDeletePayload?: PoolDeletePayloadResolvers<ContextType>;

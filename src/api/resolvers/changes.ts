@@ -1,6 +1,6 @@
 import type { Commit } from "../../scheduler/types.js";
 import type { Batch, Table } from "../../store/batch.js";
-import type { AssetEventRow, PoolRow } from "../../store/generated/rows.js";
+import type { AssetEventRow, MessageRow, PoolRow } from "../../store/generated/rows.js";
 import { refusal, ruleFor } from "../access/rules.js";
 import type { Context } from "../context.js";
 import type { ChangeKind } from "../generated/resolvers.js";
@@ -18,6 +18,7 @@ const CHANGES: Record<ChangeKind, [query: string, ...tables: (Table | "worker")[
   WORKER: ["workers", "worker"],
   ASSET: ["assetEvents", "assetEvent"],
   ALERT: ["alerts", "alert"],
+  MESSAGE: ["messages", "message"],
   CONNECTION: ["connections", "connection"],
   VARIABLE: ["variables", "variable"],
   TOKEN: ["tokens", "token"],
@@ -47,23 +48,30 @@ function tablesOfDags({ runs, batch, deletedFrom }: Commit, dagIds: ReadonlySet<
   return tables;
 }
 
-/** The pools and assets that some DAGs name. */
+/** The keys of some DAGs, and the pools and assets that they name. */
 interface Named {
+  dagKeys: Set<number | undefined>;
   pools: Set<string | undefined>;
   assets: Set<string>;
 }
 
 async function namedBy(context: Context, dagIds: ReadonlySet<string>): Promise<Named> {
-  return { pools: await poolsUsedBy(context, dagIds), assets: new Set(await context.reads.queries.assets.names()) };
+  const dags = await Promise.all(Array.from(dagIds, (id) => context.reads.dag(id)));
+  return {
+    dagKeys: new Set(dags.map((dag) => dag?.key)),
+    pools: await poolsUsedBy(context, dagIds),
+    assets: new Set(await context.reads.queries.assets.names()),
+  };
 }
 
-/** Rows that belong to no DAG, but that these DAGs name: pools, and asset events that were posted from outside. */
+/** Rows that hold no id of a DAG or of its runs: messages, pools, and asset events that were posted from outside. */
 function sharedTables({ batch }: Commit, named: Named): Table[] {
   const rowsOf = (table: Table, ...changes: Batch["puts"][]): object[] =>
     changes.flatMap((rows) => [...(rows.get(table) ?? [])]);
   const pools = rowsOf("pool", batch.inserts, batch.puts, batch.removals) as PoolRow[];
   const events = rowsOf("assetEvent", batch.inserts, batch.puts) as AssetEventRow[];
-  const tables: Table[] = [];
+  const messages = rowsOf("message", batch.inserts, batch.puts) as MessageRow[];
+  const tables: Table[] = messages.some(({ dagKey }) => named.dagKeys.has(dagKey)) ? ["message"] : [];
   if (pools.some(({ name }) => named.pools.has(name))) tables.push("pool");
   if (events.some(({ dagKey, asset }) => dagKey === null && named.assets.has(JSON.parse(asset))))
     tables.push("assetEvent");

@@ -11,6 +11,7 @@ import { definitions } from "./definitions.js";
 import { grid } from "./grid.js";
 import { imports } from "./imports.js";
 import { live } from "./live.js";
+import { messages } from "./messages.js";
 import { repairs } from "./repairs.js";
 import { runs } from "./runs.js";
 import { secrets } from "./secrets.js";
@@ -32,6 +33,7 @@ export const resolvers: Resolvers[] = [
   grid,
   imports,
   live,
+  messages,
   repairs,
   runs,
   secrets,

@@ -19,6 +19,7 @@ export type {
   BackfillRow as Backfill,
   DagRow as Dag,
   ImportErrorRow as ImportError,
+  MessageRow as Message,
   TaskInstanceRow as TaskInstance,
   TokenRow as Token,
   XComRow as XCom,

@@ -51,6 +51,7 @@ export const runs: Resolvers = {
       Object.entries(decode<Record<string, string>>(run.labels) ?? {}).map(([key, value]) => ({ key, value })),
     idempotencyKey: ({ run }) => decode(run.idempotencyKey),
     triggeredBy: ({ run }) => decode(run.triggeredBy),
+    priority: ({ run }) => run.priority ?? 0,
     runAfter: ({ run }) => run.runAfter,
     deadlineAt: ({ run }) => run.deadlineAt,
     deadlineMissed: ({ run }) => run.deadlineMissed,

@@ -15,6 +15,7 @@ function toRequest(context: Context, { dagId, input }: RunRequest, timezone: str
     idempotencyKey: input?.idempotencyKey ?? undefined,
     logicalDate: optionalInstant(input?.logicalDate, timezone),
     runAfter: optionalInstant(input?.runAfter, timezone),
+    priority: input?.priority ?? undefined,
     labels: labelsOf(input?.labels),
     traceParent: input?.traceParent ?? context.traceParent,
   };

@@ -35,6 +35,7 @@ function describe(run: RunDetails, tasks: TaskSummary[]): string {
       Started: instant(run.startedAt),
       Duration: duration(run.durationMs),
       "Triggered by": run.triggeredBy,
+      Priority: run.priority || "",
       Labels: Object.entries(run.labels).map((label) => label.join("=")),
       Params: valueText(run.params, run.paramsMasked),
       Result: valueText(run.result, run.resultMasked),

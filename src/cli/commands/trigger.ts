@@ -2,13 +2,14 @@ import type { Command } from "commander";
 import type { Labels } from "../../../sdk/client/index.js";
 import { apiCommand } from "../connect.js";
 import { followRun } from "../follow-run.js";
-import { type ParamsFlags, pairs, readParams, withParamsFlags } from "../inputs.js";
+import { integer, type ParamsFlags, pairs, readParams, withParamsFlags } from "../inputs.js";
 import { report, warn } from "../output.js";
 
 interface TriggerFlags extends ParamsFlags {
   idempotencyKey?: string;
   logicalDate?: string;
   runAfter?: string;
+  priority?: number;
   label?: Labels;
   wait?: boolean;
   watch?: boolean;
@@ -17,9 +18,9 @@ interface TriggerFlags extends ParamsFlags {
 /** Both `dags trigger` and `runs trigger`. */
 export function triggerCommand(parent: Command): void {
   const command = apiCommand<TriggerFlags>(parent, "trigger <dag>", "start a run", async (client, flags, dagId) => {
-    const { idempotencyKey, logicalDate, runAfter, label: labels } = flags;
+    const { idempotencyKey, logicalDate, runAfter, priority, label: labels } = flags;
     const params = await readParams(flags);
-    const run = await client.runs.trigger(dagId, { params, idempotencyKey, logicalDate, runAfter, labels });
+    const run = await client.runs.trigger(dagId, { params, idempotencyKey, logicalDate, runAfter, priority, labels });
     const news = run.created
       ? `Triggered run ${run.id} of ${dagId}.`
       : `That key belongs to run ${run.id} of ${dagId}.`;
@@ -35,6 +36,7 @@ export function triggerCommand(parent: Command): void {
     .option("--idempotency-key <key>", "the same key gives the same run")
     .option("--logical-date <date>", "the date that the run is for")
     .option("--run-after <date>", "hold the run until then")
+    .option("--priority <number>", "higher goes first, among runs and their tasks (default: 0)", integer)
     .option("--label <key=value>", "label the run; may be repeated", pairs)
     .option("--wait", "wait for the run's end, and exit with its outcome")
     .option("--watch", "as --wait, and show its tasks as they change");

@@ -244,6 +244,8 @@ export type ChangeKind =
   | 'ASSET'
   /** Alerts. */
   | 'ALERT'
+  /** Messages. */
+  | 'MESSAGE'
   /** Connections. */
   | 'CONNECTION'
   /** Variables. */
@@ -361,6 +363,8 @@ export type RunInput = {
   logicalDate?: string | null | undefined;
   /** Holds the run in the queue until then. */
   runAfter?: string | null | undefined;
+  /** Higher goes first, among runs and their tasks. Absent: 0. */
+  priority?: number | null | undefined;
   /** Up to 32 labels. */
   labels?: Array<LabelInput> | null | undefined;
   /** A W3C trace context that the run's spans continue. */

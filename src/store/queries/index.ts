@@ -10,6 +10,7 @@ import { DagQueries } from "./dags.js";
 import { FeedQueries } from "./feed.js";
 import { FigureQueries } from "./figures.js";
 import { LogQueries } from "./logs.js";
+import { MessageQueries } from "./messages.js";
 import type { Meter } from "./planner/statements.js";
 import { View } from "./planner/view.js";
 import { RecordQueries } from "./records.js";
@@ -30,6 +31,7 @@ export class ScopedQueries {
   readonly logs: LogQueries;
   readonly assets: AssetQueries;
   readonly backfills: BackfillQueries;
+  readonly messages: MessageQueries;
   readonly records: RecordQueries;
 
   constructor(view: View) {
@@ -40,6 +42,7 @@ export class ScopedQueries {
     this.logs = new LogQueries(view);
     this.assets = new AssetQueries(view);
     this.backfills = new BackfillQueries(view);
+    this.messages = new MessageQueries(view);
     this.records = new RecordQueries(view);
   }
 }

@@ -5,7 +5,7 @@ import { type Listing, oneEach, type RowList, within } from "./planner/listing.j
 import { column, distinct, equals, equalsEncoded, join, oneOf, raw, sql } from "./planner/sql.js";
 import { type Owner, Subject } from "./planner/view.js";
 
-/** The states that have no `rareState`, and that only the runs in the scheduler's memory have. */
+/** The states that have no `rareState`, and that only runs under way have. */
 const UNDER_WAY: readonly TaskState[] = ["NONE", "SCHEDULED", "QUEUED", "RUNNING"];
 const RETURN_KEY = JSON.stringify("return_value");
 const BY_KEY: ("runId" | "taskId" | "mapIndex")[] = ["runId", "taskId", "mapIndex"];
@@ -33,7 +33,13 @@ export class TaskQueries extends Subject {
     const rare = states.filter((state) => !UNDER_WAY.includes(state));
     const scoped = { ...listing, where: [...where, view.ofVisibleRun(filter.dagId)], descending: true };
     if (rare.length === states.length) return view.list({ ...scoped, within: oneEach("rareState", rare) });
-    const active = sql`SELECT "id" FROM "Run" WHERE "resident" = TRUE`;
+    if (rare.length === 0 && states.includes("NONE")) {
+      // A run that sleeps has such instances too, and there may be a million of those.
+      const through = { table: "run", column: "id", equals: "runId" } as const;
+      return view.list({ ...scoped, through, within: oneEach("state", ["RUNNING", "QUEUED"]) });
+    }
+    const asleep = states.includes("NONE") ? `UNION SELECT "id" FROM "Run" WHERE "state" = 'RUNNING'` : "";
+    const active = sql`SELECT "id" FROM "Run" WHERE "resident" = TRUE ${raw(asleep)}`;
     const offPath = sql`UNION SELECT "runId" FROM "TaskInstance" WHERE ${oneOf(raw(`"rareState"`), rare)}`;
     const ofFewRuns = sql`t."runId" IN (${active} ${rare.length > 0 ? offPath : raw("")})`;
     return view.list({ ...scoped, where: [...scoped.where, ofFewRuns] });

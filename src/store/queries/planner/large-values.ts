@@ -12,6 +12,7 @@ const LARGE: Partial<Record<Table, string[]>> = {
   xCom: ["value"],
   dagVersion: ["manifest"],
   backfill: ["params"],
+  message: ["payload"],
   assetEvent: ["extra"],
 };
 

@@ -110,7 +110,7 @@ export class View {
   }
 
   /** Rows that have a `dagKey`, newest first. */
-  async listOfDags<T extends "backfill" | "alert">(
+  async listOfDags<T extends "backfill" | "alert" | "message">(
     table: T,
     dagId: Maybe<string>,
     where: Condition[],

@@ -1,0 +1,65 @@
+import { dag } from "dagwire";
+import { describe, expect, it } from "vitest";
+import { z } from "zod";
+import { dagwire } from "../cli/support.js";
+import { connect, createToken, PATIENT, serve } from "../server/support.js";
+import { dialects } from "../support/databases.js";
+
+const ordering = (id) =>
+  dag(id, { params: z.object({ orderId: z.string() }) }, (d) => {
+    const outcome = d.receive("outcome", { key: "orderId", messages: { paid: z.object({ amount: z.number() }) } });
+    return d.task("finish", { inputs: { outcome }, run: ({ outcome }) => outcome.payload.amount });
+  });
+const dags = [ordering("order"), ordering("other")];
+
+describe.each(dialects)("messages on %s", (dialect) => {
+  it("says what a run waits for, delivers a message once, and lists those that are undelivered", async () => {
+    const { server, client } = await serve({ dialect, dags });
+    const run = await client.runs.trigger("order", { params: { orderId: "17" }, priority: -3 });
+    await expect
+      .poll(() => client.runs.get(run), PATIENT)
+      .toMatchObject({ priority: -3, waitingFor: [{ kind: "MESSAGE", key: "17", names: ["paid"] }] });
+    for (const states of [["NONE"], ["NONE", "FAILED"]]) {
+      expect(await client.tasks.list({ states }).toArray()).toMatchObject([{ runId: run.id, taskId: "finish" }]);
+    }
+
+    const send = (options) => client.messages.send("order", "paid", { key: 17, payload: { amount: 5 }, ...options });
+    await expect(send({ payload: { amount: "5" } })).rejects.toMatchObject({
+      message: expect.stringContaining("amount"),
+    });
+    await expect(send({ key: undefined })).rejects.toMatchObject({ code: "INVALID_INPUT" });
+    const first = await send({ idempotencyKey: "hook" });
+    expect(await client.runs.wait(run)).toMatchObject({ result: 5 });
+    expect(await send({ idempotencyKey: "hook" })).toMatchObject({ id: first.id, created: false, state: "DELIVERED" });
+    expect(await client.messages.list({ key: "17" }).toArray()).toMatchObject([
+      { dag: { id: "order" }, payload: { amount: 5 }, run: { id: run.id }, taskId: "outcome", sentBy: "admin" },
+    ]);
+
+    const cli = (line) => dagwire([...line.split(" "), "--data", server.data]);
+    const early = JSON.parse(
+      (await cli('messages send order paid --key 18 --payload {"amount":1} --keep 1h --json')).stdout,
+    );
+    expect(Date.parse(early.expiresAt) - Date.parse(early.createdAt)).toBe(3_600_000);
+    expect((await cli("messages list --state pending --dag order")).stdout).toMatch(
+      /^AT.*\n\S+ +order +paid +18 +PENDING.*\n$/,
+    );
+  });
+
+  it("keeps a token to its role and its DAGs", async () => {
+    const { server, client } = await serve({ dialect, dags });
+    const as = async (role) => connect(server.url, (await createToken(server, { role, dagIds: ["order"] })).secret);
+    const [viewer, operator] = [await as("VIEWER"), await as("OPERATOR")];
+    const message = { key: "1", payload: { amount: 5 } };
+    await expect(viewer.messages.send("order", "paid", message)).rejects.toMatchObject({ code: "FORBIDDEN" });
+    await expect(operator.messages.send("other", "paid", message)).rejects.toMatchObject({ code: "DAG_NOT_FOUND" });
+    const changes = viewer.subscribe("subscription { changes(kinds: [MESSAGE]) }");
+    await changes.next();
+    await client.messages.send("other", "paid", message);
+    const { id } = await operator.messages.send("order", "paid", message);
+    expect((await changes.next()).value).toEqual({ changes: ["MESSAGE"] });
+    for (const filter of [{}, { states: ["PENDING"] }]) {
+      expect(await viewer.messages.list(filter).toArray()).toMatchObject([{ id }]);
+      expect(await viewer.messages.list({ ...filter, dagId: "other" }).toArray()).toEqual([]);
+    }
+  });
+});
