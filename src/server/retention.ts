@@ -43,7 +43,7 @@ export async function pruneHistory(
       for (const [table, id] of records) {
         batch.remove(table, { id });
         if (table === "backfill") batch.remove("backfillRun", { backfillId: id });
-        if (table === "backfill" || table === "assetEvent") batch.remove("pieceUse", { owner: id });
+        if (table !== "auditEntry" && table !== "token") batch.remove("pieceUse", { owner: id });
       }
     });
   }

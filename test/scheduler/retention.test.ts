@@ -1,6 +1,7 @@
 import { dag } from "dagwire";
 import { externalTask } from "dagwire/operators";
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { Feed } from "#src/api/feed/index.js";
 import { pruneHistory } from "#src/server/retention.js";
 import { dialects } from "../support/databases.js";
@@ -58,8 +59,22 @@ describe.each(dialects)("pruning on %s", (dialect) => {
       for (const age of [2, 1]) await rig.trigger(dagId, { logicalDate: LONG_AGO - age * DAY });
     await rig.trigger("watcher", { logicalDate: LONG_AGO - 2 * DAY });
     await rig.trigger("parent");
+    await rig.pass(DAY);
     expect(await prune(rig, { before: LONG_AGO + DAY })).toMatchObject({ runs: 2 });
     const ages = async (dagId) => (await rig.runs(dagId)).map(({ logicalDate }) => (LONG_AGO - logicalDate) / DAY);
     expect([await ages("past"), await ages("source"), await ages("child")]).toEqual([[1], [2], [0]]);
+  });
+
+  test("messages that have ended go with their payloads, and those that are still kept stay", async () => {
+    const waiting = dag("w", {}, (d) => d.receive("r", { key: d.task("k", { run }), messages: { m: z.string() } }));
+    const rig = await useRig([waiting], { dialect, now: LONG_AGO });
+    const send = (key, keepMs) => rig.send("w", "m", key, { keepMs, payload: key.repeat(50_000) });
+    await send("old", DAY);
+    await send("new", 30 * DAY);
+    await rig.pass(10 * DAY);
+    await prune(rig, { before: rig.now() });
+    const kept = await rig.db.message.findMany();
+    expect(kept).toMatchObject([{ key: '"new"' }]);
+    expect(new Set((await rig.db.pieceUse.findMany()).map(({ owner }) => owner))).toEqual(new Set([kept[0].id]));
   });
 });

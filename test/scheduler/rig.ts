@@ -72,6 +72,9 @@ export async function openRig(dags, { dialect, hold = () => false, ...options } 
       (await rig.do((scheduler) => scheduler.trigger([{ dagId, ...request }], ME)))[0].run.id,
     repair: (runId, action, request = {}) =>
       rig.do((scheduler) => scheduler.repair({ action, runs: { runId }, ...request }, ME)),
+    send: async (dagId, name, key, request = {}) =>
+      (await rig.do((scheduler) => scheduler.sendMessage({ dagId, name, key, ...request }, ME))).message,
+    result: async (runId) => JSON.parse(await harness.pieces.read((await rig.run(runId)).result ?? "null")),
     cancel: (runId) => rig.do((scheduler) => scheduler.cancel(runId, ME)),
     pass: (ms) => harness.skipTo(harness.clock.now() + ms, () => held.size),
     release: (pick = () => true) => rig.do(() => [...held].filter(pick).map((task) => task.release())),

@@ -123,19 +123,20 @@ export class RetentionQueries {
     before: Date,
     beforeId: string,
     take: number,
-  ): Promise<["auditEntry" | "assetEvent" | "backfill" | "token", string][]> {
+  ): Promise<["auditEntry" | "assetEvent" | "backfill" | "message" | "token", string][]> {
     const db = this.#db;
     const first = { select: { id: true }, orderBy: { id: "asc" }, take } as const;
     const found = {
       auditEntry: await db.auditEntry.findMany({ where: { id: { lt: beforeId } }, ...first }),
       assetEvent: await db.assetEvent.findMany({ where: { id: { lt: beforeId } }, ...first }),
       backfill: await db.backfill.findMany({ where: { endedAt: { lt: before } }, ...first }),
+      message: await db.message.findMany({ where: { id: { lt: beforeId }, endedAt: { lt: before } }, ...first }),
       token: await db.token.findMany({
         where: { OR: [{ expiresAt: { lt: before } }, { revokedAt: { lt: before } }] },
         ...first,
       }),
     };
-    return (["auditEntry", "assetEvent", "backfill", "token"] as const).flatMap((table) =>
+    return (["auditEntry", "assetEvent", "backfill", "message", "token"] as const).flatMap((table) =>
       found[table].map(({ id }): [typeof table, string] => [table, id]),
     );
   }
