@@ -33,6 +33,8 @@ export interface OperatorCall {
   write(text: string): void;
   /** Stores the rendered arguments with the attempt, masked. */
   reportRendered(args: JsonObject): void;
+  /** An operator calls this once it has rendered its arguments and before it does anything. `tasks render` throws here. */
+  beforeActing?(): void;
   /** Makes a folder that the worker removes after the attempt, even if this process is killed. Absent under `runDag`. */
   makeScratchFolder?(): string;
   /** Hands the rest of the task to the scheduler, which starts this run. The operator's return value is ignored. */

@@ -40,6 +40,7 @@ class LastLine {
 export const bash = executor(Args, async (args, task) => {
   const command = await task.render("command", args.command, "shell", ".sh");
   const settings = await processSettings(args, task);
+  task.beforeActing?.();
   let bashArgs = ["-c", command];
   // A script may tell by `$0` and `BASH_SOURCE` whether it is being run or only read.
   const isFile = namesFile(args.command, ".sh");

@@ -24,5 +24,6 @@ export const custom = executor(Args, async ({ kind, templated, args }, task) => 
   for (const [name, quoting] of Object.entries(templated)) {
     if (name in args) args[name] = await task.render(name, args[name], quoting);
   }
+  task.beforeActing?.();
   return execute(args, task.context);
 });

@@ -102,6 +102,7 @@ export const email = executor(Args, async (args, task): Promise<EmailResult> => 
     text: await task.render("text", args.text ?? (alert && args.html === undefined ? ALERT_BODY : undefined)),
     attachments: (await task.render("files", args.files))?.map((file) => ({ path: besideDag(task, file) })),
   };
+  task.beforeActing?.();
 
   const sent = await (await openTransport(context, connection)).sendMail(message).catch((error) => {
     context.signal.throwIfAborted();

@@ -37,6 +37,7 @@ async function* expand(folder: string, [name, ...rest]: string[], signal: AbortS
 
 export const fileSensor = executor(v.strictObject({ path: v.string() }), async (args, task) => {
   const pattern = besideDag(task, await task.render("path", args.path));
+  task.beforeActing?.();
   const found: string[] = [];
   for await (const path of expand(sep, pattern.split(sep), task.context.signal))
     if (await holdsFile(path)) found.push(path);

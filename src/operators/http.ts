@@ -36,6 +36,7 @@ async function prepare(
     form: await task.render("form", args.form),
     body: await task.render("body", args.body, language),
   };
+  task.beforeActing?.();
   return [await httpHook(task.context, connection), request];
 }
 

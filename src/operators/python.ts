@@ -111,6 +111,7 @@ export const python = executor(Args, async (args, task) => {
     kwargs: (await task.render("kwargs", args.kwargs, "data")) ?? {},
   };
   const { env, cwd } = await processSettings(args, task);
+  task.beforeActing?.();
   const interpreter = args.interpreter.includes("/") ? besideDag(task, args.interpreter) : args.interpreter;
   const fork = await forkForTask(interpreter, env, args.cwd === undefined ? undefined : cwd);
 

@@ -152,7 +152,8 @@ export const slack = executor(Args, async (args, task) => {
   const attachments = args.attachments && task.report("attachments", await renderAttachment(task, args.attachments));
   if (!text && !args.blocks?.length && !args.attachments?.length)
     throw new DagwireError("INVALID_INPUT", "A Slack message needs text, blocks or attachments.");
-  const reply = await post(task.context, await task.render("connection", args.connection), {
+  const connection = await task.render("connection", args.connection);
+  const message = {
     text,
     blocks,
     attachments,
@@ -160,7 +161,9 @@ export const slack = executor(Args, async (args, task) => {
     username: await task.render("username", args.username),
     icon_emoji: await task.render("iconEmoji", args.iconEmoji),
     icon_url: await task.render("iconUrl", args.iconUrl),
-  });
+  };
+  task.beforeActing?.();
+  const reply = await post(task.context, connection, message);
   if (reply.status !== 200) throw refusal(reply);
   task.context.log("Posted to Slack.");
 });

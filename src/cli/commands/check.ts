@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { checkFolder, DEFAULT_DAGS, errorsText } from "../folder.js";
 import { count, EXIT, type OutputFlags, report, sections, table } from "../output.js";
@@ -6,6 +7,9 @@ async function check(folder: string, flags: OutputFlags): Promise<void> {
   const checked = await checkFolder(folder);
   const dags = checked.dags.map(({ manifest, file }) => ({ id: manifest.id, file, tasks: manifest.tasks.length }));
   const { errors } = checked;
+  const { checkOperators } = await import("../../debugging/check-operators.js");
+  for (const { manifest, file } of checked.dags)
+    errors.push(...checkOperators(manifest, resolve(folder, file)).map((message) => ({ file, message })));
   if (dags.length + errors.length === 0)
     errors.push({ file: folder, message: "No file in this folder exports a DAG." });
   if (errors.length > 0) process.exitCode = EXIT.failure;

@@ -24,6 +24,7 @@ interface RunFlags extends ParamsFlags, OutputFlags {
   logicalDate?: string;
   variable?: Record<string, string>;
   mock?: Record<string, string>;
+  scheduled?: boolean;
   realTime?: boolean;
   sendAlerts?: boolean;
 }
@@ -52,21 +53,29 @@ function mocksOf({ mock = {} }: RunFlags): Record<string, () => unknown> {
   );
 }
 
-async function runFile(file: string, flags: RunFlags, onSecret: (secret: string) => void): Promise<RunReport> {
+/** Loads a file in this process, and gives the chosen DAG beside all of its DAGs. */
+export async function loadDag(file: string, id: string | undefined): Promise<{ dag: Dag; dags: Dag[] }> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile())
     throw new DagwireError("INVALID_INPUT", `${file} is not a file. Name a DAG's file, such as dags/hello.ts.`);
+  const { importDags } = await import("../../runner/index.js");
+  const dags = await importDags(resolve(file));
+  return { dag: chooseDag(dags, file, id), dags };
+}
+
+/** A task may have left a timer or a connection open. */
+export function exitOnceWritten(): void {
+  setImmediate(() => process.stderr.write("", () => process.stdout.write("", () => process.exit())));
+}
+
+async function runFile(file: string, flags: RunFlags, onSecret: (secret: string) => void): Promise<RunReport> {
   const mock = mocksOf(flags);
   const params = await readParams(flags);
-  const [{ importDags }, { runDag }] = await Promise.all([
-    import("../../runner/index.js"),
-    import("../../testing/index.js"),
-  ]);
-  const dags = await importDags(resolve(file));
-  const dag = chooseDag(dags, file, flags.dag);
+  const [{ dag, dags }, { runDag }] = await Promise.all([loadDag(file, flags.dag), import("../../testing/index.js")]);
   return runDag(dag, {
     params,
     mock,
     logicalDate: flags.logicalDate,
+    scheduled: flags.scheduled,
     variables: flags.variable,
     file: resolve(file),
     dags: dags.filter((other) => other !== dag),
@@ -102,7 +111,6 @@ function describe({ tasks, state, result, error, alerts }: RunReport): string {
 }
 
 async function run(file: string, flags: RunFlags): Promise<void> {
-  const { stdout, stderr } = process;
   // The tasks run in this process, and what they print must not get into the JSON.
   const output = await maskOutput(flags.json);
   try {
@@ -111,8 +119,7 @@ async function run(file: string, flags: RunFlags): Promise<void> {
     const shown = output.hide(outcome);
     report(flags, shown, () => describe(shown));
   } finally {
-    // A task may have left a timer or a connection open.
-    setImmediate(() => stderr.write("", () => stdout.write("", () => process.exit())));
+    exitOnceWritten();
   }
 }
 
@@ -121,6 +128,7 @@ export function register(program: Command): void {
     .description("run one DAG to its end, with no server")
     .option("--dag <dag>", "which DAG, if the file exports several")
     .option("--logical-date <date>", "the date that the run is for")
+    .option("--scheduled", "give the run the interval that its schedule would")
     .option("--variable <key=value>", "a variable for the tasks; may be repeated", pairs)
     .option("--mock <task=json>", "a value in place of running that task or approval; may be repeated", pairs)
     .option("--real-time", "sit out retry delays and waits (the default for a DAG with a sensor)")

@@ -23,6 +23,7 @@ import {
 } from "../output.js";
 import { reasonsText, whyText } from "../waiting.js";
 import { repairCommands } from "./repair.js";
+import { trialCommands } from "./try-task.js";
 
 /** Adds a command about one task instance. */
 export function taskCommand<Flags = object>(
@@ -168,5 +169,6 @@ export function register(program: Command): void {
     .option("--key <key>", "the XCom's key", "return_value")
     .option("--masked", "print a value that holds a secret, with *** in its place");
 
+  trialCommands(tasks);
   repairCommands(tasks);
 }

@@ -13,6 +13,7 @@ export const hivePartition = executor(Args, async (args, task) => {
   // A filter is read here, not by the server, and its strings are quoted as standard SQL's.
   const quoting = typeof args.partition === "string" ? ({ sql: "trino" } as const) : "text";
   const filter = await task.render("partition", args.partition, quoting);
+  task.beforeActing?.();
   const hive = await hiveHook(task.context, args.connection);
   const [found] = await hive.partitions(table, filter);
   task.context.log(`${table} has ${found ? "a" : "no"} partition that fits`, filter);

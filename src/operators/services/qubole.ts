@@ -50,6 +50,7 @@ export const qubole = executor(Args, async (args, task): Promise<QuboleResult | 
     label: await task.render("label", args.label),
     tags: [...(await task.render("tags", args.tags)), context.dagId, context.taskId, context.runId].filter(Boolean),
   };
+  task.beforeActing?.();
   const hook = await quboleHook(context, args.connection);
   const id = (await earlierCommand(hook, task)) ?? (await hook.submit(command as JsonObject)).id;
   // The wait starts at once, because it is what kills the command if the task is being cancelled.

@@ -24,6 +24,7 @@ export const s3Key = executor(Args, async (args, task) => {
   const check = task.code?.check as S3KeyOptions["check"];
   const bucket = await task.render("bucket", args.bucket);
   const keys = await task.render("keys", args.keys);
+  task.beforeActing?.();
   const s3 = await s3Hook(task.context, args.connection);
 
   async function find(key: string): Promise<S3Object[]> {

@@ -48,6 +48,7 @@ export async function runSource(args: Source, task: OperatorTask, options: RunOp
   const database = await sqlHook(context, args.connection);
   const scripts = await renderScripts(args, task, database.syntax);
   const parameters = (await task.render("parameters", args.parameters, "data")) as SqlParameters | undefined;
+  task.beforeActing?.();
   const run = (): Promise<SqlResult> =>
     database.run(scripts, {
       ...options,

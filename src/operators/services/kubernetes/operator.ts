@@ -82,7 +82,9 @@ export const kubernetesPod = executor(Args, async (args, task) => {
   const key = taskKey(task);
   const secret = new PodSecret(task);
   const wanted = await buildPod(args, task, key, secret);
-  const cluster = await openCluster(context, args.connection, await task.render("namespace", args.namespace));
+  const chosenNamespace = await task.render("namespace", args.namespace);
+  task.beforeActing?.();
+  const cluster = await openCluster(context, args.connection, chosenNamespace);
   const { namespace } = cluster;
 
   // Clearing a task drops its checkpoint, so a cleared task never takes an old pod for its own.

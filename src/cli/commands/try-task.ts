@@ -1,0 +1,111 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import type { Client } from "../../../sdk/client/index.js";
+import { DagwireError } from "../../../sdk/contract/errors.js";
+import type { TrialReport } from "../../debugging/try-task.js";
+import { type ServerFlags, withClient, withServerFlags } from "../connect.js";
+import { type ParamsFlags, pairs, parseJson, readParams, wholeNumber, withParamsFlags } from "../inputs.js";
+import { type MaskedOutput, maskOutput } from "../masked-output.js";
+import { EXIT, fields, type OutputFlags, report, sections } from "../output.js";
+import { exitOnceWritten, loadDag } from "./run.js";
+
+interface TrialFlags extends ServerFlags, ParamsFlags, OutputFlags {
+  dag?: string;
+  run?: string;
+  logicalDate?: string;
+  mapIndex?: number;
+  input?: Record<string, string>;
+  variable?: Record<string, string>;
+  inspect?: number | true;
+}
+
+const INSPECTOR_PORT = 9229;
+
+async function attempt(
+  file: string,
+  taskId: string,
+  flags: TrialFlags,
+  renderOnly: boolean,
+  output: MaskedOutput,
+): Promise<TrialReport> {
+  if (flags.run && flags.logicalDate) {
+    throw new DagwireError("INVALID_INPUT", "--run brings its own dates, so leave out --logical-date.");
+  }
+  const given = Object.entries(flags.input ?? {}).map(([name, text]) => [name, parseJson(text, `--input ${name}`)]);
+  const params = await readParams(flags);
+  if (flags.inspect)
+    (await import("node:inspector")).open(flags.inspect === true ? INSPECTOR_PORT : flags.inspect, "127.0.0.1", true);
+  const [{ tryTask }, { runToTry }, { servePythonDebugger }] = await Promise.all([
+    import("../../debugging/try-task.js"),
+    import("../../debugging/real-run.js"),
+    import("../../debugging/python-debugger.js"),
+  ]);
+  if (!renderOnly) await servePythonDebugger();
+  const { dag } = await loadDag(file, flags.dag);
+  const interrupted = new AbortController();
+
+  const start = async (real?: { client: Client; runId: string }): Promise<TrialReport> => {
+    const subject = await runToTry(dag, { params, logicalDate: flags.logicalDate, real });
+    process.once("SIGINT", () => interrupted.abort());
+    return tryTask({
+      ...subject,
+      file: resolve(file),
+      taskId,
+      mapIndex: flags.mapIndex,
+      inputs: Object.fromEntries(given),
+      variables: flags.variable ?? {},
+      renderOnly,
+      signal: interrupted.signal,
+      write: (text) => process.stdout.write(text),
+      onSecret: output.add,
+    });
+  };
+  const runId = flags.run;
+  return runId === undefined ? start() : withClient(flags, (client) => start({ client, runId }));
+}
+
+function describe(
+  { state, value, error, wouldTrigger, rendered = {}, xcoms }: TrialReport,
+  renderOnly: boolean,
+): string {
+  const json = (item: unknown): string | undefined => JSON.stringify(item, null, 2);
+  if (renderOnly && state !== "FAILED") {
+    const parts = Object.entries(rendered).filter(([, item]) => !/^(\{\}|\[\])$/.test(json(item) ?? "{}"));
+    return sections(...parts.map(([name, item]) => `# ${name}\n${typeof item === "string" ? item : json(item)}`));
+  }
+  const XComs = Object.entries(xcoms).map(([key, item]) => `${key} = ${JSON.stringify(item)}`);
+  const summary = { State: state, Value: JSON.stringify(value), "Would trigger": JSON.stringify(wouldTrigger), XComs };
+  return sections(fields(summary), error?.stack ?? error?.message ?? "");
+}
+
+function addCommand(tasks: Command, name: "test" | "render", description: string): Command {
+  const renderOnly = name === "render";
+  return withServerFlags(withParamsFlags(tasks.command(`${name} <file> <task>`)))
+    .description(description)
+    .option("--dag <dag>", "which DAG, if the file exports several")
+    .option("--run <run>", "take the params, dates and inputs of this run from the server")
+    .option("--logical-date <date>", "the date that the task is for")
+    .option("--map-index <index>", "which instance of a mapped task (default: the first)", wholeNumber)
+    .option("--input <name=json>", "the value of one of the task's inputs; may be repeated", pairs)
+    .option("--variable <key=value>", "a variable for the task; may be repeated", pairs)
+    .option("--json", "print JSON for scripts")
+    .action(async (file: string, taskId: string, flags: TrialFlags) => {
+      const output = await maskOutput(flags.json);
+      try {
+        const shown = output.hide(await attempt(file, taskId, flags, renderOnly, output).finally(output.release));
+        if (shown.state === "FAILED") process.exitCode = EXIT.failure;
+        report(flags, shown, () => describe(shown, renderOnly));
+      } finally {
+        exitOnceWritten();
+      }
+    });
+}
+
+export function trialCommands(tasks: Command): void {
+  addCommand(tasks, "test", "run one task here, with local connections, and store nothing").option(
+    "--inspect [port]",
+    `wait for Node's debugger on this port (default: ${INSPECTOR_PORT})`,
+    wholeNumber,
+  );
+  addCommand(tasks, "render", "print an operator's arguments after rendering, and run nothing");
+}

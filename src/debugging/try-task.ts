@@ -1,0 +1,121 @@
+// Runs one task in this process, with no scheduler: no retries, timeouts, limits or alerts.
+import { steadyClock } from "../../sdk/contract/clock.js";
+import {
+  DagwireError,
+  type Json,
+  type JsonObject,
+  type Outcome,
+  type RunInfo,
+  type TaskError,
+  type TaskSpec,
+} from "../../sdk/contract/index.js";
+import type { Dag } from "../../sdk/task/dag.js";
+import type { OperatorRuntime } from "../../sdk/task/operator-runtime.js";
+import { SkipTask } from "../../sdk/task/signals.js";
+import { AttemptExecution } from "../../sdk/worker/execute.js";
+import type { AttemptChannel, Job } from "../../sdk/worker/executor.js";
+import { operatorRuntime } from "../operators/index.js";
+import { axesOf, inputsFor } from "./inputs.js";
+import { LocalRequests, type Surroundings } from "./local-requests.js";
+
+const STOP_GRACE_MS = 10_000;
+
+export interface Trial extends Surroundings {
+  dag: Dag;
+  file: string;
+  taskId: string;
+  run: RunInfo;
+  /** Default: a mapped task's first instance. */
+  mapIndex: number | undefined;
+  inputs: Record<string, Json>;
+  /** Stops an operator once its arguments are rendered, before it has done anything. */
+  renderOnly: boolean;
+  signal: AbortSignal;
+  write(text: string): void;
+}
+
+export interface TrialReport {
+  /** `WAITING` is a sensor's check that found nothing. */
+  state: "SUCCESS" | "FAILED" | "SKIPPED" | "WAITING" | "RENDERED";
+  value?: Json;
+  error?: TaskError;
+  /** The run that a `triggerDag` would have started. */
+  wouldTrigger?: { dagId: string; params: Json };
+  rendered?: JsonObject;
+  xcoms: Record<string, Json>;
+}
+
+function taskToTry({ dag, taskId, renderOnly }: Trial): TaskSpec {
+  const { tasks } = dag.manifest;
+  const task = tasks.find(({ id }) => id === taskId);
+  if (!task) {
+    const known = tasks.slice(0, 50).map(({ id }) => id);
+    throw new DagwireError("TASK_NOT_FOUND", `DAG "${dag.id}" has no task "${taskId}". It has: ${known.join(", ")}.`);
+  }
+  if (!task.body) throw new DagwireError("INVALID_INPUT", `Task "${taskId}" has no function or operator to run.`);
+  if (renderOnly && task.body === "function") {
+    throw new DagwireError("INVALID_INPUT", `Task "${taskId}" is a function, and only operators have templates.`);
+  }
+  return task;
+}
+
+function describe(outcome: Outcome): Omit<TrialReport, "xcoms"> {
+  switch (outcome.status) {
+    case "success":
+      return { state: "SUCCESS", value: outcome.value === undefined ? undefined : JSON.parse(outcome.value) };
+    case "trigger":
+      return { state: "SUCCESS", wouldTrigger: { dagId: outcome.dagId, params: JSON.parse(outcome.params) } };
+    case "failed":
+      return { state: "FAILED", error: outcome.error };
+    default:
+      return { state: outcome.status === "skipped" ? "SKIPPED" : "WAITING" };
+  }
+}
+
+export async function tryTask(trial: Trial): Promise<TrialReport> {
+  const { dag, file, run, read, signal } = trial;
+  const spec = taskToTry(trial);
+  const mapped = axesOf(dag.manifest, spec).length > 0;
+  if (!mapped && trial.mapIndex !== undefined)
+    throw new DagwireError("INVALID_INPUT", `Task "${spec.id}" is not mapped.`);
+  const mapIndex = mapped ? (trial.mapIndex ?? 0) : -1;
+  const inputs = await inputsFor(dag.manifest, spec, { mapIndex, given: trial.inputs, read });
+  const job: Job = {
+    run,
+    task: {
+      ticket: "local",
+      taskId: spec.id,
+      mapIndex,
+      attempt: 1,
+      operator: typeof spec.body === "object" ? spec.body : undefined,
+      role: spec.role?.kind === "sensor" ? "sensor" : undefined,
+      inputs: Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, { value: value as Json }])),
+    },
+  };
+
+  const local = new LocalRequests(job, trial);
+  let rendered: JsonObject | undefined;
+  const channel: AttemptChannel = {
+    write: trial.write,
+    mask: (secret) => local.mask(secret),
+    describe: (details) => {
+      rendered = details.rendered ?? rendered;
+    },
+    progress: ({ done, total, message = "" }) => trial.write(`Progress: ${done ?? "?"}/${total ?? "?"} ${message}\n`),
+    request: (request) => local.request(request),
+  };
+  let stopped = false;
+  const beforeActing = (): never => {
+    stopped = true;
+    throw new SkipTask();
+  };
+  const operators: OperatorRuntime = trial.renderOnly
+    ? { ...operatorRuntime, execute: (call) => operatorRuntime.execute({ ...call, beforeActing }) }
+    : operatorRuntime;
+  const outcome = await new Promise<Outcome>((resolve) => {
+    const execution = new AttemptExecution(job, channel, { dag, file, operators, clock: steadyClock }, resolve);
+    const reason = { name: "AbortError", message: "The task was interrupted.", graceMs: STOP_GRACE_MS } as const;
+    signal.addEventListener("abort", () => execution.abort(reason));
+  });
+  return { ...(stopped ? { state: "RENDERED" } : describe(outcome)), rendered, xcoms: Object.fromEntries(local.xcoms) };
+}
