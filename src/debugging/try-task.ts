@@ -19,6 +19,12 @@ import { axesOf, inputsFor } from "./inputs.js";
 import { LocalRequests, type Surroundings } from "./local-requests.js";
 
 const STOP_GRACE_MS = 10_000;
+/** The operators that call `beforeActing`, or do nothing themselves. Any other would really run. */
+const RENDERABLE = new Set(
+  "bash python http httpSensor fileSensor email slack triggerDag custom sql sqlSensor sqlCheck sqlValueCheck s3Key hivePartition qubole kubernetesPod".split(
+    " ",
+  ),
+);
 
 export interface Trial extends Surroundings {
   dag: Dag;
@@ -53,8 +59,11 @@ function taskToTry({ dag, taskId, renderOnly }: Trial): TaskSpec {
     throw new DagwireError("TASK_NOT_FOUND", `DAG "${dag.id}" has no task "${taskId}". It has: ${known.join(", ")}.`);
   }
   if (!task.body) throw new DagwireError("INVALID_INPUT", `Task "${taskId}" has no function or operator to run.`);
-  if (renderOnly && task.body === "function") {
-    throw new DagwireError("INVALID_INPUT", `Task "${taskId}" is a function, and only operators have templates.`);
+  if (renderOnly && (task.body === "function" || !RENDERABLE.has(task.body.kind))) {
+    throw new DagwireError(
+      "INVALID_INPUT",
+      `Task "${taskId}" has no templates that can be rendered without running it.`,
+    );
   }
   return task;
 }

@@ -43,7 +43,9 @@ describe.each(dialects)("messages on %s", (dialect) => {
     const waiting = [await rig.order("k"), await rig.order("k")];
     await rig.do((scheduler) =>
       Promise.all(
-        [1, 2, 3].map((amount) => scheduler.sendMessage({ dagId: "order", name: "paid", key: "k", payload: { amount } }, ME)),
+        [1, 2, 3].map((amount) =>
+          scheduler.sendMessage({ dagId: "order", name: "paid", key: "k", payload: { amount } }, ME),
+        ),
       ),
     );
     await rig.send("order", "declined", "k");

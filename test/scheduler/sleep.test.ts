@@ -77,7 +77,9 @@ describe.each(dialects)("runs that only wait, on %s", (dialect) => {
     await rig.restart();
     await rig.pass(2 * HOUR);
     expect(rig.starts.at(-1)).toMatchObject({ taskId: "last", at: T0 + 90 * MINUTE });
-    const failed = await rig.db.taskInstance.findFirst({ where: { runId: await rig.trigger("wrong"), state: "FAILED" } });
+    const failed = await rig.db.taskInstance.findFirst({
+      where: { runId: await rig.trigger("wrong"), state: "FAILED" },
+    });
     expect(failed.error).toMatch(/soon/);
   });
 });
