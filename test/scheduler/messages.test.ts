@@ -13,7 +13,7 @@ const orderWith = (options = {}, messages: object = MESSAGES) =>
   });
 const paid = (amount) => ({ name: "paid", payload: { amount, currency: "EUR" } });
 
-async function open(dialect, ...options) {
+async function useShop(dialect, ...options) {
   const rig = await useRig([orderWith(...options)], { dialect });
   return Object.assign(rig, {
     order: (id) => rig.trigger("order", { params: { id } }),
@@ -24,7 +24,7 @@ async function open(dialect, ...options) {
 
 describe.each(dialects)("messages on %s", (dialect) => {
   test("one that comes early or late reaches the run with its key, across a restart", async () => {
-    const rig = await open(dialect);
+    const rig = await useShop(dialect);
     await rig.pay("early", 1);
     const [late, other] = [await rig.order(17), await rig.order("other")];
     expect(await rig.whyTask(late, "outcome")).toMatchObject([
@@ -39,7 +39,7 @@ describe.each(dialects)("messages on %s", (dialect) => {
   });
 
   test("the oldest goes to the oldest wait, whatever its name", async () => {
-    const rig = await open(dialect);
+    const rig = await useShop(dialect);
     const waiting = [await rig.order("k"), await rig.order("k")];
     await rig.do((scheduler) =>
       Promise.all(
@@ -59,7 +59,7 @@ describe.each(dialects)("messages on %s", (dialect) => {
   });
 
   test("a repeated idempotency key is ignored, at the same moment and after delivery", async () => {
-    const rig = await open(dialect);
+    const rig = await useShop(dialect);
     const request = { dagId: "order", name: "paid", key: "k", payload: { amount: 1 }, idempotencyKey: "hook-1" };
     const sent = await rig.do((scheduler) => Promise.all([1, 2, 3].map(() => scheduler.sendMessage(request, ME))));
     expect(sent.filter(({ created }) => created)).toHaveLength(1);
@@ -69,7 +69,7 @@ describe.each(dialects)("messages on %s", (dialect) => {
   });
 
   test("one that nobody waits for expires, and a wait that gets none times out", async () => {
-    const rig = await open(dialect, { timeout: "2d" });
+    const rig = await useShop(dialect, { timeout: "2d" });
     await rig.pay("k", 1, { keepMs: HOUR });
     await rig.restart();
     await rig.pass(HOUR);
@@ -84,7 +84,7 @@ describe.each(dialects)("messages on %s", (dialect) => {
   });
 
   test("a cleared wait keeps its message, unless it is told to drop it", async () => {
-    const rig = await open(dialect);
+    const rig = await useShop(dialect);
     const runId = await rig.order("k");
     await rig.pay("k", 1);
     await rig.pay("k", 2);
@@ -95,14 +95,14 @@ describe.each(dialects)("messages on %s", (dialect) => {
   });
 
   test("a cancelled run takes no message", async () => {
-    const rig = await open(dialect);
+    const rig = await useShop(dialect);
     await rig.cancel(await rig.order("k"));
     await rig.pay("k", 1);
     expect(await rig.result(await rig.order("k"))).toEqual(paid(1));
   });
 
   test("a wrong name, key or payload is refused, and nothing is stored", async () => {
-    const rig = await open(dialect);
+    const rig = await useShop(dialect);
     await expect(rig.send("order", "payed", "k")).rejects.toThrow(/no message "payed". It receives paid, declined/);
     await expect(rig.pay("", 1)).rejects.toThrow(/key must be a number, or a text/);
     await expect(rig.pay("k", "five")).rejects.toThrow(/Invalid payload.*amount/);
@@ -110,14 +110,14 @@ describe.each(dialects)("messages on %s", (dialect) => {
   });
 
   test("a schema that only its author's code can check is applied too", async () => {
-    const rig = await open(dialect, {}, { paid: z.object({ amount: z.number().refine((n) => n % 2 === 0, "odd") }) });
+    const rig = await useShop(dialect, {}, { paid: z.object({ amount: z.number().refine((n) => n % 2 === 0, "odd") }) });
     await expect(rig.pay("k", 1)).rejects.toThrow(/odd/);
     await rig.pay("k", 2);
     expect(await rig.result(await rig.order("k"))).toEqual({ name: "paid", payload: { amount: 2 } });
   });
 
   test("a run that began before a deploy still gets the message that the new version has dropped", async () => {
-    const rig = await open(dialect);
+    const rig = await useShop(dialect);
     const runId = await rig.order("k");
     await rig.deploy([orderWith({}, { declined: z.null() })]);
     await rig.pay("k", 1);
