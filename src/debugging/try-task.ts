@@ -111,6 +111,7 @@ export async function tryTask(trial: Trial): Promise<TrialReport> {
       rendered = details.rendered ?? rendered;
     },
     progress: ({ done, total, message = "" }) => trial.write(`Progress: ${done ?? "?"}/${total ?? "?"} ${message}\n`),
+    emit: (value) => trial.write(`Emitted: ${value}\n`),
     request: (request) => local.request(request),
   };
   let stopped = false;

@@ -75,7 +75,7 @@ describe.each(dialects)("a server's clock on %s", (dialect) => {
     const retried = await failedOnce();
     expect(Date.parse((await client.runs.get(retried)).logicalDate)).toBeGreaterThan(Date.now() + DAY / 2);
     shift(0);
-    await logged("This server leads", 2);
+    await logged("follows the machine's new time", 2);
     await expectToday(retried);
   });
 });

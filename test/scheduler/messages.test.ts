@@ -110,7 +110,11 @@ describe.each(dialects)("messages on %s", (dialect) => {
   });
 
   test("a schema that only its author's code can check is applied too", async () => {
-    const rig = await useShop(dialect, {}, { paid: z.object({ amount: z.number().refine((n) => n % 2 === 0, "odd") }) });
+    const rig = await useShop(
+      dialect,
+      {},
+      { paid: z.object({ amount: z.number().refine((n) => n % 2 === 0, "odd") }) },
+    );
     await expect(rig.pay("k", 1)).rejects.toThrow(/odd/);
     await rig.pay("k", 2);
     expect(await rig.result(await rig.order("k"))).toEqual({ name: "paid", payload: { amount: 2 } });
