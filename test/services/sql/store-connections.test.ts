@@ -48,7 +48,7 @@ afterEach(() => void vi.unstubAllEnvs());
 async function throughStore(databaseUrl: string) {
   const store = await openStore({ databaseUrl });
   try {
-    return (await store.queries.$queryRawUnsafe(ENCRYPTED))[0].ssl ? "TLS" : "plain";
+    return (await store.reads.$queryRawUnsafe(ENCRYPTED))[0].ssl ? "TLS" : "plain";
   } finally {
     await store.close();
   }
@@ -145,7 +145,7 @@ describe("through PgBouncer", () => {
     const before = await settingsAt(url);
     const store = await openStore({ databaseUrl: `${url}?schema=pooled` });
     expect(await store.acquireLease()).toBe(true);
-    expect(await store.queries.lease.count()).toBe(1);
+    expect(await store.reads.lease.count()).toBe(1);
     await store.close();
     expect(await settingsAt(url)).toEqual(before);
   });
@@ -155,6 +155,6 @@ test("a running store follows a database that turns TLS off", async () => {
   const store = await openStore({ databaseUrl: postgres.url });
   await runSql(postgres.url, "ALTER SYSTEM SET ssl = off");
   await postgres.restart();
-  await expect.poll(() => store.queries.$queryRawUnsafe(ENCRYPTED)).toEqual([{ ssl: false }]);
+  await expect.poll(() => store.reads.$queryRawUnsafe(ENCRYPTED)).toEqual([{ ssl: false }]);
   await store.close();
 });
