@@ -118,6 +118,7 @@ export function compileTask(draft: Draft, id: string, what: string, own: AnyTask
     maxActiveTisPerDag: options.maxActiveTisPerDag,
     maxActiveTisPerDagrun: options.maxActiveTisPerDagrun,
     rateLimit: compileRateLimit(options, what),
+    inlets: options.inlets as string[] | undefined,
     outlets: options.outlets as string[] | undefined,
     alerts: alerts.specs,
   };

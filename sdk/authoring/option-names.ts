@@ -35,6 +35,7 @@ export const TASK_OPTIONS = DEFAULT_ARGS.concat(
     description: 1,
     doc: 1,
     after: 1,
+    inlets: 1,
     outlets: 1,
     setup: 1,
     teardown: 1,

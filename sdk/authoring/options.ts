@@ -74,6 +74,8 @@ export interface TaskOptions<
   doc?: string;
   /** Orders without passing data. */
   after?: Links;
+  /** The assets that it reads, for their lineage. They schedule nothing. */
+  inlets?: readonly string[];
   /** The assets that a success of this task updates. */
   outlets?: readonly string[];
   setup?: boolean;
@@ -125,7 +127,11 @@ export type ScheduleOption =
   | OneOrMore<string>
   | { cron: OneOrMore<string>; assets?: Assets }
   | { every: Duration; assets?: Assets }
-  | { assets: Assets };
+  | {
+      assets: Assets;
+      /** One run for each data interval that the sources update, in place of one for all that has gathered. */
+      perInterval?: boolean;
+    };
 
 export interface DagOptions<
   ParamsSchema extends Schema | undefined = Schema | undefined,

@@ -39,7 +39,11 @@ function compileTimes(times: unknown, what: string): Exclude<Schedule, { kind: "
 export function compileSchedule(schedule: ScheduleOption | null | undefined, what: string): Schedule | undefined {
   if (schedule === undefined || schedule === null) return undefined;
   if (typeof schedule !== "object" || !("assets" in schedule)) return compileTimes(schedule, what);
-  const { assets, ...times } = schedule;
-  if (Object.keys(times).length === 0) return { kind: "assets", condition: toCondition(assets, what) };
+  const { assets, perInterval, ...times } = schedule as { assets: unknown; perInterval?: boolean };
+  if (Object.keys(times).length === 0) {
+    return { kind: "assets", condition: toCondition(assets, what), perInterval: perInterval ? true : undefined };
+  }
+  if (perInterval)
+    throw invalid(`${what}.perInterval takes its intervals from the assets, so it cannot have times too.`);
   return { ...compileTimes(times, what), assets: assets === undefined ? undefined : toCondition(assets, what) };
 }

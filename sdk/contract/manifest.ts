@@ -88,7 +88,12 @@ const ScheduleSchema = v.variant("kind", [
   }),
   /** A run starts whenever there is room, and covers the time since the last. */
   v.strictObject({ kind: v.literal("continuous"), ...orAssets }),
-  v.strictObject({ kind: v.literal("assets"), condition: AssetConditionSchema }),
+  /** With `perInterval`, a run takes the updates of one data interval, and has that interval. */
+  v.strictObject({
+    kind: v.literal("assets"),
+    condition: AssetConditionSchema,
+    perInterval: v.optional(v.literal(true)),
+  }),
 ]);
 
 /** The length of a task's list, of lists that are zipped (`min`, `max`), or of lists that are joined (`sum`). */
@@ -246,6 +251,8 @@ const TaskSchema = v.strictObject({
       per: v.optional(Name),
     }),
   ),
+  /** The assets that it reads. */
+  inlets: v.optional(v.array(Name)),
   /** The assets that a success of this task updates. */
   outlets: v.optional(v.array(Name)),
   alerts: v.optional(v.array(AlertSchema)),

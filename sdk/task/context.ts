@@ -21,6 +21,17 @@ export interface AssetEventInfo {
 }
 
 /** Its dates are in the DAG's time zone. */
+export interface AssetUpdate {
+  asset: string;
+  extra: Json;
+  at: Temporal.ZonedDateTime;
+  /** Undefined for an update from outside. */
+  source: { dagId: string | undefined; runId: string; taskId: string } | undefined;
+  /** That of the source's run, unless that has been deleted. */
+  logicalDate: Temporal.ZonedDateTime | undefined;
+}
+
+/** Its dates are in the DAG's time zone. */
 export interface PreviousSuccess extends Pick<TaskContext, "runId" | "logicalDate" | "interval"> {
   /** Undefined for a run that was marked a success before it had started. */
   readonly startedAt: Temporal.ZonedDateTime | undefined;
@@ -43,6 +54,10 @@ export interface TaskContext<Params = unknown> {
   readonly interval: { readonly start: Temporal.ZonedDateTime; readonly end: Temporal.ZonedDateTime };
   /** For a run that assets caused: the latest event of each. */
   readonly assetEvents: AssetEventInfo[];
+  /** Every update that caused the run, oldest first. */
+  readonly assetUpdates: AssetUpdate[];
+  /** Attaches facts to the update of one of the task's `outlets`, which its success makes. The last call counts. */
+  outlet(asset: string, extra: unknown): void;
   /** Aborts when the attempt is cancelled or times out. */
   readonly signal: AbortSignal;
   readonly log: TaskLog;

@@ -15,6 +15,7 @@ import {
   wholeNumber,
 } from "../contract/index.js";
 import type { AssetEventInfo, TaskContext, TaskLog } from "../task/context.js";
+import type { AttemptAssets } from "./assets.js";
 import type { AttemptChannel, Job } from "./executor.js";
 
 const RETURN_KEY = "return_value";
@@ -64,10 +65,11 @@ export class AttemptContext implements TaskContext {
   readonly #job: Job;
   readonly #channel: AttemptChannel;
   readonly #lifetime: Lifetime;
+  readonly #assets: AttemptAssets;
   #log: TaskLog | undefined;
   #emitted = 0;
 
-  constructor(job: Job, params: unknown, channel: AttemptChannel, lifetime: Lifetime) {
+  constructor(job: Job, params: unknown, channel: AttemptChannel, lifetime: Lifetime, assets: AttemptAssets) {
     this.dagId = job.run.dagId;
     this.runId = job.run.runId;
     this.runType = job.run.type;
@@ -78,6 +80,7 @@ export class AttemptContext implements TaskContext {
     this.#job = job;
     this.#channel = channel;
     this.#lifetime = lifetime;
+    this.#assets = assets;
   }
 
   #zoned(epochMs: number): Temporal.ZonedDateTime {
@@ -94,6 +97,14 @@ export class AttemptContext implements TaskContext {
 
   get assetEvents(): AssetEventInfo[] {
     return JSON.parse(this.#job.run.assetEvents ?? "[]");
+  }
+
+  get assetUpdates(): TaskContext["assetUpdates"] {
+    return this.#assets.updates((epochMs) => this.#zoned(epochMs));
+  }
+
+  get outlet(): TaskContext["outlet"] {
+    return (asset, extra) => this.#assets.attach(asset, extra);
   }
 
   get signal(): AbortSignal {

@@ -8,6 +8,7 @@ import { isOperator } from "../task/operator.js";
 import type { OperatorCall, OperatorRuntime } from "../task/operator-runtime.js";
 import { checkOutput, paramsOf, parseValue } from "../task/parsing.js";
 import { signalOf } from "../task/signals.js";
+import { AttemptAssets } from "./assets.js";
 import { AttemptContext, Lifetime } from "./context.js";
 import type { AttemptChannel, Execution, Job, StopReason } from "./executor.js";
 import { failure, finalFailure, outcomeOfError, outcomeOfValue } from "./outcomes.js";
@@ -92,10 +93,12 @@ export class AttemptExecution implements Execution {
     const body = task.alert ? (task.taskId ? code : dag?.code)?.alerts[task.alert.index] : code?.run;
     const inputs = inputsOf(task);
     const alert = alertOf(job);
-    const context: TaskContext = new AttemptContext(job, params, channel, this.lifetime);
+    const assets = new AttemptAssets(job, dag);
+    if (job.run.assetEvents && (!task.operator || task.operator.kind === "custom")) await assets.load(channel);
+    const context: TaskContext = new AttemptContext(job, params, channel, this.lifetime, assets);
     if (code?.label && !alert) channel.describe({ label: String(code.label(inputs)) });
     const outcomeOf = (value: unknown): Outcome | Promise<Outcome> => {
-      const outcome = outcomeOfValue(task, value);
+      const outcome = assets.addTo(outcomeOfValue(task, value));
       return code?.parseOutput && !alert ? checkOutput(outcome, code.parseOutput) : outcome;
     };
 
