@@ -10,7 +10,7 @@ export type { AnyDags, DagTypes, RunRef } from "./dag-types.js";
 export type { ChangeKind, Role } from "./generated/types.js";
 export type { Page, PageOptions, Pages } from "./pages.js";
 export type { AuditEntry, NewToken, Token, Viewer } from "./resources/access.js";
-export type { AssetDetails, AssetEvent } from "./resources/assets.js";
+export type { AssetDetails, AssetEvent, Lineage } from "./resources/assets.js";
 export type { Backfill, BackfillOptions, BackfillPreview } from "./resources/backfills.js";
 export type { CodeFile, DagDetails, DagSignature, DagSummary, DagVersion, VersionDiff } from "./resources/dags.js";
 export type { DeployResult } from "./resources/deploys.js";

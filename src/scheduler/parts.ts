@@ -265,7 +265,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     queues,
     lifecycle,
     parsing,
-    reads: reads.runs,
+    reads,
     schedules: settings.schedules,
   });
   const backfillPlanner = new BackfillPlanner({ catalog, reads });

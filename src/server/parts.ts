@@ -13,6 +13,7 @@ import { watchKeys } from "./key-watch.js";
 import { createLogger } from "./observability/logger.js";
 import { Metrics } from "./observability/metrics.js";
 import { startTracing } from "./observability/tracing.js";
+import { startOpenLineage } from "./openlineage/index.js";
 import type { Settings } from "./options.js";
 import { startPieceSweep } from "./piece-sweep.js";
 import { pruneHistory, startRetention } from "./retention.js";
@@ -37,6 +38,7 @@ export async function createParts(
   const scheduler = createScheduler({ store, pieces, logger, workerLeaseMs });
   closers.push(
     await startTracing(scheduler, logger),
+    startOpenLineage(store, scheduler, logger),
     () => scheduler.stop(),
     watchKeys(store, keys, scheduler, logger),
   );

@@ -76,6 +76,15 @@ export type AlertFilter = {
   states?: Array<AlertState> | null | undefined;
 };
 
+/** A way to go from an asset. */
+export type LineageDirection =
+  /** To what it depends on. */
+  | 'UPSTREAM'
+  /** To what depends on it. */
+  | 'DOWNSTREAM'
+  /** Both ways. */
+  | 'BOTH';
+
 /** Where a backfill stands. */
 export type BackfillState =
   /** It is starting runs. */
@@ -831,6 +840,17 @@ export type PostAssetEventMutationVariables = Exact<{
 
 
 export type PostAssetEventMutation = { assetEventPost: { assetEvent: { id: string, extra: Json | null, masked: boolean, taskId: string | null, createdAt: string, asset: { name: string }, run: { id: string, dagId: string } | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type LineageFieldsFragment = { truncated: boolean, assets: Array<{ name: string, distance: number, lastUpdatedAt: string | null }>, edges: Array<{ from: string | null, to: string | null, dagId: string, taskId: string | null }> };
+
+export type GetLineageQueryVariables = Exact<{
+  asset?: string | null | undefined;
+  direction?: LineageDirection;
+  depth?: number | null | undefined;
+}>;
+
+
+export type GetLineageQuery = { lineage: { truncated: boolean, assets: Array<{ name: string, distance: number, lastUpdatedAt: string | null }>, edges: Array<{ from: string | null, to: string | null, dagId: string, taskId: string | null }> } };
 
 export type BackfillFieldsFragment = { id: string, state: BackfillState, from: string, to: string, reprocess: Reprocess, maxActiveRuns: number, taskIds: Array<string> | null, params: Json, createdBy: string | null, createdAt: string, endedAt: string | null, dag: { id: string }, progress: { total: number, pending: number, active: number, succeeded: number, failed: number, cancelled: number, skipped: number } };
 

@@ -7,6 +7,7 @@ import type { CallOptions } from "../transport/options.js";
 import { checkedJson } from "../values.js";
 
 export type AssetEvent = types.AssetEventFieldsFragment;
+export type Lineage = types.LineageFieldsFragment;
 
 export interface AssetDetails {
   name: string;
@@ -25,6 +26,15 @@ export class AssetsResource extends Resource {
 
   list(options: PageOptions & { text?: string | undefined } = {}): Pages<{ name: string }> {
     return this.api.pages(documents.ListAssets, filterOf(options), options);
+  }
+
+  /** What the asset depends on and what depends on it, across DAGs. Without an asset, how all of them are joined. */
+  lineage(
+    asset?: string,
+    options: CallOptions & { direction?: types.LineageDirection | undefined; depth?: number | undefined } = {},
+  ): Promise<Lineage> {
+    const { direction = "BOTH", depth } = options;
+    return this.api.query(documents.GetLineage, { asset, direction, depth }, options);
   }
 
   /** Updates of assets, newest first. */

@@ -40,9 +40,10 @@ const GRANTS: [Rule, ...string[][]][] = [
   [
     viewer,
     fields("Query", "dag dags dagTags dagOwners importErrors runs runStatistics taskInstances approvals xcoms"),
-    fields("Query", "backfill backfills pools workers asset assets assetEvents alerts messages"),
+    fields("Query", "backfill backfills pools workers asset assets assetEvents lineage alerts messages"),
     fields("Run", "dag backfill"),
     fields("DagVersion", "commit build currentAt codeStored files file diff"),
+    types("Lineage LineageAsset LineageEdge"),
     types("CodeFile VersionDiff FileChange OptionChange"),
     ["Subscription.changes", "Mutation.runTokenCreate"],
     listed("Dag ImportError Backfill Asset AssetEvent Alert Message"),

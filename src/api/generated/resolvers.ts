@@ -744,6 +744,30 @@ export type LabelInput = {
   value: Scalars['String']['input'];
 };
 
+export type Lineage = {
+  assets: Array<LineageAsset>;
+  edges: Array<LineageEdge>;
+  truncated: Scalars['Boolean']['output'];
+};
+
+export type LineageAsset = {
+  distance: Scalars['Int']['output'];
+  lastUpdatedAt?: Maybe<Scalars['DateTime']['output']>;
+  name: Scalars['String']['output'];
+};
+
+export type LineageDirection =
+  | 'BOTH'
+  | 'DOWNSTREAM'
+  | 'UPSTREAM';
+
+export type LineageEdge = {
+  dagId: Scalars['ID']['output'];
+  from?: Maybe<Scalars['String']['output']>;
+  taskId?: Maybe<Scalars['ID']['output']>;
+  to?: Maybe<Scalars['String']['output']>;
+};
+
 export type LogPage = {
   attempt: Scalars['Int']['output'];
   cursor: Scalars['String']['output'];
@@ -1145,6 +1169,7 @@ export type Query = {
   dags: DagConnection;
   events: EventPage;
   importErrors: ImportErrorConnection;
+  lineage: Lineage;
   messages: MessageConnection;
   pools: Array<Pool>;
   run?: Maybe<Run>;
@@ -1248,6 +1273,13 @@ export type QueryEventsArgs = {
 export type QueryImportErrorsArgs = {
   after?: InputMaybe<Scalars['String']['input']>;
   first: Scalars['Int']['input'];
+};
+
+
+export type QueryLineageArgs = {
+  asset?: InputMaybe<Scalars['String']['input']>;
+  depth?: InputMaybe<Scalars['Int']['input']>;
+  direction: LineageDirection;
 };
 
 
@@ -1618,6 +1650,7 @@ export type Task = {
   executionTimeoutMs?: Maybe<Scalars['Float']['output']>;
   groupId?: Maybe<Scalars['ID']['output']>;
   id: Scalars['ID']['output'];
+  inlets: Array<Scalars['String']['output']>;
   kind: TaskKind;
   mapped: Scalars['Boolean']['output'];
   messageSchemas?: Maybe<Scalars['JSON']['output']>;
@@ -2149,6 +2182,10 @@ export type ResolversTypes = {
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
   Label: ResolverTypeWrapper<Label>;
   LabelInput: LabelInput;
+  Lineage: ResolverTypeWrapper<Lineage>;
+  LineageAsset: ResolverTypeWrapper<LineageAsset>;
+  LineageDirection: LineageDirection;
+  LineageEdge: ResolverTypeWrapper<LineageEdge>;
   LogPage: ResolverTypeWrapper<LogPage>;
   LogTime: ResolverTypeWrapper<LogTime>;
   MarkState: MarkState;
@@ -2328,6 +2365,9 @@ export type ResolversParentTypes = {
   JSON: Scalars['JSON']['output'];
   Label: Label;
   LabelInput: LabelInput;
+  Lineage: Lineage;
+  LineageAsset: LineageAsset;
+  LineageEdge: LineageEdge;
   LogPage: LogPage;
   LogTime: LogTime;
   Message: models.Message;
@@ -2884,6 +2924,25 @@ export type LabelResolvers<ContextType = Context, ParentType extends ResolversPa
   value?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
 };
 
+export type LineageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Lineage'] = ResolversParentTypes['Lineage']> = {
+  assets?: Resolver<Array<ResolversTypes['LineageAsset']>, ParentType, ContextType>;
+  edges?: Resolver<Array<ResolversTypes['LineageEdge']>, ParentType, ContextType>;
+  truncated?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
+export type LineageAssetResolvers<ContextType = Context, ParentType extends ResolversParentTypes['LineageAsset'] = ResolversParentTypes['LineageAsset']> = {
+  distance?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  lastUpdatedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+};
+
+export type LineageEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['LineageEdge'] = ResolversParentTypes['LineageEdge']> = {
+  dagId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  from?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  taskId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  to?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
 export type LogPageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['LogPage'] = ResolversParentTypes['LogPage']> = {
   attempt?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
@@ -3042,6 +3101,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   dags?: Resolver<ResolversTypes['DagConnection'], ParentType, ContextType, RequireFields<QueryDagsArgs, 'first'>>;
   events?: Resolver<ResolversTypes['EventPage'], ParentType, ContextType, RequireFields<QueryEventsArgs, 'first'>>;
   importErrors?: Resolver<ResolversTypes['ImportErrorConnection'], ParentType, ContextType, RequireFields<QueryImportErrorsArgs, 'first'>>;
+  lineage?: Resolver<ResolversTypes['Lineage'], ParentType, ContextType, RequireFields<QueryLineageArgs, 'direction'>>;
   messages?: Resolver<ResolversTypes['MessageConnection'], ParentType, ContextType, RequireFields<QueryMessagesArgs, 'first'>>;
   pools?: Resolver<Array<ResolversTypes['Pool']>, ParentType, ContextType>;
   run?: Resolver<Maybe<ResolversTypes['Run']>, ParentType, ContextType, RequireFields<QueryRunArgs, 'id'>>;
@@ -3223,6 +3283,7 @@ export type TaskResolvers<ContextType = Context, ParentType extends ResolversPar
   executionTimeoutMs?: Resolver<Maybe<ResolversTypes['Float']>, ParentType, ContextType>;
   groupId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  inlets?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['TaskKind'], ParentType, ContextType>;
   mapped?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   messageSchemas?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
@@ -3540,6 +3601,9 @@ export type Resolvers<ContextType = Context> = {
   ImportErrorEdge?: ImportErrorEdgeResolvers<ContextType>;
   JSON?: GraphQLScalarType;
   Label?: LabelResolvers<ContextType>;
+  Lineage?: LineageResolvers<ContextType>;
+  LineageAsset?: LineageAssetResolvers<ContextType>;
+  LineageEdge?: LineageEdgeResolvers<ContextType>;
   LogPage?: LogPageResolvers<ContextType>;
   LogTime?: LogTimeResolvers<ContextType>;
   Message?: MessageResolvers<ContextType>;

@@ -10,6 +10,7 @@ import { dags } from "./dags.js";
 import { definitions } from "./definitions.js";
 import { grid } from "./grid.js";
 import { imports } from "./imports.js";
+import { lineage } from "./lineage.js";
 import { live } from "./live.js";
 import { messages } from "./messages.js";
 import { repairs } from "./repairs.js";
@@ -32,6 +33,7 @@ export const resolvers: Resolvers[] = [
   definitions,
   grid,
   imports,
+  lineage,
   live,
   messages,
   repairs,

@@ -1,8 +1,31 @@
 import type { Command } from "commander";
+import type { Lineage } from "../../../sdk/client/index.js";
 import { apiCommand, found } from "../connect.js";
-import { parseJson } from "../inputs.js";
+import { oneOf, parseJson, wholeNumber } from "../inputs.js";
 import { listCommand } from "../lists.js";
-import { brief, fields, instant, report, valueText } from "../output.js";
+import { brief, fields, instant, report, sections, table, valueText } from "../output.js";
+
+const DIRECTIONS = ["UPSTREAM", "DOWNSTREAM", "BOTH"] as const;
+
+function lineageText({ assets, edges, truncated }: Lineage): string {
+  const place = (distance: number): string =>
+    distance === 0 ? "" : `${Math.abs(distance)} ${distance < 0 ? "upstream" : "downstream"}`;
+  return sections(
+    table(assets, {
+      asset: ({ name }) => name,
+      distance: ({ distance }) => place(distance),
+      updated: ({ lastUpdatedAt }) => instant(lastUpdatedAt) || "never",
+    }),
+    edges.length > 0 &&
+      table(edges, {
+        from: ({ from }) => from,
+        to: ({ to }) => to,
+        dag: ({ dagId }) => dagId,
+        task: ({ taskId }) => taskId,
+      }),
+    truncated && "There is more. Narrow it with --direction or --depth.",
+  );
+}
 
 export function register(program: Command): void {
   const assets = program.command("assets").description("list assets, and report their updates");
@@ -21,6 +44,19 @@ export function register(program: Command): void {
     const asset = found(await client.assets.get(name), `asset "${name}"`, "assets list");
     report(flags, asset, fields({ Asset: name, Producers: asset.producers, Consumers: asset.consumers }));
   });
+
+  apiCommand<{ direction?: (typeof DIRECTIONS)[number]; depth?: number }>(
+    assets,
+    "lineage <asset>",
+    "show what an asset depends on, and what depends on it",
+    async (client, flags, name) => {
+      found(await client.assets.get(name), `asset "${name}"`, "assets list");
+      const lineage = await client.assets.lineage(name, { direction: flags.direction, depth: flags.depth });
+      report(flags, lineage, () => lineageText(lineage));
+    },
+  )
+    .option("--direction <way>", "upstream or downstream (default: both)", oneOf(DIRECTIONS))
+    .option("--depth <number>", "how many steps to follow (default: all)", wholeNumber);
 
   listCommand(
     assets,

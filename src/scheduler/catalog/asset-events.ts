@@ -15,14 +15,27 @@ export interface PendingEvent {
   storedExtra?: StoredValue;
   /** Present if it replaced earlier events of the asset, so that they can be found again. */
   firstId?: string;
+  /** It stands for the events of the asset that its own run made. */
+  perInterval?: true;
 }
 
-type Producer = Pick<AssetEventRow, "dagKey" | "runId" | "taskId">;
+type Producer = Pick<AssetEventRow, "dagKey" | "runId" | "taskId" | "intervalStart" | "intervalEnd">;
 
-const OUTSIDE: Producer = { dagKey: null, runId: null, taskId: null };
+const OUTSIDE: Producer = { dagKey: null, runId: null, taskId: null, intervalStart: null, intervalEnd: null };
 
 export function parseEvents(column: string | null): PendingEvent[] {
   return JSON.parse(column ?? "[]");
+}
+
+function describe({ id, asset, extra, createdAt }: AssetEventRow): PendingEvent {
+  const value =
+    extra !== null && isReference(extra) ? { extra: null, storedExtra: extra } : { extra: JSON.parse(extra ?? "null") };
+  return { asset: JSON.parse(asset), id, at: new Date(createdAt).toISOString(), ...value };
+}
+
+/** The `assetEvents` column of a run for one interval. */
+export function intervalEvents(events: AssetEventRow[]): string {
+  return JSON.stringify(events.map((event): PendingEvent => ({ ...describe(event), perInterval: true })));
 }
 
 /** A run's `assetEvents` column as its tasks receive it, with each extra in its place. */
@@ -50,15 +63,7 @@ export class AssetEvents {
     const { pass, catalog, pieces, schedules } = this.parts;
     const id = pass.newId();
     const extra = given === null ? null : pieces.spill(pass.work, given);
-    const row = {
-      id,
-      asset: JSON.stringify(asset),
-      extra,
-      ...producer,
-      intervalStart: null,
-      intervalEnd: null,
-      createdAt: pass.now,
-    };
+    const row = { id, asset: JSON.stringify(asset), extra, ...producer, createdAt: pass.now };
     pass.work.insert("assetEvent", row);
     keepPieces(pass.work, id, extra);
     for (const dag of schedules ? catalog.consumersOf(asset) : []) {
@@ -80,19 +85,33 @@ export class AssetEvents {
     catalog.save(dag);
   }
 
-  #notePending(dag: DagState, asset: string, { id, extra, createdAt }: AssetEventRow): void {
+  /** Lets a run keep the extras of these events. */
+  keep(events: AssetEventRow[], runId: string): void {
+    for (const { extra } of events) keepPieces(this.parts.pass.work, runId, extra);
+  }
+
+  /** The DAG has dealt with the asset's pending events before `firstId`, or else with all of them. */
+  advance(dag: DagState, asset: string, firstId: string | undefined): void {
+    const { pass, catalog } = this.parts;
+    const pending = parseEvents(dag.row.pendingAssets).flatMap((event) => {
+      if (event.asset !== asset) return [event];
+      if (firstId) return [{ ...event, firstId }];
+      if (event.storedExtra) pass.work.remove("pieceUse", { owner: pendingOwner(dag), slot: JSON.stringify(asset) });
+      return [];
+    });
+    dag.row.pendingAssets = pending.length > 0 ? JSON.stringify(pending) : null;
+    catalog.save(dag);
+  }
+
+  #notePending(dag: DagState, asset: string, row: AssetEventRow): void {
     const { pass, catalog } = this.parts;
     const pending = parseEvents(dag.row.pendingAssets);
     const replaced = pending.find((other) => other.asset === asset);
     const firstId = replaced?.firstId ?? replaced?.id;
-    const value =
-      extra !== null && isReference(extra)
-        ? { extra: null, storedExtra: extra }
-        : { extra: JSON.parse(extra ?? "null") };
-    const event: PendingEvent = { asset, id, at: new Date(createdAt).toISOString(), ...value, firstId };
+    const event: PendingEvent = { ...describe(row), firstId };
     const slot = JSON.stringify(asset);
     if (replaced?.storedExtra) pass.work.remove("pieceUse", { owner: pendingOwner(dag), slot });
-    keepPieces(pass.work, pendingOwner(dag), extra, slot);
+    keepPieces(pass.work, pendingOwner(dag), row.extra, slot);
     dag.row.pendingAssets = JSON.stringify([...pending.filter((other) => other !== replaced), event]);
     catalog.save(dag);
     catalog.touch(dag);

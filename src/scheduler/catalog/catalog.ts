@@ -274,6 +274,7 @@ export class Catalog {
     const links: [DagLinkKind, string[]][] = [
       ["TAG", tags],
       ["CONSUMES", consumedAssets(dag.version)],
+      ["READS", tasks.flatMap(({ inlets }) => inlets ?? [])],
       ["PRODUCES", tasks.flatMap(({ outlets }) => outlets ?? [])],
     ];
     for (const [kind, names] of links) {

@@ -7,7 +7,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import type { RunLoader } from "../runs/loader.js";
 import { runTimes } from "../state/run-info.js";
 
-type Parts = { catalog: Catalog; loader: RunLoader; reads: Pick<SchedulerReads, "runs" | "values"> };
+type Parts = { catalog: Catalog; loader: RunLoader; reads: Pick<SchedulerReads, "runs" | "values" | "assets"> };
 
 const MOST_EVENTS = 10_000;
 const PAGE_SIZE = 200;
@@ -16,12 +16,19 @@ const PAGE_SIZE = 200;
 async function readEvents({ reads }: Parts, gathered: PendingEvent[]): Promise<AssetEventRow[]> {
   const events: AssetEventRow[] = [];
   let size = 0;
-  for (const { asset, id, firstId = id } of gathered) {
+  for (const { asset, id, firstId = id, perInterval } of gathered) {
     const name = JSON.stringify(asset);
     let page = await reads.values.assetEvents(name, { gte: firstId, lte: id }, PAGE_SIZE);
     // Pruning takes the oldest first.
     if (page[0]?.id !== firstId)
       throw new DagwireError("INVALID_VALUE", `Events of the asset ${name} that caused this run have been pruned.`);
+    // For one interval, they are those that the latest one's run made, such as one for each instance of a mapped task.
+    const latest = perInterval && page[0].runId !== null ? page[0] : undefined;
+    const after = (gt: string): Promise<AssetEventRow[]> =>
+      latest
+        ? reads.assets.ofSameRun(latest, gt, PAGE_SIZE)
+        : reads.values.assetEvents(name, { gt, lte: id }, PAGE_SIZE);
+    if (latest) page = await after("");
     for (;;) {
       events.push(...page);
       for (const { extra } of page) size += valueSize(extra ?? "");
@@ -31,7 +38,7 @@ async function readEvents({ reads }: Parts, gathered: PendingEvent[]): Promise<A
       }
       const last = page.at(-1)?.id ?? id;
       if (last === id) break;
-      page = await reads.values.assetEvents(name, { gt: last, lte: id }, PAGE_SIZE);
+      page = await after(last);
     }
   }
   return events.sort((a, b) => (a.id < b.id ? -1 : 1));

@@ -1,9 +1,9 @@
-import { isValidInstant } from "../../../sdk/contract/index.js";
+import { type AssetCondition, isValidInstant } from "../../../sdk/contract/index.js";
 import { assetConditionOf, isSatisfied } from "../../core/assets.js";
 import { dueAt } from "../../core/timetable/index.js";
 import type { Interval } from "../../core/timetable/types.js";
-import type { RunReads } from "../../store/reads/runs.js";
-import { type AssetEvents, parseEvents } from "../catalog/asset-events.js";
+import type { SchedulerReads } from "../../store/reads/index.js";
+import { type AssetEvents, intervalEvents, parseEvents } from "../catalog/asset-events.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { DagState } from "../catalog/dag-state.js";
 import { checkParams, needsParsing } from "../catalog/params.js";
@@ -16,6 +16,7 @@ import type { NewRun } from "../runs/new-run.js";
 import type { ParamsParsing } from "../runs/parsing.js";
 import type { RunQueues } from "../runs/run-queues.js";
 import type { ActiveRun } from "../state/active-run.js";
+import { nextUpdate } from "./interval-runs.js";
 
 /** Where a DAG's schedule stands. */
 interface Position {
@@ -34,7 +35,7 @@ interface Parts {
   queues: RunQueues;
   lifecycle: RunLifecycle;
   parsing: ParamsParsing;
-  reads: RunReads;
+  reads: SchedulerReads;
   /** False creates no runs. */
   schedules: boolean;
 }
@@ -119,6 +120,15 @@ export class Schedules {
     const { next } = this.#position(dag);
     const condition =
       row.pendingAssets !== null && this.#isActive(dag) ? assetConditionOf(version.manifest.schedule) : undefined;
+    if (
+      condition !== undefined &&
+      version.manifest.schedule?.kind === "assets" &&
+      version.manifest.schedule.perInterval
+    ) {
+      if (!parsing.isWaiting(dag) && (queues.queueFor(dag, checkParams(version, "{}"))?.room ?? 1) > 0)
+        this.#takeUpdate(dag, condition);
+      return false;
+    }
     const byAssets =
       condition !== undefined &&
       isSatisfied(condition, new Set(parseEvents(row.pendingAssets).map(({ asset }) => asset)));
@@ -144,6 +154,33 @@ export class Schedules {
       lifecycle.start(run);
     }
     return run !== undefined;
+  }
+
+  /** Queues the run, if any, that the oldest pending update causes. */
+  #takeUpdate(dag: DagState, condition: AssetCondition): void {
+    const { pass, assetEvents, queues, reads } = this.parts;
+    const position = this.#position(dag);
+    if (position.checking) return;
+    position.checking = true;
+    const { version } = dag;
+    pass.defer(dag.owner, async () => {
+      const pending = parseEvents(dag.row.pendingAssets);
+      const update = pending.length > 0 ? await nextUpdate(reads, condition, pending) : undefined;
+      return () => {
+        position.checking = false;
+        queues.loosened.add(queues.limitOf(dag));
+        if (!update || dag.version !== version || !this.#isActive(dag)) return;
+        const latestIn = (events: typeof pending): unknown => events.find(({ asset }) => asset === update.asset)?.id;
+        // An event that has come since the read would be dropped with the rest.
+        if (!update.restFrom && latestIn(parseEvents(dag.row.pendingAssets)) !== latestIn(pending)) return;
+        assetEvents.advance(dag, update.asset, update.restFrom);
+        if (!update.run) return;
+        const { dates, events } = update.run;
+        const run = this.#create(dag, { type: "ASSET", ...dates, assetEvents: intervalEvents(events) });
+        assetEvents.keep(events, run.row.id);
+        queues.enqueue(run);
+      };
+    });
   }
 
   #isActive(dag: DagState): boolean {
@@ -197,7 +234,7 @@ export class Schedules {
     const { version } = dag;
     pass.defer(dag.owner, async () => {
       const { slotsTaken } = dag;
-      const existing = await reads.inSlots(dag.row.key, interval.start, interval.start);
+      const existing = await reads.runs.inSlots(dag.row.key, interval.start, interval.start);
       return () => {
         position.checking = false;
         queues.loosened.add(queues.limitOf(dag));

@@ -168,7 +168,8 @@ export class Transitions {
 
   #updateAssets({ node, run, runId, taskId }: TaskInstance, reported: NonNullable<Success["assets"]>): void {
     const silent = (node.spec.outlets ?? []).filter((outlet) => !reported.some(({ asset }) => asset === outlet));
-    const producer = { dagKey: run.row.dagKey, runId, taskId };
+    const { dagKey, intervalStart, intervalEnd } = run.row;
+    const producer = { dagKey, runId, taskId, intervalStart, intervalEnd };
     for (const asset of silent) this.parts.assetEvents.record(asset, null, producer);
     for (const { asset, extra = null } of reported) this.parts.assetEvents.record(asset, extra, producer);
   }

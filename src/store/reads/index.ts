@@ -2,6 +2,7 @@
 
 import type { Store } from "../store.js";
 import { AlertReads } from "./alerts.js";
+import { AssetReads } from "./assets.js";
 import { BackfillReads } from "./backfills.js";
 import { CatalogReads } from "./catalog.js";
 import { MessageReads } from "./messages.js";
@@ -16,6 +17,7 @@ export interface SchedulerReads {
   otherRuns: OtherRunReads;
   tasks: TaskReads;
   values: ValueReads;
+  assets: AssetReads;
   alerts: AlertReads;
   messages: MessageReads;
   backfills: BackfillReads;
@@ -30,6 +32,7 @@ export function schedulerReads(store: Store): SchedulerReads {
     tasks: new TaskReads(db),
     values: new ValueReads(db),
     messages: new MessageReads(db, () => store.slowReads),
+    assets: new AssetReads(db),
     alerts: new AlertReads(db),
     backfills: new BackfillReads(db),
   };
