@@ -14,6 +14,7 @@ const SUITES: Record<string, (postgres: Postgres) => Promise<void>> = {
   sensors: async (postgres) => (await import("./backlog.js")).sensors(postgres),
   queue: async (postgres) => (await import("./backlog.js")).queue(postgres),
   tick: async (postgres) => (await import("./backlog.js")).tick(postgres),
+  schedules: async (postgres) => (await import("./schedules.js")).schedules(postgres),
   subscribers: async (postgres) => (await import("./subscribers.js")).subscribers(postgres),
   outputs: async (postgres) => (await import("./outputs.js")).outputs(postgres),
   payloads: async (postgres) => (await import("./payloads.js")).payloads(postgres),

@@ -13,6 +13,7 @@ import { AlertsResource, PoolsResource, WorkersResource } from "./resources/flee
 import { MessagesResource } from "./resources/messages.js";
 import { OutputsResource } from "./resources/outputs.js";
 import { RunsResource } from "./resources/runs.js";
+import { SchedulesResource } from "./resources/schedules.js";
 import { ConnectionsResource, SecretsResource, VariablesResource } from "./resources/secrets.js";
 import { ApprovalsResource, LogsResource, TasksResource, XComsResource } from "./resources/tasks.js";
 import type { CallOptions, ClientOptions, ConnectionStatus, StatusListener } from "./transport/options.js";
@@ -50,6 +51,7 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
   readonly xcoms: XComsResource;
   readonly approvals: ApprovalsResource;
   readonly messages: MessagesResource;
+  readonly schedules: SchedulesResource<Dags>;
   readonly backfills: BackfillsResource<Dags>;
   readonly pools: PoolsResource;
   readonly workers: WorkersResource;
@@ -75,6 +77,7 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
     this.xcoms = new XComsResource(api);
     this.approvals = new ApprovalsResource(api);
     this.messages = new MessagesResource(api);
+    this.schedules = new SchedulesResource(api);
     this.backfills = new BackfillsResource(api);
     this.pools = new PoolsResource(api);
     this.workers = new WorkersResource(api);

@@ -38,6 +38,7 @@ export type {
   TriggeredRun,
   WaitReason,
 } from "./resources/run-types.js";
+export type { NamedSchedule, ScheduleOptions, ScheduleRun } from "./resources/schedules.js";
 export type { ConnectionSummary, ImportOutcome, Variable } from "./resources/secrets.js";
 export type {
   LogOptions,

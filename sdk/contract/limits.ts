@@ -6,6 +6,7 @@ export const LIMITS = {
   keyLength: 256,
   jsonDepth: 100,
   paramsSize: MIB,
+  scheduleParamsSize: 16 * 1024,
   xcomSize: 64 * MIB,
   /** A value that the server must hold whole: to mask it for a reader, or to check it against a schema. */
   inspectedSize: 16 * MIB,

@@ -25,6 +25,7 @@ const SECTIONS: Record<string, Record<string, Load>> = {
     runs: () => import("./commands/runs.js"),
     tasks: () => import("./commands/tasks.js"),
     events: () => import("./commands/events.js"),
+    schedules: () => import("./commands/schedules.js"),
     backfills: () => import("./commands/backfills.js"),
     approvals: () => import("./commands/approvals.js"),
     messages: () => import("./commands/messages.js"),

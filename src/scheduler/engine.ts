@@ -45,6 +45,7 @@ export async function loadEngine(settings: Settings, host: PassHost, suspects: S
   parts.deadlines.wakeBy(wakeAt);
   for (const dagKey of unparsed) parts.parsing.note(parts.catalog.byKey(dagKey));
   parts.abandoned.load(abandoned);
+  parts.namedSchedules.load(await reads.schedules.waiting());
 
   return {
     ...parts,

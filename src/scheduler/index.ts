@@ -1,5 +1,5 @@
 import { steadyClock, wallClock } from "../../sdk/contract/clock.js";
-import { DagwireError, LIMITS, type Outcome } from "../../sdk/contract/index.js";
+import { checkSize, DagwireError, LIMITS, type Outcome } from "../../sdk/contract/index.js";
 import { encodeParams, type Params } from "./catalog/params.js";
 import { importRuns } from "./commands/import-runs.js";
 import { checkAhead, takesTime, withPatience } from "./commands/params-ahead.js";
@@ -169,6 +169,17 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
       );
     },
     setBackfillState: (id, state, caller) => loop.submit(({ backfills }) => backfills.setState(id, state, caller)),
+    async setSchedule(request, caller) {
+      const given = checkSize(encodeParams(request.params), "A schedule's params", LIMITS.scheduleParamsSize);
+      const dag = engine().catalog.requireInService(request.dagId);
+      const ahead = dag.version.manifest.paramsParsedByWorker
+        ? await checkAhead(settings, loop, dag, given)
+        : undefined;
+      return loop.submit(({ scheduleEdits }) => scheduleEdits.set(request, { given, ahead }, caller));
+    },
+    setSchedulePaused: (key, paused, caller) =>
+      loop.submit(({ scheduleEdits }) => scheduleEdits.setPaused(key, paused, caller)),
+    deleteSchedule: (key, caller) => loop.submit(({ scheduleEdits }) => scheduleEdits.delete(key, caller)),
     setPool: (pool, caller) => loop.submit(commands.setPool(pool, caller)),
     deletePool: (name, caller) => loop.submit(commands.deletePool(name, caller)),
 

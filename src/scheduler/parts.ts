@@ -40,6 +40,8 @@ import { Sleep } from "./runs/sleep.js";
 import { Triggers } from "./runs/trigger.js";
 import { BackfillPlanner } from "./schedules/backfill-plan.js";
 import { Backfills } from "./schedules/backfills.js";
+import { NamedSchedules } from "./schedules/named-schedules.js";
+import { ScheduleEdits } from "./schedules/schedule-edits.js";
 import { Schedules } from "./schedules/schedules.js";
 import { Events } from "./state/events.js";
 import { RunTable } from "./state/run-table.js";
@@ -258,7 +260,10 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   const inbox = new Inbox({ pass, catalog, hosts, runs, xcoms, receives, reads: reads.messages });
   const delivery = new Delivery({ pass, parser, runs, xcoms, receives, loader, inbox, reads });
 
+  const namedSchedules = new NamedSchedules({ pass, catalog, queues, lifecycle, parsing, reads: reads.schedules });
+  const scheduleEdits = new ScheduleEdits({ pass, catalog, namedSchedules, reads: reads.schedules });
   const schedules = new Schedules({
+    namedSchedules,
     pass,
     catalog,
     assetEvents,
@@ -329,6 +334,6 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
       abandoned,
     },
     ...{ admission, children, parsing, quarantine, triggers, deletion, repairs, schedules, backfills, requests },
-    ...{ runRepairs, childRepairs, backfillPlanner },
+    ...{ runRepairs, childRepairs, backfillPlanner, namedSchedules, scheduleEdits },
   };
 }

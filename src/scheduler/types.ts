@@ -8,6 +8,7 @@ import type {
   OperatorSpec,
   Outcome,
   RunState,
+  Schedule,
   ServerMessage,
   StoredEvent,
   StoredValue,
@@ -18,15 +19,18 @@ import type {
 import type { PlannedChange, RepairOrder } from "../core/repair/order.js";
 import type { Interval } from "../core/timetable/types.js";
 import type { Batch, RowWriter, Table } from "../store/batch.js";
+
 import type {
   AssetEventRow,
   BackfillRow,
   DagRow,
   DagVersionRow,
   MessageRow,
+  NamedScheduleRow,
   PoolRow,
   RunRow,
 } from "../store/generated/rows.js";
+
 import type { Pieces } from "../store/pieces.js";
 import type { Store } from "../store/store.js";
 
@@ -57,6 +61,23 @@ export interface Caller {
   subject?: string | null;
   /** The DAGs that its token is limited to. */
   dagIds?: ReadonlySet<string> | null;
+}
+
+export interface ScheduleKey {
+  dagId: string;
+  id: string;
+}
+
+export interface ScheduleRequest extends ScheduleKey {
+  schedule: Schedule;
+  /** Default: the DAG's. */
+  timezone?: string;
+  params?: unknown;
+  catchup?: boolean;
+  startDate?: number;
+  endDate?: number;
+  /** Default: as it was. */
+  paused?: boolean;
 }
 
 export interface TriggerRequest {
@@ -360,6 +381,10 @@ export interface Scheduler {
   previewBackfill(request: BackfillRequest): Promise<BackfillPreview>;
   createBackfill(request: BackfillRequest, caller: Caller): Promise<BackfillRow>;
   setBackfillState(id: string, state: "RUNNING" | "PAUSED" | "CANCELLED", caller: Caller): Promise<BackfillRow>;
+
+  setSchedule(request: ScheduleRequest, caller: Caller): Promise<NamedScheduleRow>;
+  setSchedulePaused(key: ScheduleKey, paused: boolean, caller: Caller): Promise<NamedScheduleRow>;
+  deleteSchedule(key: ScheduleKey, caller: Caller): Promise<void>;
 
   setPool(pool: { name: string; slots: number; description?: string | null }, caller: Caller): Promise<PoolRow>;
   deletePool(name: string, caller: Caller): Promise<void>;

@@ -1,15 +1,16 @@
 // The "previous run" rule: runs follow one another by logical date, then by creation. One that was cancelled before
 // it started is passed over, and so, for a DAG that catches up, is any that its schedule did not call for.
+// The runs of a named schedule follow only one another.
 import type { RunRow } from "./generated/rows.js";
 import type { Reader } from "./reader.js";
 import { readRows } from "./rows.js";
 
-type Place = Pick<RunRow, "id" | "dagKey" | "logicalDate">;
+type Place = Pick<RunRow, "id" | "dagKey" | "scheduleId" | "logicalDate">;
 
 export async function neighbouringRun(
   db: Reader,
   side: "previous" | "next",
-  { id, dagKey, logicalDate }: Place,
+  { id, dagKey, scheduleId, logicalDate }: Place,
   scheduledOnly: boolean,
 ): Promise<RunRow | undefined> {
   const date = new Date(logicalDate);
@@ -17,6 +18,7 @@ export async function neighbouringRun(
   const query = db.run.findMany({
     where: {
       dagKey,
+      scheduleId,
       logicalDate: { [`${beyond}e`]: date },
       OR: [{ logicalDate: { [beyond]: date } }, { id: { [beyond]: id } }],
       NOT: { state: "CANCELLED", startedAt: null },

@@ -40,6 +40,8 @@ describe.each(dialects)("a token limited to some DAGs, on %s", (dialect) => {
     await api.until(`{ backfill(id: "${id}") { state } }`, { state: "COMPLETED" });
     return id;
   };
+  const schedule = (dagId: string) =>
+    api.change(`scheduleSet(dagId: "${dagId}", id: "named", input: { cron: "@yearly" })`);
   const settled = () => api.until("{ alerts(filter: { states: [PENDING] }) { totalCount } }", { totalCount: 0 });
 
   /** The answers to every query, with all that can be reached from each. */
@@ -48,6 +50,7 @@ describe.each(dialects)("a token limited to some DAGs, on %s", (dialect) => {
       dag: `id: "${about.dag}"`,
       run: `id: "${about.run}"`,
       backfill: `id: "${about.backfill}"`,
+      schedule: `dagId: "${about.dag}", id: "named"`,
       asset: `name: "${about.asset}"`,
       taskInstance: `task: { runId: "${about.run}", taskId: "${about.task}" }`,
     };
@@ -67,6 +70,7 @@ describe.each(dialects)("a token limited to some DAGs, on %s", (dialect) => {
     token = await api.mint(`name: "team", role: ADMIN, dagIds: ["sales", "broken", "nightly", "caller"]`);
     const run = await api.run("sales", "SUCCESS", { labels: [{ key: "team", value: "a" }] });
     own = { dag: "sales", run, task: "list", backfill: await backfill("nightly"), asset: "orders" };
+    await schedule("sales");
     await api.run("broken", "FAILED");
     await settled();
     before = await walk(token, own);
@@ -76,6 +80,7 @@ describe.each(dialects)("a token limited to some DAGs, on %s", (dialect) => {
     worker = await startWorker({ url: api.url, token: api.token, dags: [hidden, gate, parent], name: HUSH });
     const hiddenRun = await api.run(HUSH, "FAILED", { labels: [{ key: "team", value: "a" }], idempotencyKey: "sal" });
     other = { dag: HUSH, run: hiddenRun, task: `${HUSH}_work`, backfill: await backfill(HUSH), asset: HUSH };
+    await schedule(HUSH);
     await api.run(gate.id, "RUNNING");
     await settled();
     after = await walk(token, own);
@@ -92,7 +97,7 @@ describe.each(dialects)("a token limited to some DAGs, on %s", (dialect) => {
   });
 
   it("finds nothing of another DAG by id or by filter", async () => {
-    const nothing = { dag: null, run: null, backfill: null, asset: null, taskInstance: null };
+    const nothing = { dag: null, run: null, backfill: null, schedule: null, asset: null, taskInstance: null };
     expect(await walk(token, other, Object.keys(nothing))).toEqual(nothing);
     const lists = [
       `dags(filter: { text: "${HUSH}" })`,
@@ -125,6 +130,8 @@ describe.each(dialects)("a token limited to some DAGs, on %s", (dialect) => {
     const calls = ({ dag, run, backfill, asset }: Omit<typeof own, "task">) => [
       ...["dagPause", "dagUnpause", "dagDelete"].map((name) => `${name}(id: "${dag}")`),
       ...["backfillPause", "backfillUnpause", "backfillCancel"].map((name) => `${name}(id: "${backfill}")`),
+      ...["schedulePause", "scheduleUnpause", "scheduleDelete"].map((name) => `${name}(dagId: "${dag}", id: "named")`),
+      `scheduleSet(dagId: "${dag}", id: "named", input: { cron: "@yearly" })`,
       `runTrigger(dagId: "${dag}")`,
       `runsTrigger(runs: [{ dagId: "sales" }, { dagId: "${dag}" }])`,
       `backfillCreate(dagId: "${dag}", input: { from: "2020-01-01", to: "2020-01-01" }, dryRun: true)`,

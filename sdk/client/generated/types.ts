@@ -341,6 +341,8 @@ export type ChangeKind =
   | 'XCOM'
   /** Backfills. */
   | 'BACKFILL'
+  /** Named schedules. */
+  | 'SCHEDULE'
   /** The settings of pools. */
   | 'POOL'
   /** The list of workers. */
@@ -639,6 +641,26 @@ export type StatisticsPeriod =
   | 'HOUR'
   /** A day in UTC. */
   | 'DAY';
+
+/** A named schedule's whole definition. Give either `cron` or `every`. */
+export type NamedScheduleInput = {
+  /** Cron expressions or presets such as `@daily`, or `@once` alone. */
+  cron?: Array<string> | null | undefined;
+  /** A duration such as `6h` or `P1M`. */
+  every?: string | null | undefined;
+  /** An IANA time zone. Absent: the DAG's. */
+  timezone?: string | null | undefined;
+  /** The params of its runs, up to 16384 characters of JSON. */
+  params?: unknown;
+  /** Whether missed intervals get runs. Absent: false. */
+  catchup?: boolean | null | undefined;
+  /** The earliest logical date, read in `timezone`. Absent: the first run falls due at the next tick. */
+  startDate?: InstantLike | null | undefined;
+  /** The latest logical date, read in `timezone`. */
+  endDate?: InstantLike | null | undefined;
+  /** Absent: as it was, or false for a new one. */
+  paused?: boolean | null | undefined;
+};
 
 /** A connection's fields. One that is absent keeps its stored value, and null removes it. */
 export type ConnectionInput = {
@@ -1156,9 +1178,9 @@ export type SendMessageMutationVariables = Exact<{
 
 export type SendMessageMutation = { messageSend: { created: boolean | null, message: { id: string, name: string, key: string, state: MessageState, error: string | null, createdAt: string, expiresAt: string | null } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
-export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
+export type RunSummaryFieldsFragment = { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, scheduleId: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> };
 
-export type RunDetailsFieldsFragment = { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }>, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null };
+export type RunDetailsFieldsFragment = { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, scheduleId: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }>, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null };
 
 export type FailureFieldsFragment = { failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null };
 
@@ -1173,7 +1195,7 @@ export type GetRunQueryVariables = Exact<{
 }>;
 
 
-export type GetRunQuery = { run: { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }>, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null } | null };
+export type GetRunQuery = { run: { params: Json, paramsMasked: boolean, result: Json | null, resultMasked: boolean, assetEvents: Json | null, assetEventsMasked: boolean, id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, scheduleId: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, version: { number: number }, taskCounts: Array<{ state: TaskState, count: number }>, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, taskIds: Array<string> | null, dagId: string | null, runId: string | null, names: Array<string> | null, key: string | null, pool: string | null, queue: string | null, limit: number | null, until: string | null }>, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }>, failedTask: { taskId: string, mapIndex: number, attempt: number, error: { name: string | null, message: string, code: string | null, fields: Json | null } | null } | null } | null };
 
 export type GetTaskSummariesQueryVariables = Exact<{
   id: string;
@@ -1190,7 +1212,7 @@ export type ListRunsQueryVariables = Exact<{
 }>;
 
 
-export type ListRunsQuery = { runs: { nodes: Array<{ id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListRunsQuery = { runs: { nodes: Array<{ id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, scheduleId: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type GetRunStatisticsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1234,14 +1256,14 @@ export type CancelRunMutationVariables = Exact<{
 }>;
 
 
-export type CancelRunMutation = { runCancel: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type CancelRunMutation = { runCancel: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, scheduleId: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type StopTeardownsMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type StopTeardownsMutation = { runTeardownsStop: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type StopTeardownsMutation = { runTeardownsStop: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, scheduleId: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type ClearRunsMutationVariables = Exact<{
   runs: RunSelector;
@@ -1279,6 +1301,68 @@ export type PruneHistoryMutationVariables = Exact<{
 
 
 export type PruneHistoryMutation = { historyPrune: { runs: number | null, taskInstances: number | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type NamedScheduleFieldsFragment = { id: string, timezone: string, params: Json, paused: boolean, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, startDate: string | null, endDate: string | null, catchup: boolean } };
+
+export type GetScheduleQueryVariables = Exact<{
+  dagId: string;
+  id: string;
+}>;
+
+
+export type GetScheduleQuery = { schedule: { id: string, timezone: string, params: Json, paused: boolean, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, startDate: string | null, endDate: string | null, catchup: boolean } } | null };
+
+export type ListSchedulesQueryVariables = Exact<{
+  dagId: string;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ListSchedulesQuery = { dag: { schedules: { nodes: Array<{ id: string, timezone: string, params: Json, paused: boolean, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, startDate: string | null, endDate: string | null, catchup: boolean } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type ListScheduleRunsQueryVariables = Exact<{
+  dagId: string;
+  id: string;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ListScheduleRunsQuery = { schedule: { runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string, startedAt: string | null, endedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type SetScheduleMutationVariables = Exact<{
+  dagId: string;
+  id: string;
+  input: NamedScheduleInput;
+}>;
+
+
+export type SetScheduleMutation = { scheduleSet: { schedule: { id: string, timezone: string, params: Json, paused: boolean, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, startDate: string | null, endDate: string | null, catchup: boolean } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type PauseScheduleMutationVariables = Exact<{
+  dagId: string;
+  id: string;
+}>;
+
+
+export type PauseScheduleMutation = { schedulePause: { schedule: { id: string, timezone: string, params: Json, paused: boolean, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, startDate: string | null, endDate: string | null, catchup: boolean } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type UnpauseScheduleMutationVariables = Exact<{
+  dagId: string;
+  id: string;
+}>;
+
+
+export type UnpauseScheduleMutation = { scheduleUnpause: { schedule: { id: string, timezone: string, params: Json, paused: boolean, nextRunAt: string | null, createdAt: string, schedule: { kind: ScheduleKind, expression: string | null, startDate: string | null, endDate: string | null, catchup: boolean } } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+
+export type DeleteScheduleMutationVariables = Exact<{
+  dagId: string;
+  id: string;
+}>;
+
+
+export type DeleteScheduleMutation = { scheduleDelete: { userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type ConnectionFieldsFragment = { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, source: SecretSource, extraKeys: Array<string>, readable: boolean, updatedAt: string | null };
 

@@ -40,13 +40,13 @@ const GRANTS: [Rule, ...string[][]][] = [
   [
     viewer,
     fields("Query", "dag dags dagTags dagOwners importErrors runs runStatistics taskInstances approvals xcoms"),
-    fields("Query", "backfill backfills pools workers asset assets assetEvents lineage alerts messages"),
+    fields("Query", "backfill backfills schedule pools workers asset assets assetEvents lineage alerts messages"),
     fields("Run", "dag backfill"),
     fields("DagVersion", "commit build currentAt codeStored files file diff"),
     types("Lineage LineageAsset LineageEdge"),
     types("CodeFile VersionDiff FileChange OptionChange"),
     ["Subscription.changes", "Mutation.runTokenCreate"],
-    listed("Dag ImportError Backfill Asset AssetEvent Alert Message"),
+    listed("Dag ImportError Backfill NamedSchedule Asset AssetEvent Alert Message"),
     types("Schedule Grid GridColumn RunStatistics RunPeriod RunStateCount BackfillProgress Pool Worker Token"),
   ],
   [
@@ -56,6 +56,7 @@ const GRANTS: [Rule, ...string[][]][] = [
       "dagPause dagUnpause runTrigger runsTrigger runCancel runsClear runsMark approvalAnswer messageSend",
     ),
     fields("Mutation", "runTeardownsStop assetEventPost backfillCreate backfillPause backfillUnpause backfillCancel"),
+    fields("Mutation", "scheduleSet schedulePause scheduleUnpause scheduleDelete"),
     types("TriggeredRun TaskChange StaleTask BackfillPreview BackfillInterval"),
   ],
   [unlimited(operator), fields("Query", "connection connections variable variables"), listed("Connection Variable")],

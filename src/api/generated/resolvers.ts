@@ -316,6 +316,7 @@ export type ChangeKind =
   | 'MESSAGE'
   | 'POOL'
   | 'RUN'
+  | 'SCHEDULE'
   | 'TASK_INSTANCE'
   | 'TOKEN'
   | 'VARIABLE'
@@ -421,6 +422,7 @@ export type Dag = {
   removed: Scalars['Boolean']['output'];
   runs: RunConnection;
   schedule?: Maybe<Schedule>;
+  schedules: NamedScheduleConnection;
   tags: Array<Scalars['String']['output']>;
   timezone: Scalars['String']['output'];
   version: DagVersion;
@@ -453,6 +455,12 @@ export type DagRunsArgs = {
   filter?: InputMaybe<RunFilter>;
   first: Scalars['Int']['input'];
   order: RunOrder;
+};
+
+
+export type DagSchedulesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  first: Scalars['Int']['input'];
 };
 
 
@@ -873,6 +881,10 @@ export type Mutation = {
   runsImport: RunsImportPayload;
   runsMark: RunsMarkPayload;
   runsTrigger: RunsTriggerPayload;
+  scheduleDelete: ScheduleDeletePayload;
+  schedulePause: SchedulePausePayload;
+  scheduleSet: ScheduleSetPayload;
+  scheduleUnpause: ScheduleUnpausePayload;
   secretsReseal: SecretsResealPayload;
   tokenCreate: TokenCreatePayload;
   tokenRevoke: TokenRevokePayload;
@@ -1062,6 +1074,31 @@ export type MutationRunsTriggerArgs = {
 };
 
 
+export type MutationScheduleDeleteArgs = {
+  dagId: Scalars['ID']['input'];
+  id: Scalars['ID']['input'];
+};
+
+
+export type MutationSchedulePauseArgs = {
+  dagId: Scalars['ID']['input'];
+  id: Scalars['ID']['input'];
+};
+
+
+export type MutationScheduleSetArgs = {
+  dagId: Scalars['ID']['input'];
+  id: Scalars['ID']['input'];
+  input: NamedScheduleInput;
+};
+
+
+export type MutationScheduleUnpauseArgs = {
+  dagId: Scalars['ID']['input'];
+  id: Scalars['ID']['input'];
+};
+
+
 export type MutationTokenCreateArgs = {
   input: TokenInput;
 };
@@ -1088,6 +1125,47 @@ export type MutationVariableSetArgs = {
 export type MutationVariablesImportArgs = {
   overwrite: Scalars['Boolean']['input'];
   text: Scalars['String']['input'];
+};
+
+export type NamedSchedule = {
+  createdAt: Scalars['DateTime']['output'];
+  dag: Dag;
+  id: Scalars['ID']['output'];
+  nextRunAt?: Maybe<Scalars['DateTime']['output']>;
+  params: Scalars['JSON']['output'];
+  paused: Scalars['Boolean']['output'];
+  runs: RunConnection;
+  schedule: Schedule;
+  timezone: Scalars['String']['output'];
+};
+
+
+export type NamedScheduleRunsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  first: Scalars['Int']['input'];
+};
+
+export type NamedScheduleConnection = {
+  edges: Array<NamedScheduleEdge>;
+  nodes: Array<NamedSchedule>;
+  pageInfo: PageInfo;
+  totalCount: Scalars['Int']['output'];
+};
+
+export type NamedScheduleEdge = {
+  cursor: Scalars['String']['output'];
+  node: NamedSchedule;
+};
+
+export type NamedScheduleInput = {
+  catchup?: InputMaybe<Scalars['Boolean']['input']>;
+  cron?: InputMaybe<Array<Scalars['String']['input']>>;
+  endDate?: InputMaybe<Scalars['DateTime']['input']>;
+  every?: InputMaybe<Scalars['String']['input']>;
+  params?: InputMaybe<Scalars['JSON']['input']>;
+  paused?: InputMaybe<Scalars['Boolean']['input']>;
+  startDate?: InputMaybe<Scalars['DateTime']['input']>;
+  timezone?: InputMaybe<Scalars['String']['input']>;
 };
 
 export type OptionChange = {
@@ -1175,6 +1253,7 @@ export type Query = {
   run?: Maybe<Run>;
   runStatistics: RunStatistics;
   runs: RunConnection;
+  schedule?: Maybe<NamedSchedule>;
   taskInstance?: Maybe<TaskInstance>;
   taskInstances: TaskInstanceConnection;
   tokens: TokenConnection;
@@ -1309,6 +1388,12 @@ export type QueryRunsArgs = {
 };
 
 
+export type QueryScheduleArgs = {
+  dagId: Scalars['ID']['input'];
+  id: Scalars['ID']['input'];
+};
+
+
 export type QueryTaskInstanceArgs = {
   task: TaskInstanceKey;
 };
@@ -1389,6 +1474,7 @@ export type Run = {
   resultMasked: Scalars['Boolean']['output'];
   resultSize?: Maybe<Scalars['Int']['output']>;
   runAfter: Scalars['DateTime']['output'];
+  scheduleId?: Maybe<Scalars['ID']['output']>;
   startedAt?: Maybe<Scalars['DateTime']['output']>;
   state: RunState;
   taskCounts: Array<TaskStateCount>;
@@ -1564,6 +1650,11 @@ export type Schedule = {
   startDate?: Maybe<Scalars['DateTime']['output']>;
 };
 
+export type ScheduleDeletePayload = {
+  deletedId?: Maybe<Scalars['ID']['output']>;
+  userErrors: Array<UserError>;
+};
+
 export type ScheduleKind =
   | 'ASSETS'
   | 'CONTINUOUS'
@@ -1571,6 +1662,21 @@ export type ScheduleKind =
   | 'EVERY'
   | 'INTERVALS'
   | 'ONCE';
+
+export type SchedulePausePayload = {
+  schedule?: Maybe<NamedSchedule>;
+  userErrors: Array<UserError>;
+};
+
+export type ScheduleSetPayload = {
+  schedule?: Maybe<NamedSchedule>;
+  userErrors: Array<UserError>;
+};
+
+export type ScheduleUnpausePayload = {
+  schedule?: Maybe<NamedSchedule>;
+  userErrors: Array<UserError>;
+};
 
 export type SecretSource =
   | 'ENVIRONMENT'
@@ -2197,6 +2303,10 @@ export type ResolversTypes = {
   MessageSendPayload: ResolverTypeWrapper<Omit<MessageSendPayload, 'message'> & { message?: Maybe<ResolversTypes['Message']> }>;
   MessageState: MessageState;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  NamedSchedule: ResolverTypeWrapper<models.NamedSchedule>;
+  NamedScheduleConnection: ResolverTypeWrapper<models.Page<models.NamedSchedule>>;
+  NamedScheduleEdge: ResolverTypeWrapper<Omit<NamedScheduleEdge, 'node'> & { node: ResolversTypes['NamedSchedule'] }>;
+  NamedScheduleInput: NamedScheduleInput;
   OptionChange: ResolverTypeWrapper<OptionChange>;
   Output: ResolverTypeWrapper<Output>;
   OutputPage: ResolverTypeWrapper<OutputPage>;
@@ -2232,7 +2342,11 @@ export type ResolversTypes = {
   RunsMarkPayload: ResolverTypeWrapper<Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<ResolversTypes['Run']>> }>;
   RunsTriggerPayload: ResolverTypeWrapper<Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversTypes['TriggeredRun']>> }>;
   Schedule: ResolverTypeWrapper<models.Schedule>;
+  ScheduleDeletePayload: ResolverTypeWrapper<ScheduleDeletePayload>;
   ScheduleKind: ScheduleKind;
+  SchedulePausePayload: ResolverTypeWrapper<Omit<SchedulePausePayload, 'schedule'> & { schedule?: Maybe<ResolversTypes['NamedSchedule']> }>;
+  ScheduleSetPayload: ResolverTypeWrapper<Omit<ScheduleSetPayload, 'schedule'> & { schedule?: Maybe<ResolversTypes['NamedSchedule']> }>;
+  ScheduleUnpausePayload: ResolverTypeWrapper<Omit<ScheduleUnpausePayload, 'schedule'> & { schedule?: Maybe<ResolversTypes['NamedSchedule']> }>;
   SecretSource: SecretSource;
   SecretsResealPayload: ResolverTypeWrapper<SecretsResealPayload>;
   StaleTask: ResolverTypeWrapper<StaleTask>;
@@ -2377,6 +2491,10 @@ export type ResolversParentTypes = {
   MessageInput: MessageInput;
   MessageSendPayload: Omit<MessageSendPayload, 'message'> & { message?: Maybe<ResolversParentTypes['Message']> };
   Mutation: Record<PropertyKey, never>;
+  NamedSchedule: models.NamedSchedule;
+  NamedScheduleConnection: models.Page<models.NamedSchedule>;
+  NamedScheduleEdge: Omit<NamedScheduleEdge, 'node'> & { node: ResolversParentTypes['NamedSchedule'] };
+  NamedScheduleInput: NamedScheduleInput;
   OptionChange: OptionChange;
   Output: Output;
   OutputPage: OutputPage;
@@ -2407,6 +2525,10 @@ export type ResolversParentTypes = {
   RunsMarkPayload: Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<ResolversParentTypes['Run']>> };
   RunsTriggerPayload: Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversParentTypes['TriggeredRun']>> };
   Schedule: models.Schedule;
+  ScheduleDeletePayload: ScheduleDeletePayload;
+  SchedulePausePayload: Omit<SchedulePausePayload, 'schedule'> & { schedule?: Maybe<ResolversParentTypes['NamedSchedule']> };
+  ScheduleSetPayload: Omit<ScheduleSetPayload, 'schedule'> & { schedule?: Maybe<ResolversParentTypes['NamedSchedule']> };
+  ScheduleUnpausePayload: Omit<ScheduleUnpausePayload, 'schedule'> & { schedule?: Maybe<ResolversParentTypes['NamedSchedule']> };
   SecretsResealPayload: SecretsResealPayload;
   StaleTask: StaleTask;
   String: Scalars['String']['output'];
@@ -2724,6 +2846,7 @@ export type DagResolvers<ContextType = Context, ParentType extends ResolversPare
   removed?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   runs?: Resolver<ResolversTypes['RunConnection'], ParentType, ContextType, RequireFields<DagRunsArgs, 'first' | 'order'>>;
   schedule?: Resolver<Maybe<ResolversTypes['Schedule']>, ParentType, ContextType>;
+  schedules?: Resolver<ResolversTypes['NamedScheduleConnection'], ParentType, ContextType, RequireFields<DagSchedulesArgs, 'first'>>;
   tags?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
   timezone?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   version?: Resolver<ResolversTypes['DagVersion'], ParentType, ContextType>;
@@ -3024,12 +3147,40 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   runsImport?: Resolver<ResolversTypes['RunsImportPayload'], ParentType, ContextType, RequireFields<MutationRunsImportArgs, 'dagId' | 'runs'>>;
   runsMark?: Resolver<ResolversTypes['RunsMarkPayload'], ParentType, ContextType, RequireFields<MutationRunsMarkArgs, 'dryRun' | 'runs' | 'state'>>;
   runsTrigger?: Resolver<ResolversTypes['RunsTriggerPayload'], ParentType, ContextType, RequireFields<MutationRunsTriggerArgs, 'runs'>>;
+  scheduleDelete?: Resolver<ResolversTypes['ScheduleDeletePayload'], ParentType, ContextType, RequireFields<MutationScheduleDeleteArgs, 'dagId' | 'id'>>;
+  schedulePause?: Resolver<ResolversTypes['SchedulePausePayload'], ParentType, ContextType, RequireFields<MutationSchedulePauseArgs, 'dagId' | 'id'>>;
+  scheduleSet?: Resolver<ResolversTypes['ScheduleSetPayload'], ParentType, ContextType, RequireFields<MutationScheduleSetArgs, 'dagId' | 'id' | 'input'>>;
+  scheduleUnpause?: Resolver<ResolversTypes['ScheduleUnpausePayload'], ParentType, ContextType, RequireFields<MutationScheduleUnpauseArgs, 'dagId' | 'id'>>;
   secretsReseal?: Resolver<ResolversTypes['SecretsResealPayload'], ParentType, ContextType>;
   tokenCreate?: Resolver<ResolversTypes['TokenCreatePayload'], ParentType, ContextType, RequireFields<MutationTokenCreateArgs, 'input'>>;
   tokenRevoke?: Resolver<ResolversTypes['TokenRevokePayload'], ParentType, ContextType, RequireFields<MutationTokenRevokeArgs, 'id'>>;
   variableDelete?: Resolver<ResolversTypes['VariableDeletePayload'], ParentType, ContextType, RequireFields<MutationVariableDeleteArgs, 'key'>>;
   variableSet?: Resolver<ResolversTypes['VariableSetPayload'], ParentType, ContextType, RequireFields<MutationVariableSetArgs, 'input' | 'key'>>;
   variablesImport?: Resolver<ResolversTypes['VariablesImportPayload'], ParentType, ContextType, RequireFields<MutationVariablesImportArgs, 'overwrite' | 'text'>>;
+};
+
+export type NamedScheduleResolvers<ContextType = Context, ParentType extends ResolversParentTypes['NamedSchedule'] = ResolversParentTypes['NamedSchedule']> = {
+  createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  dag?: Resolver<ResolversTypes['Dag'], ParentType, ContextType>;
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  nextRunAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  params?: Resolver<ResolversTypes['JSON'], ParentType, ContextType>;
+  paused?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  runs?: Resolver<ResolversTypes['RunConnection'], ParentType, ContextType, RequireFields<NamedScheduleRunsArgs, 'first'>>;
+  schedule?: Resolver<ResolversTypes['Schedule'], ParentType, ContextType>;
+  timezone?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+};
+
+export type NamedScheduleConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['NamedScheduleConnection'] = ResolversParentTypes['NamedScheduleConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['NamedScheduleEdge']>, ParentType, ContextType>;
+  nodes?: Resolver<Array<ResolversTypes['NamedSchedule']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+  totalCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type NamedScheduleEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['NamedScheduleEdge'] = ResolversParentTypes['NamedScheduleEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<ResolversTypes['NamedSchedule'], ParentType, ContextType>;
 };
 
 export type OptionChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['OptionChange'] = ResolversParentTypes['OptionChange']> = {
@@ -3107,6 +3258,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   run?: Resolver<Maybe<ResolversTypes['Run']>, ParentType, ContextType, RequireFields<QueryRunArgs, 'id'>>;
   runStatistics?: Resolver<ResolversTypes['RunStatistics'], ParentType, ContextType, RequireFields<QueryRunStatisticsArgs, 'period'>>;
   runs?: Resolver<ResolversTypes['RunConnection'], ParentType, ContextType, RequireFields<QueryRunsArgs, 'first' | 'order'>>;
+  schedule?: Resolver<Maybe<ResolversTypes['NamedSchedule']>, ParentType, ContextType, RequireFields<QueryScheduleArgs, 'dagId' | 'id'>>;
   taskInstance?: Resolver<Maybe<ResolversTypes['TaskInstance']>, ParentType, ContextType, RequireFields<QueryTaskInstanceArgs, 'task'>>;
   taskInstances?: Resolver<ResolversTypes['TaskInstanceConnection'], ParentType, ContextType, RequireFields<QueryTaskInstancesArgs, 'first'>>;
   tokens?: Resolver<ResolversTypes['TokenConnection'], ParentType, ContextType, RequireFields<QueryTokensArgs, 'first' | 'includeRevoked'>>;
@@ -3148,6 +3300,7 @@ export type RunResolvers<ContextType = Context, ParentType extends ResolversPare
   resultMasked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   resultSize?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   runAfter?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  scheduleId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   startedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   state?: Resolver<ResolversTypes['RunState'], ParentType, ContextType>;
   taskCounts?: Resolver<Array<ResolversTypes['TaskStateCount']>, ParentType, ContextType>;
@@ -3253,6 +3406,26 @@ export type ScheduleResolvers<ContextType = Context, ParentType extends Resolver
   expression?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['ScheduleKind'], ParentType, ContextType>;
   startDate?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+};
+
+export type ScheduleDeletePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ScheduleDeletePayload'] = ResolversParentTypes['ScheduleDeletePayload']> = {
+  deletedId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
+export type SchedulePausePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SchedulePausePayload'] = ResolversParentTypes['SchedulePausePayload']> = {
+  schedule?: Resolver<Maybe<ResolversTypes['NamedSchedule']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
+export type ScheduleSetPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ScheduleSetPayload'] = ResolversParentTypes['ScheduleSetPayload']> = {
+  schedule?: Resolver<Maybe<ResolversTypes['NamedSchedule']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+};
+
+export type ScheduleUnpausePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ScheduleUnpausePayload'] = ResolversParentTypes['ScheduleUnpausePayload']> = {
+  schedule?: Resolver<Maybe<ResolversTypes['NamedSchedule']>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
 export type SecretsResealPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SecretsResealPayload'] = ResolversParentTypes['SecretsResealPayload']> = {
@@ -3611,6 +3784,9 @@ export type Resolvers<ContextType = Context> = {
   MessageEdge?: MessageEdgeResolvers<ContextType>;
   MessageSendPayload?: MessageSendPayloadResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
+  NamedSchedule?: NamedScheduleResolvers<ContextType>;
+  NamedScheduleConnection?: NamedScheduleConnectionResolvers<ContextType>;
+  NamedScheduleEdge?: NamedScheduleEdgeResolvers<ContextType>;
   OptionChange?: OptionChangeResolvers<ContextType>;
   Output?: OutputResolvers<ContextType>;
   OutputPage?: OutputPageResolvers<ContextType>;
@@ -3636,6 +3812,10 @@ export type Resolvers<ContextType = Context> = {
   RunsMarkPayload?: RunsMarkPayloadResolvers<ContextType>;
   RunsTriggerPayload?: RunsTriggerPayloadResolvers<ContextType>;
   Schedule?: ScheduleResolvers<ContextType>;
+  ScheduleDeletePayload?: ScheduleDeletePayloadResolvers<ContextType>;
+  SchedulePausePayload?: SchedulePausePayloadResolvers<ContextType>;
+  ScheduleSetPayload?: ScheduleSetPayloadResolvers<ContextType>;
+  ScheduleUnpausePayload?: ScheduleUnpausePayloadResolvers<ContextType>;
   SecretsResealPayload?: SecretsResealPayloadResolvers<ContextType>;
   StaleTask?: StaleTaskResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;

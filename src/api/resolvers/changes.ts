@@ -14,6 +14,7 @@ const CHANGES: Record<ChangeKind, [query: string, ...tables: (Table | "worker")[
   TASK_INSTANCE: ["taskInstances", "taskInstance"],
   XCOM: ["xcoms", "xCom"],
   BACKFILL: ["backfills", "backfill"],
+  SCHEDULE: ["schedule", "namedSchedule"],
   POOL: ["pools", "pool"],
   WORKER: ["workers", "worker"],
   ASSET: ["assetEvents", "assetEvent"],
@@ -45,6 +46,8 @@ function tablesOfDags({ runs, batch, deletedFrom }: Commit, dagIds: ReadonlySet<
   }
   // A backfill's row does not name its DAG, but its progress follows its runs.
   if (runs.some(({ run }) => run.backfillId && ownRuns.has(run.id))) tables.add("backfill");
+  // Nor does a named schedule's, which changes with its runs and by commands that are audited.
+  if (batch.tables.has("namedSchedule") && (tables.has("run") || tables.has("auditEntry"))) tables.add("namedSchedule");
   return tables;
 }
 

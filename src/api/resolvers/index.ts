@@ -15,6 +15,7 @@ import { live } from "./live.js";
 import { messages } from "./messages.js";
 import { repairs } from "./repairs.js";
 import { runs } from "./runs.js";
+import { schedules } from "./schedules.js";
 import { secrets } from "./secrets.js";
 import { statistics } from "./statistics.js";
 import { taskInstances } from "./task-instances.js";
@@ -38,6 +39,7 @@ export const resolvers: Resolvers[] = [
   messages,
   repairs,
   runs,
+  schedules,
   secrets,
   statistics,
   taskInstances,

@@ -20,6 +20,7 @@ export type {
   DagRow as Dag,
   ImportErrorRow as ImportError,
   MessageRow as Message,
+  NamedScheduleRow as NamedSchedule,
   TaskInstanceRow as TaskInstance,
   TokenRow as Token,
   XComRow as XCom,
@@ -43,7 +44,7 @@ export interface GridColumn {
   only: string[] | null | undefined;
 }
 
-export type Schedule = Manifest & Required<Pick<Manifest, "schedule">>;
+export type Schedule = Pick<Manifest, "startDate" | "endDate" | "catchup"> & Required<Pick<Manifest, "schedule">>;
 
 export type Attempt = Omit<AttemptRow, "outcome" | "endedAt"> & { outcome: string | null; endedAt: number | null };
 

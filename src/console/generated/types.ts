@@ -236,6 +236,8 @@ export type ChangeKind =
   | 'XCOM'
   /** Backfills. */
   | 'BACKFILL'
+  /** Named schedules. */
+  | 'SCHEDULE'
   /** The settings of pools. */
   | 'POOL'
   /** The list of workers. */

@@ -136,7 +136,7 @@ export class Catalog {
     this.#byKey.delete(dagKey);
     this.touch(dag);
     work.remove("dag", { key: dagKey });
-    for (const table of ["dagLink", "dagVersion", "backfill"] as const) work.remove(table, { dagKey });
+    for (const table of ["dagLink", "dagVersion", "backfill", "namedSchedule"] as const) work.remove(table, { dagKey });
     this.#pass.keepCounters();
   }
 

@@ -20,7 +20,7 @@ const sizeOf = ({ row }: ActiveRun): number => 2_000 + row.params.length + (row.
 const WOKEN_RANK = -1_000_000_000;
 
 /** The DAG's current version says which param is the key. */
-function keyFor({ version: { manifest } }: DagState, params: Params): string {
+export function keyFor({ version: { manifest } }: DagState, params: Params): string {
   return manifest.concurrency ? `key:${shorten(keyParam(params, manifest.concurrency.key))}` : "";
 }
 

@@ -1,4 +1,4 @@
-import { type AssetCondition, isValidInstant } from "../../../sdk/contract/index.js";
+import type { AssetCondition } from "../../../sdk/contract/index.js";
 import { assetConditionOf, isSatisfied } from "../../core/assets.js";
 import { dueAt } from "../../core/timetable/index.js";
 import type { Interval } from "../../core/timetable/types.js";
@@ -7,7 +7,6 @@ import { type AssetEvents, intervalEvents, parseEvents } from "../catalog/asset-
 import type { Catalog } from "../catalog/catalog.js";
 import type { DagState } from "../catalog/dag-state.js";
 import { checkParams, needsParsing } from "../catalog/params.js";
-import { JUMP_MS } from "../pass/guarded-clock.js";
 import { getOrAdd } from "../pass/maps.js";
 import type { Pass } from "../pass/pass.js";
 import type { Timer } from "../pass/timers.js";
@@ -17,6 +16,8 @@ import type { ParamsParsing } from "../runs/parsing.js";
 import type { RunQueues } from "../runs/run-queues.js";
 import type { ActiveRun } from "../state/active-run.js";
 import { nextUpdate } from "./interval-runs.js";
+import type { NamedSchedules } from "./named-schedules.js";
+import { forgetFuture, lastInterval, nextInterval, scheduledRun, startMadeRun } from "./position.js";
 
 /** Where a DAG's schedule stands. */
 interface Position {
@@ -36,24 +37,14 @@ interface Parts {
   lifecycle: RunLifecycle;
   parsing: ParamsParsing;
   reads: SchedulerReads;
+  namedSchedules: NamedSchedules;
   /** False creates no runs. */
   schedules: boolean;
 }
 
-/** The interval after `last`, unless that lies beyond the range of dates. */
-function nextInterval({ version, row }: DagState, last: Interval | null, now: number): Interval | null {
-  const next = version.timetable.next(last, now, row.scheduledSince);
-  return next && isValidInstant(next.start) && isValidInstant(dueAt(next)) ? next : null;
-}
-
-function lastInterval({ row }: DagState): Interval | null {
-  const { lastIntervalStart: start, lastIntervalEnd: end } = row;
-  return start === null || end === null ? null : { start, end };
-}
-
 /** The interval that the schedule would take next, whether or not the DAG is paused. */
 export function nextScheduled(dag: DagState, now: number): Interval | null {
-  return nextInterval(dag, lastInterval(dag), now);
+  return nextInterval(dag.version.timetable, dag.row, now);
 }
 
 /** Creates the runs that time and assets call for. As in Airflow, a run is created only when there is room for it. */
@@ -64,8 +55,8 @@ export class Schedules {
 
   preview(dag: DagState, count: number, now: number): Interval[] {
     const intervals: Interval[] = [];
-    for (let last = lastInterval(dag); intervals.length < count && !dag.row.removed; ) {
-      last = nextInterval(dag, last, now);
+    for (let last = lastInterval(dag.row); intervals.length < count && !dag.row.removed; ) {
+      last = nextInterval(dag.version.timetable, dag.row, now, last);
       if (!last) break;
       intervals.push(last);
     }
@@ -74,11 +65,12 @@ export class Schedules {
 
   /** Works out the next interval and waits for it. */
   plan(dag: DagState): void {
-    const { pass, catalog, queues } = this.parts;
+    const { pass, catalog, queues, namedSchedules } = this.parts;
     const { row, version } = dag;
     const position = this.stop(dag);
-    queues.limitOf(dag).produce ??= () => this.#startDueRun(dag);
-    this.#forgetFuture(dag);
+    queues.limitOf(dag).produce ??= () =>
+      this.#startDueRun(dag) || (this.#isActive(dag) && namedSchedules.startDueRun(dag));
+    if (forgetFuture(version.manifest, row, pass.now)) catalog.save(dag);
     const next = this.#isActive(dag) && version.manifest.schedule ? nextScheduled(dag, pass.now) : null;
     position.next = next;
     if (row.nextRunAt !== (next && dueAt(next))) {
@@ -99,23 +91,9 @@ export class Schedules {
     return getOrAdd(this.#positions, dag, () => ({ next: null, checking: false }));
   }
 
-  /** Dates in the future were set by a clock that has since been put back. A schedule that catches up has used them up. */
-  #forgetFuture(dag: DagState): void {
-    const { now } = this.parts.pass;
-    const { row } = dag;
-    const { catchup, schedule } = dag.version.manifest;
-    // A listed interval may fall due before it starts.
-    const skipped = !catchup && schedule?.kind !== "intervals" && (row.lastIntervalStart ?? now) > now + JUMP_MS;
-    if (!skipped && Math.max(row.scheduledSince, row.activeSince) <= now + JUMP_MS) return;
-    if (skipped) row.lastIntervalStart = row.lastIntervalEnd = null;
-    row.scheduledSince = Math.min(row.scheduledSince, now);
-    row.activeSince = Math.min(row.activeSince, now);
-    this.parts.catalog.save(dag);
-  }
-
   /** There is room for a run: starts one if one is due. */
   #startDueRun(dag: DagState): boolean {
-    const { pass, assetEvents, queues, lifecycle, parsing } = this.parts;
+    const { pass, assetEvents, queues, parsing } = this.parts;
     const { row, version } = dag;
     const { next } = this.#position(dag);
     const condition =
@@ -148,11 +126,7 @@ export class Schedules {
       if (interval && dueAt(interval) <= pass.now) run = this.#createScheduled(dag, interval);
       else this.plan(dag);
     }
-    if (run && !queues.startsAtOnce(dag)) queues.enqueue(run);
-    else if (run && !needsParsing(run.row)) {
-      queues.occupy(run);
-      lifecycle.start(run);
-    }
+    if (run) startMadeRun(this.parts, run);
     return run !== undefined;
   }
 
@@ -216,11 +190,7 @@ export class Schedules {
       this.#checkInterval(dag, interval);
       return undefined;
     }
-    const runAfter = dueAt(interval);
-    // An interval that ended before the DAG was active is not late on that account.
-    const deadlineAt = runAfter >= dag.row.activeSince ? runAfter : undefined;
-    const dates = { logicalDate: start, slot: start, intervalStart: start, intervalEnd: end, runAfter, deadlineAt };
-    const run = this.#create(dag, { type: "SCHEDULED", ...dates });
+    const run = this.#create(dag, { ...scheduledRun(interval, dag.row.activeSince), slot: start });
     this.#moveOn(dag, interval);
     return run;
   }

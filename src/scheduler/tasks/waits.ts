@@ -24,6 +24,7 @@ interface Parts extends ExternalTaskParts {
 
 /** The DAG's own dates have no say in which interval is the latest. */
 function isLatest({ row, version }: ActiveRun, now: number): boolean {
+  if (row.supersededAt !== null) return now < row.supersededAt;
   const { intervalStart: start, intervalEnd: end, slot } = row;
   const { schedule, timezone } = version.manifest;
   const ticks = slot === null || start === end ? undefined : createTimetable({ schedule, timezone, catchup: true });

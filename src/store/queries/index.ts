@@ -16,6 +16,7 @@ import { View } from "./planner/view.js";
 import { RecordQueries } from "./records.js";
 import { RetentionQueries } from "./retention.js";
 import { RunQueries } from "./runs.js";
+import { ScheduleQueries } from "./schedules.js";
 import { TaskTallyQueries } from "./task-tallies.js";
 import { TaskQueries } from "./tasks.js";
 import { TokenQueries } from "./tokens.js";
@@ -32,6 +33,7 @@ export class ScopedQueries {
   readonly assets: AssetQueries;
   readonly backfills: BackfillQueries;
   readonly messages: MessageQueries;
+  readonly schedules: ScheduleQueries;
   readonly records: RecordQueries;
 
   constructor(view: View) {
@@ -43,6 +45,7 @@ export class ScopedQueries {
     this.assets = new AssetQueries(view);
     this.backfills = new BackfillQueries(view);
     this.messages = new MessageQueries(view);
+    this.schedules = new ScheduleQueries(view);
     this.records = new RecordQueries(view);
   }
 }

@@ -8,6 +8,7 @@ const UNFINISHED: { in: RunState[] } = { in: ["QUEUED", "RUNNING"] };
 interface OldRun {
   id: string;
   dagKey: number;
+  scheduleId: string | null;
   logicalDate: Date;
   parentRunId: string | null;
   backfillId: string | null;
@@ -95,6 +96,7 @@ export class RetentionQueries {
     const select = {
       id: true,
       dagKey: true,
+      scheduleId: true,
       logicalDate: true,
       parentRunId: true,
       backfillId: true,

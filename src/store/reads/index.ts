@@ -8,6 +8,7 @@ import { CatalogReads } from "./catalog.js";
 import { MessageReads } from "./messages.js";
 import { OtherRunReads } from "./other-runs.js";
 import { RunReads } from "./runs.js";
+import { ScheduleReads } from "./schedules.js";
 import { TaskReads } from "./tasks.js";
 import { ValueReads } from "./values.js";
 
@@ -21,6 +22,7 @@ export interface SchedulerReads {
   alerts: AlertReads;
   messages: MessageReads;
   backfills: BackfillReads;
+  schedules: ScheduleReads;
 }
 
 export function schedulerReads(store: Store): SchedulerReads {
@@ -35,5 +37,6 @@ export function schedulerReads(store: Store): SchedulerReads {
     assets: new AssetReads(db),
     alerts: new AlertReads(db),
     backfills: new BackfillReads(db),
+    schedules: new ScheduleReads(db),
   };
 }

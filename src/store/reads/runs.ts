@@ -160,8 +160,8 @@ export class RunReads {
     return neighbouringRun(this.#db, "previous", run, scheduledOnly);
   }
 
-  async previousSuccess({ dagKey, logicalDate }: RunRow): Promise<RunRow | undefined> {
-    const where = { dagKey, logicalDate: { lt: new Date(logicalDate) }, state: "SUCCESS" } as const;
+  async previousSuccess({ dagKey, scheduleId, logicalDate }: RunRow): Promise<RunRow | undefined> {
+    const where = { dagKey, scheduleId, logicalDate: { lt: new Date(logicalDate) }, state: "SUCCESS" } as const;
     const query = this.#db.run.findMany({ where, orderBy: [{ logicalDate: "desc" }, { id: "desc" }], take: 1 });
     return (await readRows("run", query))[0];
   }
