@@ -18,6 +18,7 @@ test("on a new server every section says what to do next, in the dark theme too"
     Runs: "No runs yet",
     Assets: "No assets yet",
     XComs: "No XComs yet",
+    Messages: "No messages yet",
     Pools: "No pools yet",
     Workers: "Active",
     Connections: "No connections yet",

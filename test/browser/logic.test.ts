@@ -79,6 +79,19 @@ test("a log reads the same however it is cut into pieces", () => {
   fc.assert(property, { seed: 7 });
 });
 
+test("a line has the time at which it was begun", () => {
+  const log = new LogLines();
+  log.appendPage("one\ntw", [{ offset: 0, at: "first" }]);
+  log.appendPage("o\nthree\nfour", [
+    { offset: 0, at: "second" },
+    { offset: 8, at: "third" },
+  ]);
+  expect([log.lines, log.times]).toEqual([
+    ["one", "two", "three", "four"],
+    ["first", "first", "second", "third"],
+  ]);
+});
+
 test.each([
   ["CRON", "30 2 * * *", "Daily at 02:30 (UTC)"],
   ["CRON", "0 9 * * MON-FRI", "At 09:00, Monday through Friday (UTC)"],

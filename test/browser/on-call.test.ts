@@ -74,7 +74,7 @@ test("a log follows its task, lets go for a search, and a waiting task says why 
   const log = region(page, "Log");
   await shows(log, "line 2000");
   say("\u001b[32mfresh\u001b[0m output");
-  await shows(log, /2001 fresh output$/);
+  await shows(log, /2001 \d\d:\d\d:\d\d fresh output$/);
 
   await page.getByLabel("Search the log").fill("(NEEDLE");
   await shows(region(page, "talk"), "1 of 4");

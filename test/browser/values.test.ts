@@ -8,8 +8,18 @@ const leaky = dag("leaky", {}, (d) =>
   d.task("fetch", { run: async (_, { variable }) => `key=${await variable("api_key")}` }),
 );
 
+const chatty = dag("chatty", {}, (d) => {
+  d.task("pack", {
+    run: (_, { emit }) => {
+      emit("packing");
+      emit({ boxes: 2 });
+      throw Object.assign(new Error("No tape."), { code: "OUT_OF_STOCK", item: "tape" });
+    },
+  });
+});
+
 const openPage = setUpBrowser();
-const dagwire = setUpDagwire({ hosted: [bulky, leaky] });
+const dagwire = setUpDagwire({ hosted: [bulky, leaky, chatty] });
 
 test("a large value is read only on request", async () => {
   const run = await dagwire.client.runs.wait(await dagwire.client.runs.trigger(bulky));
@@ -33,4 +43,12 @@ test("a value that holds a secret says that it is masked, wherever it is shown",
   await expectAccessible(page);
   await page.goto(`${dagwire.url}/browse/xcoms?dag=leaky`);
   await shows(region(page, "XComs"), 'masked "key=***"');
+});
+
+test("a task shows its outputs, and its error's code and fields", async () => {
+  const run = await dagwire.client.runs.trigger(chatty);
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}?task=pack&tab=outputs`));
+  await shows(region(page, "Outputs"), 'Value 2 1 {"boxes":2} 1 1 "packing"');
+  await page.getByText("Fields").click();
+  await shows(region(page, "Status"), /Error \(OUT_OF_STOCK\): No tape\. Fields { "item": "tape" }/);
 });

@@ -6,6 +6,7 @@ import {
   History,
   KeyRound,
   type LucideIcon,
+  Mail,
   ScrollText,
   Server,
   UserCheck,
@@ -17,6 +18,7 @@ import { ApprovalsPage } from "../browse/approvals-page.js";
 import { AssetsPage } from "../browse/assets-page.js";
 import { AuditPage } from "../browse/audit-page.js";
 import { ConnectionsPage } from "../browse/connections-page.js";
+import { MessagesPage } from "../browse/messages-page.js";
 import { PoolsPage } from "../browse/pools-page.js";
 import { TokensPage } from "../browse/tokens-page.js";
 import { VariablesPage } from "../browse/variables-page.js";
@@ -44,6 +46,7 @@ export const SECTIONS: Record<string, Section[]> = {
   Browse: [
     { name: "Assets", path: "/browse/assets", icon: Database, query: "assets", page: AssetsPage },
     { name: "XComs", path: "/browse/xcoms", icon: Braces, query: "xcoms", page: XComsPage },
+    { name: "Messages", path: "/browse/messages", icon: Mail, query: "messages", page: MessagesPage },
     { name: "Pools", path: "/browse/pools", icon: Gauge, query: "pools", page: PoolsPage },
     { name: "Workers", path: "/browse/workers", icon: Server, query: "workers", page: WorkersPage },
   ],

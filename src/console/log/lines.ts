@@ -12,9 +12,18 @@ export class LogLines {
   /** The log as it was written. */
   readonly pieces: string[] = [];
   readonly lines: string[] = [];
+  /** When each line was begun. A log from before times were recorded has none. */
+  readonly times: (string | undefined)[] = [];
   #unfinished = "";
 
-  append(piece: string): void {
+  /** `times` says from which offset on the page was written when. */
+  appendPage(text: string, times: { offset: number; at: string }[]): void {
+    this.append(text.slice(0, times[0]?.offset));
+    for (const [index, { offset, at }] of times.entries())
+      this.append(text.slice(offset, times[index + 1]?.offset), at);
+  }
+
+  append(piece: string, at?: string): void {
     if (!piece) return;
     this.pieces.push(piece);
     if (this.#unfinished) this.lines.pop();
@@ -22,6 +31,7 @@ export class LogLines {
     this.#unfinished = parts.pop() ?? "";
     for (const part of parts) this.lines.push(visible(part));
     if (this.#unfinished) this.lines.push(visible(this.#unfinished));
+    while (this.times.length < this.lines.length) this.times.push(at);
   }
 }
 

@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { createElement, type ReactNode, type UIEvent, useEffect, useLayoutEffect, useRef } from "react";
 import { countOf } from "../lib/format.js";
 import { Scroller } from "../ui/layout.js";
+import { useInstants } from "../ui/time.js";
 
 const LINE_HEIGHT = 20;
 /** The rest of a longer line is in the download. */
@@ -23,6 +24,8 @@ function highlight(line: string, pattern: RegExp | undefined): ReactNode {
 
 interface LogTextProps {
   lines: string[];
+  /** Absent while they are hidden. */
+  times: (string | undefined)[] | undefined;
   pattern: RegExp | undefined;
   /** The line of the match that the user is at. */
   current: number | undefined;
@@ -32,8 +35,9 @@ interface LogTextProps {
   setFollowing(following: boolean): void;
 }
 
-export function LogText({ lines, pattern, current, jump, following, setFollowing }: LogTextProps): ReactNode {
+export function LogText({ lines, times, pattern, current, jump, following, setFollowing }: LogTextProps): ReactNode {
   const scroller = useRef<HTMLElement>(null);
+  const format = useInstants();
   const lastTop = useRef(0);
   const virtual = useVirtualizer({
     count: lines.length,
@@ -66,6 +70,7 @@ export function LogText({ lines, pattern, current, jump, following, setFollowing
       <div className="virtual" style={{ height: virtual.getTotalSize() }}>
         {virtual.getVirtualItems().map(({ index, start }) => {
           const line = lines[index] ?? "";
+          const at = times?.[index];
           return (
             <div
               key={index}
@@ -78,6 +83,11 @@ export function LogText({ lines, pattern, current, jump, following, setFollowing
               <span className="number" style={{ width: gutter }}>
                 {index + 1}
               </span>
+              {at && (
+                <time className="number" dateTime={at} title={format(at)}>
+                  {format(at).split(" ")[1]}
+                </time>
+              )}
               {highlight(line, pattern)}
             </div>
           );

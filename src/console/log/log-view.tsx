@@ -1,7 +1,9 @@
-import { ChevronDown, ChevronsDown, ChevronUp, Download, ScrollText } from "lucide-react";
+import { ChevronDown, ChevronsDown, ChevronUp, Clock, Download, ScrollText } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { TaskInstanceKey } from "../generated/types.js";
 import { countOf, formatNumber, instanceName } from "../lib/format.js";
+import { timeZone } from "../lib/settings.js";
+import { useStore } from "../lib/store.js";
 import { IconButton } from "../ui/buttons.js";
 import { download } from "../ui/code.js";
 import { SearchBox } from "../ui/filters.js";
@@ -22,6 +24,8 @@ export function LogView({
   const query = useLog(task, attempt);
   const log = query.data;
   const [following, setFollowing] = useState(true);
+  const [timed, setTimed] = useState(true);
+  const zone = useStore(timeZone);
   const [typed, setTyped] = useState("");
   // A new object for each jump, so that a jump to the same match scrolls to it again.
   const [jump, setJump] = useState({ position: 0 });
@@ -62,6 +66,12 @@ export function LogView({
           {pattern && <IconButton icon={ChevronUp} label="Previous match" onClick={() => goTo(position - 1)} />}
           {pattern && <IconButton icon={ChevronDown} label="Next match" onClick={() => goTo(position + 1)} />}
           <IconButton
+            icon={Clock}
+            label={`Show times, in ${zone}`}
+            aria-pressed={timed}
+            onClick={() => setTimed(!timed)}
+          />
+          <IconButton
             icon={ChevronsDown}
             label="Follow the end"
             aria-pressed={following}
@@ -77,10 +87,11 @@ export function LogView({
         </div>
       </div>
       <Loaded from={query}>
-        {({ text: { lines }, open }) =>
+        {({ text: { lines, times }, open }) =>
           lines.length > 0 ? (
             <LogText
               lines={lines}
+              times={timed ? times : undefined}
               pattern={pattern}
               current={matches[position]}
               jump={jump}

@@ -1,7 +1,6 @@
-import { useEffect, useState } from "react";
+import { useCallback } from "react";
 import type { Loadable } from "../data/live.js";
-import { pace } from "../data/pace.js";
-import { useSession } from "../data/session.js";
+import { type Follow, useStream } from "../data/stream.js";
 import { TaskLog } from "../generated/documents.js";
 import type { TaskInstanceKey } from "../generated/types.js";
 import { LogLines } from "./lines.js";
@@ -17,36 +16,22 @@ export interface Log {
 }
 
 export function useLog({ runId, taskId, mapIndex }: TaskInstanceKey, attempt: number): Loadable<Log> {
-  const { client } = useSession();
-  const [data, setData] = useState<Log>();
-  const [error, setError] = useState<Error | null>(null);
-
-  useEffect(() => {
-    if (error) return;
-    const stop = new AbortController();
-    const text = new LogLines();
-    let open = true;
-    const patientUntil = performance.now() + PATIENCE_MS;
-    const show = pace(async () => setData({ text, open }));
-    const follow = async (): Promise<void> => {
+  const follow = useCallback<Follow<Log>>(
+    async (client, signal, show) => {
+      const text = new LogLines();
+      const patientUntil = performance.now() + PATIENCE_MS;
       const pages = client.subscribe(
         TaskLog,
         { task: { runId, taskId, mapIndex }, attempt },
-        { signal: stop.signal, resume: ({ taskLog }) => ({ after: taskLog.cursor }) },
+        { signal, resume: ({ taskLog }) => ({ after: taskLog.cursor }) },
       );
       for await (const { taskLog } of pages) {
-        text.append(taskLog.text);
-        if (!taskLog.hasMore || performance.now() > patientUntil) show.request();
+        text.appendPage(taskLog.text, taskLog.times);
+        if (!taskLog.hasMore || performance.now() > patientUntil) show(() => ({ text, open: true }));
       }
-      open = false;
-      show.request();
-    };
-    follow().catch((cause: Error) => stop.signal.aborted || setError(cause));
-    return () => {
-      show.stop();
-      stop.abort();
-    };
-  }, [client, runId, taskId, mapIndex, attempt, error]);
-
-  return { data, error, refetch: () => setError(null) };
+      show(() => ({ text, open: false }));
+    },
+    [runId, taskId, mapIndex, attempt],
+  );
+  return useStream(follow);
 }

@@ -57,6 +57,7 @@ export function DetailsView({ run }: { run: RunOverviewFragment }): ReactNode {
                   ["Created", <Time key="created" at={data.createdAt} />],
                   ["Ended", run.endedAt && <Time at={run.endedAt} />],
                   ["Deadline", data.deadlineAt && <Time at={data.deadlineAt} />],
+                  ["Priority", data.priority !== 0 && data.priority],
                   ["Idempotency key", data.idempotencyKey],
                   ["Labels", data.labels.map(({ key, value }) => `${key}=${value}`).join(", ")],
                 ]}

@@ -5,7 +5,7 @@ import { runPath, useChoice, useHref, useWholeNumber } from "../lib/address.js";
 import { formatNumber } from "../lib/format.js";
 import { LogView } from "../log/log-view.js";
 import { Callout } from "../ui/callout.js";
-import { Code } from "../ui/code.js";
+import { Code, Json } from "../ui/code.js";
 import { Doc } from "../ui/doc.js";
 import { Scroller, Tabs } from "../ui/layout.js";
 import { State, StateBar } from "../ui/state.js";
@@ -13,10 +13,18 @@ import { Facts } from "../ui/text.js";
 import { Time } from "../ui/time.js";
 import { ArgumentsTab, AttemptPicker, AttemptsTab, NoAttempt } from "./attempts.js";
 import { definitionFacts } from "./definition.js";
+import { OutputsTab } from "./outputs-tab.js";
 import { WaitReasons } from "./wait-reasons.js";
 import { XComsTab } from "./xcoms-tab.js";
 
-const TABS = { log: "Log", attempts: "Attempts", xcoms: "XComs", arguments: "Arguments", details: "Details" };
+const TABS = {
+  log: "Log",
+  attempts: "Attempts",
+  xcoms: "XComs",
+  outputs: "Outputs",
+  arguments: "Arguments",
+  details: "Details",
+};
 const TAB_KEYS = Object.keys(TABS) as (keyof typeof TABS)[];
 
 type InstanceProps = { instance: InstanceDetailsFragment };
@@ -28,8 +36,18 @@ function Notices({ instance }: InstanceProps): ReactNode {
       {error && state !== "SUCCESS" && (
         <Callout tone={state === "FAILED" ? "danger" : "warning"}>
           <p className="preserved">
-            <strong>{error.name ?? "Error"}:</strong> {error.message}
+            <strong>
+              {error.name ?? "Error"}
+              {error.code && ` (${error.code})`}:
+            </strong>{" "}
+            {error.message}
           </p>
+          {error.fields !== null && (
+            <details>
+              <summary>Fields</summary>
+              <Json value={error.fields} />
+            </details>
+          )}
           {error.stack && (
             <details>
               <summary>Stack trace</summary>
@@ -96,6 +114,8 @@ export function InstanceView({ dagId, instance }: InstanceProps & { dagId: strin
     if (tab === "details") return <DetailsTab instance={instance} />;
     if (tab === "xcoms") return <XComsTab task={task} />;
     if (attempts.length === 0) return <NoAttempt state={instance.state} />;
+    // The subscription ends with the instance, so a clear needs a new one.
+    if (tab === "outputs") return <OutputsTab key={instance.attempt} task={task} />;
     if (tab === "attempts") return <AttemptsTab dagId={dagId} attempts={attempts} />;
     if (tab === "arguments") return <ArgumentsTab task={task} attempt={attempt} picker={picker} />;
     const nextIsDue = instance.state === "NONE" || instance.state === "SCHEDULED";

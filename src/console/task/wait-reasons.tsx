@@ -1,5 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
+import { SendAction } from "../actions/message.js";
 import { useLive } from "../data/live.js";
+import { DagScope } from "../data/session.js";
 import { RunWaits } from "../generated/documents.js";
 import type { ReasonFragment } from "../generated/types.js";
 import { dagPath, poolPath, runPath } from "../lib/address.js";
@@ -39,6 +41,7 @@ export function useSentences(): (reason: ReasonFragment) => string {
 
 export function WaitReasons({ reasons }: { reasons: ReasonFragment[] }): ReactNode {
   const sentenceOf = useSentences();
+  const dagId = use(DagScope);
   if (reasons.length === 0) return null;
   return (
     <Callout tone="waiting">
@@ -52,7 +55,11 @@ export function WaitReasons({ reasons }: { reasons: ReasonFragment[] }): ReactNo
                 (<RelativeTime at={reason.until} />){" "}
               </>
             )}
-            {remedyFor(reason)}
+            {dagId && reason.key !== null && reason.names ? (
+              <SendAction awaited={{ dagId, key: reason.key, names: reason.names }} />
+            ) : (
+              remedyFor(reason)
+            )}
           </p>
         ))}
       </Scroller>
