@@ -1,6 +1,8 @@
 import { type Duration, toMilliseconds } from "../contract/duration.js";
 import { applicableTo, findIgnoredOption, type TaskKind, whyIgnored } from "../contract/ignored-options.js";
 import type { TaskRole, TaskSpec } from "../contract/index.js";
+import { undoIdOf } from "../contract/undo.js";
+import type { TaskContext } from "../task/context.js";
 import type { TaskCode, TaskFunction } from "../task/dag.js";
 import { isOperator, type Operator } from "../task/operator.js";
 import { compileAlerts } from "./alerts.js";
@@ -19,6 +21,7 @@ export interface AnyTaskOptions extends TaskOptions {
   expand?: object;
   label?: TaskCode["label"];
   output?: Schema;
+  undo?: (value: unknown, context: TaskContext) => unknown;
 }
 
 /** Gives undefined for an absent option. */
@@ -45,7 +48,7 @@ function compileRateLimit({ rateLimit }: DefaultArgs, what: string): TaskSpec["r
   return { limit: rateLimit.limit, periodMs, key: rateLimit.key, per: rateLimit.per };
 }
 
-function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string, inMappedGroup: boolean): void {
+function checkCode({ run, label, expand, output, undo }: AnyTaskOptions, what: string, inMappedGroup: boolean): void {
   if (run !== undefined && typeof run !== "function" && !isOperator(run)) {
     throw invalid(
       `${what}: run must be a function or an operator such as bash("…"). Pass the function; do not call it.`,
@@ -54,6 +57,8 @@ function checkCode({ run, label, expand, output }: AnyTaskOptions, what: string,
   if (label !== undefined && (typeof label !== "function" || !(expand || inMappedGroup) || !run)) {
     throw invalid(`${what}: label must be a function of the inputs, on a task that has expand and run.`);
   }
+  if (undo !== undefined && typeof undo !== "function")
+    throw invalid(`${what}: undo must be a function of the task's value.`);
   if (output !== undefined) checkSchema(output, `${what}: output`, { dates: true });
 }
 
@@ -79,12 +84,19 @@ function optionsInForce(
 export function compileTask(draft: Draft, id: string, what: string, own: AnyTaskOptions, role?: TaskRole): Handle {
   checkCode(own, what, draft.scope.items !== undefined);
   const options = optionsInForce(own, draft.scope.defaults, role, what);
-  const { run, label, output } = options;
+  const { run, label, output, undo } = options;
   const upstream = options.after === undefined ? [] : handlesIn(options.after, `${what}: after`);
   const alerts = compileAlerts(options, what, draft.code);
   if (label) draft.code.add(label);
   const parseOutput = output && jsonParser(output, "The task's value does not fit its output schema", "INVALID_VALUE");
   draft.code.tasks.set(id, { run, label, parseOutput, alerts: alerts.handlers });
+  if (undo) {
+    draft.code.add(undo);
+    draft.code.tasks.set(undoIdOf(id), {
+      run: async ({ value }, context) => void (await undo(value, context)),
+      alerts: alerts.handlers.filter((_, index) => alerts.specs?.[index]?.on === "failure"),
+    });
+  }
 
   const spec: Omit<TaskSpec, "upstream"> = {
     id,
@@ -93,6 +105,7 @@ export function compileTask(draft: Draft, id: string, what: string, own: AnyTask
     inputs: options.inputs && toFields(options.inputs, `${what}: inputs`, upstream),
     expand: options.expand && toAxes(options.expand, `${what}: expand`, upstream),
     hasOutputSchema: output && true,
+    hasUndo: undo && true,
     outputSchema: output && describeSchema(output).jsonSchema,
     group: draft.scope.group,
     description: options.description,

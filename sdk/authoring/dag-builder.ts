@@ -106,7 +106,10 @@ export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "
     Output extends Schema | undefined = undefined,
   >(
     id: string,
-    options?: BodyOptions<Params, Inputs, Expand, Rule, Teardown, Returned, Output>,
+    options?: BodyOptions<Params, Inputs, Expand, Rule, Teardown, Returned, Output> & {
+      /** Reverses the task's work, given its value, if the run then fails, times out or is cancelled. */
+      undo?: (value: NoInfer<ValueOf<Returned, Output>>, context: TaskContext<Params>) => unknown;
+    },
   ): TaskHandle<Gathered<ValueOf<Returned, Output>, Expand>>;
 
   /** Follows the children that it returns, and skips the others. */

@@ -50,6 +50,11 @@ const RULES: Rule[] = [
     because: "this task does not poll",
   },
   {
+    options: ["undo", "hasUndo"],
+    applies: ({ body }) => body !== undefined,
+    because: "this task does no work to undo",
+  },
+  {
     options: ["output", "hasOutputSchema"],
     applies: (task) => task.body !== undefined && !startsRun(task),
     because: "no worker makes this task's value. For a child run's, give that DAG a result schema",

@@ -211,6 +211,8 @@ const TaskSchema = v.strictObject({
   expand: Axes,
   /** The DAG's code holds a schema for the task's value, which a hosting worker can check a stored value against. */
   hasOutputSchema: Mark,
+  /** The DAG's code holds a function that reverses the task's work. */
+  hasUndo: Mark,
   /** That schema as JSON Schema, if it has one. It serves generated types alone. */
   outputSchema: v.optional(AnyObject),
   group: v.optional(Id),

@@ -14,6 +14,7 @@ import {
 import { parseWith } from "./parse.js";
 import { tasksIn } from "./shape.js";
 import type { TriggerRule } from "./states.js";
+import { undoIdOf } from "./undo.js";
 
 const ROLES_WITH_BODY = new Set(["branch", "shortCircuit", "sensor"]);
 
@@ -114,6 +115,13 @@ function findTaskProblem(task: TaskSpec, byId: Map<string, TaskSpec>, groups: Se
   const unordered = [...inputTasks(task), ...expandTasks(task)].find((id) => !upstream.has(id));
   if (unordered !== undefined) return `reads "${unordered}" without following it`;
   if (task.group !== undefined && !groups.has(task.group)) return `is in the unknown group "${task.group}"`;
+  if (task.hasUndo) {
+    const undoId = undoIdOf(task.id);
+    if (task.teardown) return "is a teardown, which comes after the undos, so it cannot have one";
+    if (byId.has(undoId) || groups.has(undoId)) return `has an undo, whose id "${undoId}" is taken`;
+    if (undoId.length > LIMITS.idLength)
+      return `has an undo, whose id would be longer than ${LIMITS.idLength} characters`;
+  }
   if (task.setup && task.teardown) return "cannot be both a setup and a teardown";
   if (task.onFailureFailRun && !task.teardown) return "sets onFailureFailRun but is not a teardown";
   if (task.role && task.role.kind !== "approval" && ROLES_WITH_BODY.has(task.role.kind) !== (task.body !== undefined)) {

@@ -1,5 +1,6 @@
 import type { UploadedCode } from "../contract/code.js";
 import type { Body, Definition, Manifest, TaskSpec, WorkerMessageOf } from "../contract/index.js";
+import { undoOf } from "../contract/undo.js";
 import type { Job } from "./executor.js";
 
 export interface HostedDefinition extends Definition {
@@ -28,7 +29,7 @@ const taskIndexes = new WeakMap<Manifest, Map<string, TaskSpec>>();
 function taskOf(manifest: Manifest, taskId: string): TaskSpec | undefined {
   let index = taskIndexes.get(manifest);
   if (!index) {
-    index = new Map(manifest.tasks.map((task) => [task.id, task]));
+    index = new Map(manifest.tasks.flatMap((task) => [undoOf(task) ?? [], task].flat()).map((task) => [task.id, task]));
     taskIndexes.set(manifest, index);
   }
   return index.get(taskId);

@@ -15,6 +15,7 @@ function stateAfter(ending: Ending, instance: Instance): TaskState {
 
 /** There may be something to tear down: a setup has succeeded or, without setups, some work has begun. */
 function isOwed<I extends Instance>(machine: RunMachine<I>, { node, own }: RunTask<I>): boolean {
+  if (node.undoes) return true;
   if (!node.spec.teardown || own.allDone) return false;
   const setups = node.upstream.filter(({ spec }) => spec.setup);
   if (setups.length > 0) return setups.some((setup) => machine.at(setup).own.success > 0);

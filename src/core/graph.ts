@@ -10,6 +10,7 @@ import {
   tasksIn,
   triggerRuleOf,
 } from "../../sdk/contract/index.js";
+import { undoOf } from "../../sdk/contract/undo.js";
 
 export interface TaskNode {
   readonly index: number;
@@ -35,6 +36,10 @@ export interface TaskNode {
   consumed: boolean;
   /** Another task is mapped over its return value. */
   mappedOver: boolean;
+  /** The task that undoes it. */
+  undo?: TaskNode;
+  /** For an undo, the task that it undoes. */
+  undoes?: TaskNode;
   /** Its state counts towards the run's. */
   decidesRun: boolean;
 }
@@ -63,6 +68,9 @@ export class Graph {
   readonly resultNodes: TaskNode[];
   /** Some task waits for a time or a message. */
   readonly hasWaits: boolean;
+  /** They are linked to no others, and their indexes follow those of `nodes`. */
+  readonly undoNodes: TaskNode[] = [];
+  #lastFirst: TaskNode[] | undefined;
   readonly #byId = new Map<string, TaskNode>();
   readonly #members = new Map<string, TaskNode[]>();
 
@@ -71,6 +79,7 @@ export class Graph {
     this.nodes = manifest.tasks.map((spec, index) => createNode(spec, index, mapped.get(spec.group)));
     for (const node of this.nodes) this.#byId.set(node.spec.id, node);
     for (const node of this.nodes) this.#link(node);
+    for (const node of this.nodes) this.#addUndo(node);
     this.resultNodes = this.#resolve([...new Set(manifest.result ? tasksIn(manifest.result) : [])]);
     for (const node of this.resultNodes) node.consumed = true;
     for (const node of this.nodes) if (node.spec.setup) markScope(node);
@@ -82,6 +91,17 @@ export class Graph {
     for (const node of this.nodes) {
       for (let group = node.spec.group; group; group = parents.get(group)) this.#members.get(group)?.push(node);
     }
+  }
+
+  /** Each task comes after all those that follow it. */
+  get lastFirst(): TaskNode[] {
+    if (this.#lastFirst) return this.#lastFirst;
+    const waiting = this.nodes.map(({ downstream }) => downstream.length);
+    const order = this.nodes.filter(({ downstream }) => downstream.length === 0);
+    for (const { upstream } of order)
+      for (const parent of upstream) if (--(waiting[parent.index] as number) === 0) order.push(parent);
+    this.#lastFirst = order;
+    return order;
   }
 
   node(taskId: string): TaskNode | undefined {
@@ -96,6 +116,14 @@ export class Graph {
 
   #resolve(ids: string[]): TaskNode[] {
     return ids.flatMap((id) => this.#byId.get(id) ?? []);
+  }
+
+  #addUndo(node: TaskNode): void {
+    const spec = undoOf(node.spec);
+    if (!spec || this.#byId.has(spec.id)) return;
+    node.undo = { ...createNode(spec, this.nodes.length + this.undoNodes.length, undefined), undoes: node };
+    this.undoNodes.push(node.undo);
+    this.#byId.set(spec.id, node.undo);
   }
 
   #link(node: TaskNode): void {

@@ -5,8 +5,9 @@ import { type Graph, sharesItems, type TaskNode } from "./graph.js";
 import { ItemRules } from "./item-rules.js";
 import { hasBegun, type Instance, RunTask } from "./run-task.js";
 import { countDependency, ruleVerdict, type Verdict } from "./trigger-rules.js";
+import { type UndoHooks, Undoing } from "./undo.js";
 
-export interface RunHooks<I extends Instance> extends ExpansionHooks<I> {
+export interface RunHooks<I extends Instance> extends ExpansionHooks<I>, UndoHooks<I> {
   changed(instance: I, from: TaskState): void;
   /** Nothing in the run holds the instance back any longer. It is still in state NONE. */
   ready(instance: I): void;
@@ -28,13 +29,14 @@ export class RunMachine<I extends Instance> {
   /** By task index, for the tasks of mapped groups. */
   readonly #itemRules: (ItemRules<I> | undefined)[];
   readonly #deciders = new Set<RunTask<I>>();
+  #undoing: Undoing<I> | undefined;
   #unfinished = 0;
   #dirty: RunTask<I>[] = [];
 
   constructor(graph: Graph, hooks: RunHooks<I>) {
     this.graph = graph;
     this.#hooks = hooks;
-    this.tasks = graph.nodes.map((node) => new RunTask(node));
+    this.tasks = graph.nodes.concat(graph.undoNodes).map((node) => new RunTask(node));
     const at = (node: TaskNode): RunTask<I> => this.at(node);
     this.#expansion = new Expansion(
       {
@@ -68,10 +70,16 @@ export class RunMachine<I extends Instance> {
     }
     for (const stray of this.strays) this.set(stray, "REMOVED");
     for (const task of this.tasks) {
-      this.#expansion.fit(task);
+      if (!task.node.undoes) this.#expansion.fit(task);
       this.#markDirty(task);
     }
     for (const node of remappedSince(previous, this.graph)) this.reopen(this.at(node));
+    if (this.graph.undoNodes.length === 0) return;
+    const count = (task: RunTask<I>, instance: I, amount: 1 | -1): void => this.#count(task, instance, amount);
+    this.#undoing = Undoing.of(
+      { graph: this.graph, at: this.at.bind(this), set: this.set.bind(this), count },
+      this.#hooks,
+    );
   }
 
   task(taskId: string): RunTask<I> | undefined {
@@ -92,10 +100,22 @@ export class RunMachine<I extends Instance> {
     return this.tasks.flatMap((task) => task.instances.concat(task.removed)).concat(this.strays);
   }
 
-  /** Null while any task is unfinished. */
+  /** Null while any task is unfinished, or any undo is due. */
   get outcome(): "SUCCESS" | "FAILED" | null {
-    if (this.#unfinished > 0) return null;
+    if (this.#unfinished > 0 || this.#undoing?.isDue) return null;
     return this.tasks.some((task) => task.node.decidesRun && task.own.failures > 0) ? "FAILED" : "SUCCESS";
+  }
+
+  get canUndo(): boolean {
+    return this.#undoing !== undefined;
+  }
+
+  /** The run goes forwards again. The undos' instances keep their attempts. */
+  removeUndos(): void {
+    for (const task of this.graph.undoNodes.map((node) => this.at(node))) {
+      for (const instance of task.instances) this.set(instance, "REMOVED");
+      task.removed = task.removed.concat(task.instances.splice(0));
+    }
   }
 
   /** Makes one transition. `settle` draws its consequences. */
@@ -145,13 +165,22 @@ export class RunMachine<I extends Instance> {
   }
 
   settle(): void {
+    do {
+      this.#drawConsequences();
+      for (const teardown of this.#undoing?.review() ?? []) this.#evaluate(teardown);
+    } while (this.#dirty.length > 0);
+  }
+
+  #drawConsequences(): void {
     while (this.#dirty.length > 0) {
       const tasks = this.#dirty;
       this.#dirty = [];
       for (const task of tasks) {
         if (this.#deciders.size > 0) this.#reviewDecisions();
         task.dirty = false;
-        this.#evaluate(task);
+        if (task.node.undoes) continue;
+        if (this.#undoing && task.node.spec.teardown && task.undecided > 0) this.#undoing.heldTeardowns.add(task);
+        else this.#evaluate(task);
       }
     }
   }

@@ -12,6 +12,8 @@ export interface Instance {
   attemptBase: number;
   valueLength: number | null;
   follow: string | null;
+  markedBy?: string | null;
+  childRunId?: string | null;
   /** A worker has it, under its present map index. */
   held?: boolean;
   /** Work that it began elsewhere, under that index, has yet to be removed. */

@@ -90,6 +90,8 @@ function advance(parts: Parts): void {
   );
   children.advance();
   parts.childRepairs.advance();
+  parts.childUndos.advance();
+  parts.autoUpgrades.advance(workers.changed);
   if (workers.changed) {
     outbox.workersChanged();
     parts.delivery.workersChanged();

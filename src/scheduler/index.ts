@@ -2,10 +2,11 @@ import { steadyClock, wallClock } from "../../sdk/contract/clock.js";
 import { checkSize, DagwireError, LIMITS, type Outcome } from "../../sdk/contract/index.js";
 import { encodeParams, type Params } from "./catalog/params.js";
 import { importRuns } from "./commands/import-runs.js";
-import { checkAhead, takesTime, withPatience } from "./commands/params-ahead.js";
+import { checkAhead, checkForTrigger, overlapping, takesTime, withPatience } from "./commands/params-ahead.js";
 import { whyRunWaits, whyTaskWaits } from "./commands/reasons.js";
 import { sendMessage } from "./commands/send-message.js";
 import * as commands from "./commands/small.js";
+import { upgrade } from "./commands/upgrade.js";
 import { type Engine, loadEngine } from "./engine.js";
 import { guardClock } from "./pass/guarded-clock.js";
 import { Leadership } from "./pass/leadership.js";
@@ -136,9 +137,12 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
       );
       for (const draft of drafts) {
         const dag = loop.memory?.catalog.get(draft.dagId);
-        if (dag && takesTime(dag, draft.given))
+        const earlier = dag ? overlapping(engine(), dag) : [];
+        if (dag && (earlier.length > 0 || takesTime(dag, draft.given)))
           ahead.push(
-            checkAhead(settings, loop, dag, draft.given).then((done) => Object.assign(draft, { ahead: done })),
+            checkForTrigger(settings, loop, dag, draft.given, earlier).then((done) =>
+              Object.assign(draft, { ahead: done }),
+            ),
           );
       }
       if (ahead.length > 0) await Promise.all(ahead);
@@ -146,6 +150,7 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
       return runs.map(({ view, created }) => ({ dagId: view.dagId, run: view.run, created }));
     },
     cancel: (runId, caller) => loop.submit(({ repairs }) => repairs.cancel(runId, caller)),
+    upgrade: async (request, caller) => upgrade(settings, loop, engine(), request, caller),
     stopTeardowns: (runId, caller) => loop.submit(({ repairs }) => repairs.stopTeardowns(runId, caller)),
     repair: (request, caller) => loop.submit(({ repairs }) => repairs.repair(request, caller)),
     importRuns: (dagId, runs, caller) => loop.submit(importRuns(dagId, runs, caller)),

@@ -20,9 +20,12 @@ import { Inbox } from "./messages/inbox.js";
 import type { Pass } from "./pass/pass.js";
 import { Watches } from "./pass/watches.js";
 import { Requests } from "./protocol/requests.js";
+import { AutoUpgrades } from "./repairs/auto-upgrades.js";
 import { ChildRepairs } from "./repairs/child-repairs.js";
+import { ChildUndos } from "./repairs/child-undos.js";
 import { Repairs } from "./repairs/repairs.js";
 import { RunRepairs } from "./repairs/run-repairs.js";
+import { VersionCheck } from "./repairs/version-check.js";
 import { Abandoned } from "./runs/abandoned.js";
 import { Admission } from "./runs/admission.js";
 import { Children } from "./runs/children.js";
@@ -241,6 +244,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   });
 
   const runRepairs = new RunRepairs({
+    queues,
     events,
     pass,
     catalog,
@@ -259,6 +263,19 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
 
   const inbox = new Inbox({ pass, catalog, hosts, runs, xcoms, receives, reads: reads.messages });
   const delivery = new Delivery({ pass, parser, runs, xcoms, receives, loader, inbox, reads });
+  const childUndos = new ChildUndos({
+    pass,
+    watches,
+    runs,
+    transitions,
+    childWaits,
+    loader,
+    lifecycle,
+    abandoned,
+    runRepairs,
+  });
+  const versionCheck = new VersionCheck({ pass, pieces, parser, reads: reads.values });
+  const autoUpgrades = new AutoUpgrades({ pass, routing, runs, events, attempts, runRepairs, versionCheck });
 
   const namedSchedules = new NamedSchedules({ pass, catalog, queues, lifecycle, parsing, reads: reads.schedules });
   const scheduleEdits = new ScheduleEdits({ pass, catalog, namedSchedules, reads: reads.schedules });
@@ -335,5 +352,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     },
     ...{ admission, children, parsing, quarantine, triggers, deletion, repairs, schedules, backfills, requests },
     ...{ runRepairs, childRepairs, backfillPlanner, namedSchedules, scheduleEdits },
+    ...{ hosts, childUndos, versionCheck, autoUpgrades },
+    ...{ runRepairs, childRepairs, backfillPlanner },
   };
 }

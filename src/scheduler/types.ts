@@ -117,9 +117,11 @@ export interface RunView {
   run: RunRow;
 }
 
+/** One run, or the runs of a DAG whose logical dates lie in a range, both ends included. */
+export type RunSelection = { runId: string } | { dagId: string; from?: number; to?: number };
+
 export interface RepairRequest extends Omit<RepairOrder, "onlyMissing"> {
-  /** One run, or the runs of a DAG whose logical dates lie in a range, both ends included. */
-  runs: { runId: string } | { dagId: string; from?: number; to?: number };
+  runs: RunSelection | { runIds: string[] };
   /** Also clear the sensors of other DAGs that waited for the cleared tasks, and all that follows them. */
   otherDags?: boolean;
   /** Clearing moves a run to the DAG's current version unless this is set. */
@@ -144,6 +146,21 @@ export interface RepairResult {
   stale: { dagId: string; runId: string; taskId: string }[];
   runs: RunView[];
   plan: string;
+}
+
+export interface UpgradeRequest extends Pick<RepairRequest, "dryRun" | "plan"> {
+  runs: RunSelection;
+  /** Added to each run's own, for a version that needs more. */
+  params?: unknown;
+}
+
+export interface UpgradeResult extends RepairResult {
+  /** Runs that move, though the new code may misread a value that they have stored. */
+  warnings: { runId: string; message: string }[];
+  /** Runs that stay, because the version refuses their params. */
+  skipped: { runId: string; message: string }[];
+  /** There are more runs than one call moves. */
+  more: boolean;
 }
 
 export interface BackfillRequest {
@@ -366,6 +383,8 @@ export interface Scheduler {
   cancel(runId: string, caller: Caller): Promise<RunView>;
   /** Resolves to how many of them were new. */
   importRuns(dagId: string, runs: ImportedRun[], caller: Caller): Promise<number>;
+  /** Moves unfinished runs to the current version. */
+  upgrade(request: UpgradeRequest, caller: Caller): Promise<UpgradeResult>;
   /** Ends a run that only waits for its teardowns. */
   stopTeardowns(runId: string, caller: Caller): Promise<RunView>;
   repair(request: RepairRequest, caller: Caller): Promise<RepairResult>;

@@ -1,4 +1,5 @@
 import { DagwireError, type TaskSpec } from "../../sdk/contract/index.js";
+import { undoIdOf } from "../../sdk/contract/undo.js";
 import type { TaskContext } from "../../sdk/task/context.js";
 import type { Dag, TaskFunction } from "../../sdk/task/dag.js";
 import { nearestJson } from "../../sdk/task/parsed-params.js";
@@ -11,7 +12,9 @@ const ROLES_THAT_STAY = new Set(["branch", "shortCircuit", "sensor"]);
 
 /** The same DAG, unpaused, with these functions in place of its tasks' own bodies. */
 export function withMocks(dag: Dag, mocks: Record<string, Mock>): Dag {
-  const unknown = Object.keys(mocks).find((id) => !dag.manifest.tasks.some((task) => task.id === id));
+  const unknown = Object.keys(mocks).find(
+    (id) => !dag.manifest.tasks.some((task) => task.id === id) && !dag.code.tasks.has(id),
+  );
   if (unknown !== undefined) {
     throw new DagwireError("TASK_NOT_FOUND", `DAG "${dag.id}" has no task "${unknown}" to mock.`);
   }
@@ -22,6 +25,10 @@ export function withMocks(dag: Dag, mocks: Record<string, Mock>): Dag {
   const code = new Map(dag.code.tasks);
   const tasks = dag.manifest.tasks.map((spec): TaskSpec => {
     const mock = Object.hasOwn(mocks, spec.id) ? mocks[spec.id] : undefined;
+    const undoId = undoIdOf(spec.id);
+    // The real undo must not be given what a mock made up.
+    if (spec.hasUndo && (mock || mocks[undoId]))
+      code.set(undoId, { alerts: [], ...code.get(undoId), run: mocks[undoId] ?? (() => {}) });
     if (!mock) return spec;
     const kind = spec.role?.kind ?? "";
     const parseAnswer = code.get(spec.id)?.parseAnswer ?? ((answer) => answer);

@@ -106,7 +106,7 @@ export class Run {
     return new Run(this.machine.graph, structuredClone(this.machine.allInstances()).reverse());
   }
 
-  plan(order, graph = this.machine.graph, state = this.machine.outcome ?? "RUNNING") {
+  plan(order, graph = this.machine.graph, state = (order.action !== "UPGRADE" && this.machine.outcome) || "RUNNING") {
     const run = { state, sparesTeardowns: true, graph: this.machine.graph, instances: this.machine.allInstances() };
     return planRun(run, graph, { action: "CLEAR", ...order });
   }

@@ -122,13 +122,13 @@ describe.each(dialects)("repair on %s", (dialect) => {
     expect((await rig.run(id)).state).toBe("SUCCESS");
   });
 
-  test("a retry takes the fixed code when the task's inputs are unchanged, and a rollback is current again", async () => {
+  test("a retry moves to the fixed code once its own has gone, if it reads no stored value, and a rollback is current again", async () => {
     const version = (body) => dag("d", {}, (d) => d.task("t", { run: body, retries: 1, retryDelay: "1m" }));
     const rig = await useRig([version(fail)], { dialect });
     const id = await rig.trigger("d");
     await rig.deploy([version(() => "fixed")]);
     await rig.pass(DAY);
-    expect(await rig.run(id)).toMatchObject({ result: '"fixed"', versionKey: 1 });
+    expect(await rig.run(id)).toMatchObject({ result: '"fixed"', versionKey: 2 });
     await rig.deploy([version(fail)]);
     expect(await rig.db.dag.findFirst()).toMatchObject({ versionKey: 1, versionCount: 2 });
   });

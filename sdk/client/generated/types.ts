@@ -468,13 +468,15 @@ export type MarkState =
 export type TaskChangeKind =
   /** It starts afresh. */
   | 'CLEARED'
+  /** It had been undone, so it starts afresh. */
+  | 'UNDONE'
   /** It is given a state without running. */
   | 'MARKED'
   /** Its state followed from other tasks or from the run's early end, and is worked out again. */
   | 'REEVALUATED'
   /** The run did not have it. */
   | 'ADDED'
-  /** The run's new version does not have it. */
+  /** The run's new version does not have it, or it is an undo of a run that goes on again. */
   | 'REMOVED'
   /** A mapped task's lists may change. It will run for new items, and its instances for items that are gone will be removed. */
   | 'REMAPPED';
@@ -1269,6 +1271,7 @@ export type ClearRunsMutationVariables = Exact<{
   runs: RunSelector;
   tasks?: TaskSelector | null | undefined;
   keepVersion?: boolean;
+  dropMessages?: boolean;
   dryRun?: boolean;
   plan?: string | null | undefined;
 }>;
@@ -1535,4 +1538,14 @@ export type FollowOutputsSubscriptionVariables = Exact<{
 
 
 export type FollowOutputsSubscription = { taskOutputs: { cursor: string, hasMore: boolean, outputs: Array<{ attempt: number, value: Json | null, masked: boolean, cursor: string }> } };
+
+export type UpgradeRunsMutationVariables = Exact<{
+  runs: RunSelector;
+  params?: unknown;
+  dryRun?: boolean;
+  plan?: string | null | undefined;
+}>;
+
+
+export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: boolean | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, runs: Array<{ id: string, state: RunState }> | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 

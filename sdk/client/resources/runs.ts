@@ -111,11 +111,24 @@ export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
   /** Makes tasks run again, on the DAG's current version unless `keepVersion` is set. */
   clear<Id extends DagId<Dags>>(
     target: RepairTarget<Id>,
-    options: RepairOptions<TaskOrGroupFor<Dags, NoInfer<Id>>> & { keepVersion?: boolean | undefined } = {},
+    options: RepairOptions<TaskOrGroupFor<Dags, NoInfer<Id>>> & {
+      keepVersion?: boolean | undefined;
+      dropMessages?: boolean | undefined;
+    } = {},
   ): Promise<Repair> {
-    const { dryRun, plan, keepVersion, ...tasks } = filterOf(options);
-    const variables = { runs: runSelector(target), tasks, keepVersion, dryRun, plan };
+    const { dryRun, plan, keepVersion, dropMessages, ...tasks } = filterOf(options);
+    const variables = { runs: runSelector(target), tasks, keepVersion, dropMessages, dryRun, plan };
     return this.api.mutate(documents.ClearRuns, variables, options, dryRun ? "idempotent" : "once");
+  }
+
+  /** Moves unfinished runs to the DAG's current version. `params` are added to each run's own. */
+  upgrade(
+    target: RepairTarget<DagId<Dags>>,
+    options: Pick<RepairOptions, "dryRun" | "plan" | "signal"> & { params?: object | undefined } = {},
+  ): Promise<Outcome<types.UpgradeRunsMutation>> {
+    const { dryRun, plan, params } = options;
+    const variables = { runs: runSelector(target), params: checkedParams(params), dryRun, plan };
+    return this.api.mutate(documents.UpgradeRuns, variables, options, plan && !dryRun ? "once" : "idempotent");
   }
 
   /** Gives tasks a final state without running them. */

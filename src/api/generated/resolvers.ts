@@ -881,6 +881,7 @@ export type Mutation = {
   runsImport: RunsImportPayload;
   runsMark: RunsMarkPayload;
   runsTrigger: RunsTriggerPayload;
+  runsUpgrade: RunsUpgradePayload;
   scheduleDelete: ScheduleDeletePayload;
   schedulePause: SchedulePausePayload;
   scheduleSet: ScheduleSetPayload;
@@ -1041,6 +1042,7 @@ export type MutationRunTriggerArgs = {
 
 
 export type MutationRunsClearArgs = {
+  dropMessages: Scalars['Boolean']['input'];
   dryRun: Scalars['Boolean']['input'];
   keepVersion: Scalars['Boolean']['input'];
   plan?: InputMaybe<Scalars['String']['input']>;
@@ -1071,6 +1073,14 @@ export type MutationRunsMarkArgs = {
 
 export type MutationRunsTriggerArgs = {
   runs: Array<RunRequest>;
+};
+
+
+export type MutationRunsUpgradeArgs = {
+  dryRun: Scalars['Boolean']['input'];
+  params?: InputMaybe<Scalars['JSON']['input']>;
+  plan?: InputMaybe<Scalars['String']['input']>;
+  runs: RunSelector;
 };
 
 
@@ -1640,6 +1650,17 @@ export type RunsTriggerPayload = {
   userErrors: Array<UserError>;
 };
 
+export type RunsUpgradePayload = {
+  changes?: Maybe<Array<TaskChange>>;
+  more?: Maybe<Scalars['Boolean']['output']>;
+  plan?: Maybe<Scalars['String']['output']>;
+  runs?: Maybe<Array<Run>>;
+  skipped?: Maybe<Array<UpgradeNote>>;
+  stale?: Maybe<Array<StaleTask>>;
+  userErrors: Array<UserError>;
+  warnings?: Maybe<Array<UpgradeNote>>;
+};
+
 export type Schedule = {
   assetCondition?: Maybe<Scalars['JSON']['output']>;
   assets: Array<Scalars['String']['output']>;
@@ -1755,6 +1776,7 @@ export type Task = {
   doc?: Maybe<Scalars['String']['output']>;
   executionTimeoutMs?: Maybe<Scalars['Float']['output']>;
   groupId?: Maybe<Scalars['ID']['output']>;
+  hasUndo: Scalars['Boolean']['output'];
   id: Scalars['ID']['output'];
   inlets: Array<Scalars['String']['output']>;
   kind: TaskKind;
@@ -1790,7 +1812,8 @@ export type TaskChangeKind =
   | 'MARKED'
   | 'REEVALUATED'
   | 'REMAPPED'
-  | 'REMOVED';
+  | 'REMOVED'
+  | 'UNDONE';
 
 export type TaskError = {
   code?: Maybe<Scalars['String']['output']>;
@@ -1826,6 +1849,7 @@ export type TaskInstance = {
   state: TaskState;
   task?: Maybe<Task>;
   taskId: Scalars['ID']['output'];
+  undo?: Maybe<TaskInstance>;
   waitingFor: Array<WaitReason>;
   xcoms: XComConnection;
 };
@@ -1964,6 +1988,11 @@ export type TokenRevokePayload = {
 export type TriggeredRun = {
   created: Scalars['Boolean']['output'];
   run: Run;
+};
+
+export type UpgradeNote = {
+  message: Scalars['String']['output'];
+  runId: Scalars['ID']['output'];
 };
 
 export type UserError = {
@@ -2341,6 +2370,7 @@ export type ResolversTypes = {
   RunsImportPayload: ResolverTypeWrapper<RunsImportPayload>;
   RunsMarkPayload: ResolverTypeWrapper<Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<ResolversTypes['Run']>> }>;
   RunsTriggerPayload: ResolverTypeWrapper<Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversTypes['TriggeredRun']>> }>;
+  RunsUpgradePayload: ResolverTypeWrapper<Omit<RunsUpgradePayload, 'runs'> & { runs?: Maybe<Array<ResolversTypes['Run']>> }>;
   Schedule: ResolverTypeWrapper<models.Schedule>;
   ScheduleDeletePayload: ResolverTypeWrapper<ScheduleDeletePayload>;
   ScheduleKind: ScheduleKind;
@@ -2375,6 +2405,7 @@ export type ResolversTypes = {
   TokenInput: TokenInput;
   TokenRevokePayload: ResolverTypeWrapper<Omit<TokenRevokePayload, 'token'> & { token?: Maybe<ResolversTypes['Token']> }>;
   TriggeredRun: ResolverTypeWrapper<Omit<TriggeredRun, 'run'> & { run: ResolversTypes['Run'] }>;
+  UpgradeNote: ResolverTypeWrapper<UpgradeNote>;
   UserError: ResolverTypeWrapper<UserError>;
   Variable: ResolverTypeWrapper<Variable>;
   VariableConnection: ResolverTypeWrapper<models.Page<Variable>>;
@@ -2524,6 +2555,7 @@ export type ResolversParentTypes = {
   RunsImportPayload: RunsImportPayload;
   RunsMarkPayload: Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<ResolversParentTypes['Run']>> };
   RunsTriggerPayload: Omit<RunsTriggerPayload, 'results'> & { results?: Maybe<Array<ResolversParentTypes['TriggeredRun']>> };
+  RunsUpgradePayload: Omit<RunsUpgradePayload, 'runs'> & { runs?: Maybe<Array<ResolversParentTypes['Run']>> };
   Schedule: models.Schedule;
   ScheduleDeletePayload: ScheduleDeletePayload;
   SchedulePausePayload: Omit<SchedulePausePayload, 'schedule'> & { schedule?: Maybe<ResolversParentTypes['NamedSchedule']> };
@@ -2552,6 +2584,7 @@ export type ResolversParentTypes = {
   TokenInput: TokenInput;
   TokenRevokePayload: Omit<TokenRevokePayload, 'token'> & { token?: Maybe<ResolversParentTypes['Token']> };
   TriggeredRun: Omit<TriggeredRun, 'run'> & { run: ResolversParentTypes['Run'] };
+  UpgradeNote: UpgradeNote;
   UserError: UserError;
   Variable: Variable;
   VariableConnection: models.Page<Variable>;
@@ -3142,11 +3175,12 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   runTeardownsStop?: Resolver<ResolversTypes['RunTeardownsStopPayload'], ParentType, ContextType, RequireFields<MutationRunTeardownsStopArgs, 'id'>>;
   runTokenCreate?: Resolver<ResolversTypes['RunTokenCreatePayload'], ParentType, ContextType, RequireFields<MutationRunTokenCreateArgs, 'lifetimeSeconds' | 'runId'>>;
   runTrigger?: Resolver<ResolversTypes['RunTriggerPayload'], ParentType, ContextType, RequireFields<MutationRunTriggerArgs, 'dagId'>>;
-  runsClear?: Resolver<ResolversTypes['RunsClearPayload'], ParentType, ContextType, RequireFields<MutationRunsClearArgs, 'dryRun' | 'keepVersion' | 'runs'>>;
+  runsClear?: Resolver<ResolversTypes['RunsClearPayload'], ParentType, ContextType, RequireFields<MutationRunsClearArgs, 'dropMessages' | 'dryRun' | 'keepVersion' | 'runs'>>;
   runsDelete?: Resolver<ResolversTypes['RunsDeletePayload'], ParentType, ContextType, RequireFields<MutationRunsDeleteArgs, 'ids'>>;
   runsImport?: Resolver<ResolversTypes['RunsImportPayload'], ParentType, ContextType, RequireFields<MutationRunsImportArgs, 'dagId' | 'runs'>>;
   runsMark?: Resolver<ResolversTypes['RunsMarkPayload'], ParentType, ContextType, RequireFields<MutationRunsMarkArgs, 'dryRun' | 'runs' | 'state'>>;
   runsTrigger?: Resolver<ResolversTypes['RunsTriggerPayload'], ParentType, ContextType, RequireFields<MutationRunsTriggerArgs, 'runs'>>;
+  runsUpgrade?: Resolver<ResolversTypes['RunsUpgradePayload'], ParentType, ContextType, RequireFields<MutationRunsUpgradeArgs, 'dryRun' | 'runs'>>;
   scheduleDelete?: Resolver<ResolversTypes['ScheduleDeletePayload'], ParentType, ContextType, RequireFields<MutationScheduleDeleteArgs, 'dagId' | 'id'>>;
   schedulePause?: Resolver<ResolversTypes['SchedulePausePayload'], ParentType, ContextType, RequireFields<MutationSchedulePauseArgs, 'dagId' | 'id'>>;
   scheduleSet?: Resolver<ResolversTypes['ScheduleSetPayload'], ParentType, ContextType, RequireFields<MutationScheduleSetArgs, 'dagId' | 'id' | 'input'>>;
@@ -3398,6 +3432,17 @@ export type RunsTriggerPayloadResolvers<ContextType = Context, ParentType extend
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
 };
 
+export type RunsUpgradePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsUpgradePayload'] = ResolversParentTypes['RunsUpgradePayload']> = {
+  changes?: Resolver<Maybe<Array<ResolversTypes['TaskChange']>>, ParentType, ContextType>;
+  more?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType>;
+  plan?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  runs?: Resolver<Maybe<Array<ResolversTypes['Run']>>, ParentType, ContextType>;
+  skipped?: Resolver<Maybe<Array<ResolversTypes['UpgradeNote']>>, ParentType, ContextType>;
+  stale?: Resolver<Maybe<Array<ResolversTypes['StaleTask']>>, ParentType, ContextType>;
+  userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+  warnings?: Resolver<Maybe<Array<ResolversTypes['UpgradeNote']>>, ParentType, ContextType>;
+};
+
 export type ScheduleResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Schedule'] = ResolversParentTypes['Schedule']> = {
   assetCondition?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   assets?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
@@ -3455,6 +3500,7 @@ export type TaskResolvers<ContextType = Context, ParentType extends ResolversPar
   doc?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   executionTimeoutMs?: Resolver<Maybe<ResolversTypes['Float']>, ParentType, ContextType>;
   groupId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  hasUndo?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   inlets?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['TaskKind'], ParentType, ContextType>;
@@ -3518,6 +3564,7 @@ export type TaskInstanceResolvers<ContextType = Context, ParentType extends Reso
   state?: Resolver<ResolversTypes['TaskState'], ParentType, ContextType>;
   task?: Resolver<Maybe<ResolversTypes['Task']>, ParentType, ContextType>;
   taskId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  undo?: Resolver<Maybe<ResolversTypes['TaskInstance']>, ParentType, ContextType>;
   waitingFor?: Resolver<Array<ResolversTypes['WaitReason']>, ParentType, ContextType>;
   xcoms?: Resolver<ResolversTypes['XComConnection'], ParentType, ContextType, RequireFields<TaskInstanceXcomsArgs, 'first'>>;
 };
@@ -3590,6 +3637,11 @@ export type TokenRevokePayloadResolvers<ContextType = Context, ParentType extend
 export type TriggeredRunResolvers<ContextType = Context, ParentType extends ResolversParentTypes['TriggeredRun'] = ResolversParentTypes['TriggeredRun']> = {
   created?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   run?: Resolver<ResolversTypes['Run'], ParentType, ContextType>;
+};
+
+export type UpgradeNoteResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UpgradeNote'] = ResolversParentTypes['UpgradeNote']> = {
+  message?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  runId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
 };
 
 export type UserErrorResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserError'] = ResolversParentTypes['UserError']> = {
@@ -3811,6 +3863,7 @@ export type Resolvers<ContextType = Context> = {
   RunsImportPayload?: RunsImportPayloadResolvers<ContextType>;
   RunsMarkPayload?: RunsMarkPayloadResolvers<ContextType>;
   RunsTriggerPayload?: RunsTriggerPayloadResolvers<ContextType>;
+  RunsUpgradePayload?: RunsUpgradePayloadResolvers<ContextType>;
   Schedule?: ScheduleResolvers<ContextType>;
   ScheduleDeletePayload?: ScheduleDeletePayloadResolvers<ContextType>;
   SchedulePausePayload?: SchedulePausePayloadResolvers<ContextType>;
@@ -3834,6 +3887,7 @@ export type Resolvers<ContextType = Context> = {
   TokenEdge?: TokenEdgeResolvers<ContextType>;
   TokenRevokePayload?: TokenRevokePayloadResolvers<ContextType>;
   TriggeredRun?: TriggeredRunResolvers<ContextType>;
+  UpgradeNote?: UpgradeNoteResolvers<ContextType>;
   UserError?: UserErrorResolvers<ContextType>;
   Variable?: VariableResolvers<ContextType>;
   VariableConnection?: VariableConnectionResolvers<ContextType>;

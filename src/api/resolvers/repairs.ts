@@ -1,5 +1,6 @@
 import { DagwireError, LIMITS } from "../../../sdk/contract/index.js";
-import type { RepairRequest, Scheduler } from "../../scheduler/types.js";
+import { undoIdOf } from "../../../sdk/contract/undo.js";
+import type { RepairRequest, RunSelection, Scheduler } from "../../scheduler/types.js";
 import type { Context } from "../context.js";
 import type { Resolvers, RunSelector, RunState, TaskSelector } from "../generated/resolvers.js";
 import { instantOf, rangeOf } from "./dates.js";
@@ -7,10 +8,7 @@ import { mutations } from "./mutations.js";
 import { dagOfRun, inScope } from "./required.js";
 import { checkRange } from "./values.js";
 
-async function selectRuns(
-  context: Context,
-  { runId, dagId, logicalDate }: RunSelector,
-): Promise<RepairRequest["runs"]> {
+async function selectRuns(context: Context, { runId, dagId, logicalDate }: RunSelector): Promise<RunSelection> {
   if (runId != null && dagId == null && logicalDate == null) {
     await dagOfRun(context, runId);
     return { runId };
@@ -31,6 +29,7 @@ async function repair(
     dryRun: boolean;
     plan?: string | null;
     keepVersion?: boolean;
+    dropMessages?: boolean;
   },
 ): ReturnType<Scheduler["repair"]> {
   const { tasks, dryRun, keepVersion } = args;
@@ -45,6 +44,7 @@ async function repair(
     includeStale: tasks?.includeStale ?? undefined,
     otherDags: tasks?.otherDags ?? undefined,
     keepVersion,
+    dropMessages: args.dropMessages,
     dryRun,
     plan: args.plan ?? undefined,
     scope: context.principal.dagIds,
@@ -54,6 +54,13 @@ async function repair(
 
 export const repairs: Resolvers = {
   Run: { ending: ({ run }) => run.ending as RunState | null },
+  Task: { hasUndo: ({ hasUndo }) => hasUndo ?? false },
+  TaskInstance: {
+    async undo({ runId, taskId, mapIndex }, _, { reads }) {
+      const undo = await reads.taskInstance({ runId, taskId: undoIdOf(taskId), mapIndex });
+      return undo?.state === "REMOVED" ? null : undo;
+    },
+  },
   Mutation: mutations({
     runCancel: async ({ id }, context) => {
       await dagOfRun(context, id);
@@ -64,6 +71,15 @@ export const repairs: Resolvers = {
       return { run: await context.services.scheduler.stopTeardowns(id, context.principal) };
     },
     runsClear: (args, context) => repair(context, "CLEAR", args),
+    runsUpgrade: async ({ runs, params, dryRun, plan }, context) => {
+      const request = {
+        runs: await selectRuns(context, runs),
+        params: params ?? undefined,
+        dryRun,
+        plan: plan ?? undefined,
+      };
+      return context.services.scheduler.upgrade(request, context.principal);
+    },
     runsMark: (args, context) => repair(context, args.state, args),
     runsDelete: async ({ ids }, context) => {
       checkRange("The number of runs", ids.length, 0, LIMITS.runsPerRepair);

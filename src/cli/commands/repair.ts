@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import type { Client, Repair, RepairOptions, RepairTarget } from "../../../sdk/client/index.js";
 import { DagwireError } from "../../../sdk/contract/errors.js";
 import { apiCommand } from "../connect.js";
-import { names, oneOf, several, wholeNumber } from "../inputs.js";
-import { count, type OutputFlags, report, sections, table, taskName } from "../output.js";
+import { names, oneOf, type ParamsFlags, readParams, several, wholeNumber, withParamsFlags } from "../inputs.js";
+import { count, EXIT, type OutputFlags, report, sections, table, taskName } from "../output.js";
 
 interface RepairFlags extends OutputFlags {
   dag?: string;
@@ -17,6 +17,7 @@ interface RepairFlags extends OutputFlags {
   includeStale?: boolean;
   otherDags?: boolean;
   keepVersion?: boolean;
+  dropMessages?: boolean;
   plan?: string;
   dryRun?: boolean;
   state: "SUCCESS" | "FAILED";
@@ -31,10 +32,11 @@ type Action = (
 
 const REASONS: Record<Repair["changes"][number]["kind"], string> = {
   CLEARED: "cleared",
+  UNDONE: "was undone",
   MARKED: "marked",
   REEVALUATED: "evaluated again",
   ADDED: "new task",
-  REMOVED: "not in this version",
+  REMOVED: "removed",
   REMAPPED: "runs for any new items",
 };
 
@@ -47,7 +49,7 @@ function targetOf(runId: string | undefined, { dag, from, to }: RepairFlags): Re
   );
 }
 
-function describe({ changes, stale, runs, plan }: Repair, dryRun: boolean | undefined): string {
+function describe({ changes, stale, runs, plan }: Repair, dryRun: boolean | undefined, upgrades = false): string {
   const runIds = new Set([...runs.map(({ id }) => id), ...changes.map(({ runId }) => runId)]);
   const manyDags = new Set(changes.map(({ dagId }) => dagId)).size > 1;
   const staleIds = [...new Set(stale.map(({ taskId }) => taskId))];
@@ -62,9 +64,13 @@ function describe({ changes, stale, runs, plan }: Repair, dryRun: boolean | unde
         why: ({ kind }) => REASONS[kind],
       }),
     staleIds.length > 0 &&
-      `These keep a result made from old values: ${staleIds.join(", ")}.${dryRun ? " Add --include-stale to run them again." : ""}`,
-    `${dryRun ? "Would change" : "Changed"} ${count(changes.length, "task instance")} in ${count(runIds.size, "run")}.`,
-    dryRun === true && changes.length > 0 && `To do exactly this, put --plan ${plan} in place of --dry-run.`,
+      `These keep a result made from old values: ${staleIds.join(", ")}.${dryRun && !upgrades ? " Add --include-stale to run them again." : ""}`,
+    upgrades && `${dryRun ? "Would bring" : "Brought"} ${count(runs.length, "run")} to the current version.`,
+    (!upgrades || changes.length > 0) &&
+      `${dryRun ? "Would change" : "Changed"} ${count(changes.length, "task instance")} in ${count(runIds.size, "run")}.`,
+    dryRun === true &&
+      (upgrades || changes.length > 0) &&
+      `To do exactly this, put --plan ${plan} in place of --dry-run.`,
   );
 }
 
@@ -108,11 +114,51 @@ function repairCommand(parent: Command, name: string, description: string, actio
     .option("--plan <plan>", "do exactly what the dry run with this plan listed, or nothing");
 }
 
-/** `clear` and `mark`, under both `runs` and `tasks`. */
+function upgradeCommand(runs: Command): void {
+  const command = apiCommand<RepairFlags & ParamsFlags, [string?]>(
+    runs,
+    "upgrade [run]",
+    "move unfinished runs to the current version",
+    async (client, flags, runId) => {
+      const { dag, dryRun, plan } = flags;
+      const target = runId ? !dag && runId : dag && { dagId: dag };
+      if (!target) throw new DagwireError("INVALID_INPUT", "Name either one run, or a DAG with --dag.");
+      const upgrade = await client.runs.upgrade(target, {
+        dryRun,
+        plan,
+        params: (await readParams(flags)) as object | undefined,
+      });
+      const notes = (label: string, list: typeof upgrade.skipped): string | false =>
+        list.length > 0 && list.map(({ runId, message }) => `${label} ${runId}: ${message}`).join("\n");
+      const more = upgrade.more && "There are more runs to move. Run this again.";
+      report(flags, upgrade, () =>
+        sections(
+          notes("Warning for", upgrade.warnings),
+          notes("Skipped", upgrade.skipped),
+          describe(upgrade, dryRun, true),
+          more,
+        ),
+      );
+      if (upgrade.skipped.length > 0) process.exitCode = EXIT.failure;
+    },
+  );
+  withParamsFlags(command)
+    .option("--dag <dag>", "in place of one run: all of this DAG's unfinished runs")
+    .option("--dry-run", "only list what would change")
+    .option("--plan <plan>", "do exactly what the dry run with this plan listed, or nothing");
+}
+
+/** `clear` and `mark`, under both `runs` and `tasks`, and `runs upgrade`. */
 export function repairCommands(parent: Command): void {
-  repairCommand(parent, "clear", "make tasks run again", (client, target, options, { keepVersion, otherDags }) =>
-    client.runs.clear(target, { ...options, keepVersion, otherDags }),
+  if (parent.name() === "runs") upgradeCommand(parent);
+  repairCommand(
+    parent,
+    "clear",
+    "make tasks run again",
+    (client, target, options, { keepVersion, otherDags, dropMessages }) =>
+      client.runs.clear(target, { ...options, keepVersion, otherDags, dropMessages }),
   )
+    .option("--drop-messages", "have tasks that received a message wait for another")
     .option("--other-dags", "also the sensors of other DAGs that waited for them, and the tasks after those")
     .option("--keep-version", "stay on the run's version of the DAG instead of moving to the current one");
 

@@ -257,6 +257,41 @@ export type ChangeKind =
   /** The audit log. */
   | 'AUDIT_ENTRY';
 
+/** What has become of a message. */
+export type MessageState =
+  /** It is kept until a task waits for it. */
+  | 'PENDING'
+  /** A task has received it. */
+  | 'DELIVERED'
+  /** No task waited for it in time. */
+  | 'EXPIRED'
+  /** A worker found that its payload does not fit the author's schema. */
+  | 'REFUSED';
+
+/** Which messages to list. A message must meet every condition given. */
+export type MessageFilter = {
+  /** It was sent to this DAG. */
+  dagId?: string | null | undefined;
+  /** It has this name. */
+  name?: string | null | undefined;
+  /** It has this key. */
+  key?: string | null | undefined;
+  /** It is in one of these states. */
+  states?: Array<MessageState> | null | undefined;
+};
+
+/** The key, payload and options of a new message. */
+export type MessageInput = {
+  /** Which wait it is for. A number is written as its digits. */
+  key: string;
+  /** A value that fits the schema of its name. */
+  payload?: unknown;
+  /** A later message to this DAG with the same one is ignored, also after delivery. */
+  idempotencyKey?: string | null | undefined;
+  /** How long it is kept if no task waits for it, up to a year. Absent: 7 days. */
+  keepSeconds?: number | null | undefined;
+};
+
 /** The tasks to repair in each run. */
 export type TaskSelector = {
   /** Ids of tasks or groups. Absent: all. */
@@ -286,13 +321,15 @@ export type MarkState =
 export type TaskChangeKind =
   /** It starts afresh. */
   | 'CLEARED'
+  /** It had been undone, so it starts afresh. */
+  | 'UNDONE'
   /** It is given a state without running. */
   | 'MARKED'
   /** Its state followed from other tasks or from the run's early end, and is worked out again. */
   | 'REEVALUATED'
   /** The run did not have it. */
   | 'ADDED'
-  /** The run's new version does not have it. */
+  /** The run's new version does not have it, or it is an undo of a run that goes on again. */
   | 'REMOVED'
   /** A mapped task's lists may change. It will run for new items, and its instances for items that are gone will be removed. */
   | 'REMAPPED';
@@ -782,6 +819,25 @@ export type UnpauseDagMutationVariables = Exact<{
 
 export type UnpauseDagMutation = { dagUnpause: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 
+export type MessageRowFragment = { id: string, name: string, key: string, preview: string, state: MessageState, error: string | null, taskId: string | null, sentBy: string, createdAt: string, expiresAt: string | null, dag: { id: string }, run: { id: string } | null };
+
+export type MessageListQueryVariables = Exact<{
+  filter?: MessageFilter | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type MessageListQuery = { list: { nodes: Array<{ id: string, name: string, key: string, preview: string, state: MessageState, error: string | null, taskId: string | null, sentBy: string, createdAt: string, expiresAt: string | null, dag: { id: string }, run: { id: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type SendMessageMutationVariables = Exact<{
+  dagId: string;
+  name: string;
+  input: MessageInput;
+}>;
+
+
+export type SendMessageMutation = { messageSend: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
 export type CancelRunMutationVariables = Exact<{
   id: string;
 }>;
@@ -824,7 +880,7 @@ export type MarkTasksMutation = { runsMark: { plan: string | null, changes: Arra
 
 export type RunRowFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
 
-export type ListedRunFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> };
+export type ListedRunFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> };
 
 export type RunListQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -832,9 +888,9 @@ export type RunListQueryVariables = Exact<{
 }>;
 
 
-export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
-export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null };
+export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null };
 
 export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
 
@@ -857,14 +913,14 @@ export type RunWaitsQueryVariables = Exact<{
 }>;
 
 
-export type RunWaitsQuery = { run: { waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }> } | null };
+export type RunWaitsQuery = { run: { waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> } | null };
 
 export type RunDataQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type RunDataQuery = { run: { paramsSize: number, paramsMasked: boolean, resultSize: number | null, resultMasked: boolean, assetEventsMasked: boolean, idempotencyKey: string | null, createdAt: string, deadlineAt: string | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
+export type RunDataQuery = { run: { paramsSize: number, paramsMasked: boolean, resultSize: number | null, resultMasked: boolean, assetEventsMasked: boolean, idempotencyKey: string | null, priority: number, createdAt: string, deadlineAt: string | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null };
 
 export type RunParamsQueryVariables = Exact<{
   id: string;
@@ -1021,7 +1077,7 @@ export type ApprovalRequestFragment = { runId: string, taskId: string, mapIndex:
 
 export type AttemptRowFragment = { number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null };
 
-export type InstanceDetailsFragment = { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
+export type InstanceDetailsFragment = { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
 
 export type TaskPageQueryVariables = Exact<{
   runId: string;
@@ -1030,7 +1086,7 @@ export type TaskPageQueryVariables = Exact<{
 }>;
 
 
-export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, message: string, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
+export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
 
 export type TaskArgumentsQueryVariables = Exact<{
   task: TaskInstanceKey;
@@ -1074,7 +1130,15 @@ export type TaskLogSubscriptionVariables = Exact<{
 }>;
 
 
-export type TaskLogSubscription = { taskLog: { text: string, cursor: string, hasMore: boolean } };
+export type TaskLogSubscription = { taskLog: { text: string, cursor: string, hasMore: boolean, times: Array<{ offset: number, at: string }> } };
+
+export type TaskOutputsSubscriptionVariables = Exact<{
+  task: TaskInstanceKey;
+  after?: string | null | undefined;
+}>;
+
+
+export type TaskOutputsSubscription = { taskOutputs: { cursor: string, outputs: Array<{ attempt: number, value: unknown, masked: boolean }> } };
 
 export type ApprovalListQueryVariables = Exact<{
   after?: string | null | undefined;

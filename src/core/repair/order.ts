@@ -36,7 +36,7 @@ export function isLeftOut(instance: Pick<Instance, "state" | "derived" | "attemp
   return instance.state === "SKIPPED" && !instance.derived && !hasBegun(instance);
 }
 
-export type ChangeKind = "CLEARED" | "MARKED" | "REEVALUATED" | "ADDED" | "REMOVED" | "REMAPPED";
+export type ChangeKind = "CLEARED" | "UNDONE" | "MARKED" | "REEVALUATED" | "ADDED" | "REMOVED" | "REMAPPED";
 
 export interface PlannedChange {
   taskId: string;

@@ -1,9 +1,9 @@
-import { isFinalRunState, type RunState } from "../../../sdk/contract/index.js";
+import { DagwireError, isFinalRunState, type RunState } from "../../../sdk/contract/index.js";
 import { endingStates } from "../ending.js";
 import { remappedSince } from "../expansion.js";
-import type { Graph } from "../graph.js";
+import type { Graph, TaskNode } from "../graph.js";
 import type { RunMachine } from "../run-machine.js";
-import type { Instance, RunTask } from "../run-task.js";
+import { hasBegun, type Instance, type RunTask } from "../run-task.js";
 import type { PlannedChange, RepairOrder, Trial } from "./order.js";
 import { select } from "./selection.js";
 import { copyRun, describe, RepairTrial } from "./trial.js";
@@ -15,6 +15,8 @@ export interface RunToRepair {
   instances: Instance[];
   /** If it is told to end, its teardowns can still run. */
   sparesTeardowns?: boolean;
+  /** It has been told to end. */
+  ending?: boolean;
 }
 
 export interface RunPlan {
@@ -27,6 +29,10 @@ export interface RunPlan {
   remapped: string[];
   /** The ids of the tasks that are cleared whole, so that not even a removed instance keeps its result. */
   clearedWhole: string[];
+  /** The run goes forwards again, so its undos are removed. */
+  goesOn?: boolean;
+  /** It does not change the state that the run ends in. */
+  keepsEnding?: boolean;
 }
 
 const NO_PLAN: RunPlan = { affects: false, changes: [], stale: [], remapped: [], clearedWhole: [] };
@@ -39,14 +45,35 @@ export function planRun(run: RunToRepair, graph: Graph, order: RepairOrder): Run
 
   const { targets, whole } = action === "UPGRADE" ? { targets: new Set<Trial>(), whole: [] } : select(machine, order);
   const ended = isFinalRunState(run.state);
+  const ofUndos = targets.size > 0 && [...targets].every(({ taskId }) => graph.node(taskId)?.undoes);
+  const goesOn = (action === "CLEAR" || action === "SUCCESS") && !ofUndos;
+  const undone = undoneIn(machine);
   // A run that timed out, or was cancelled in the queue, has no task that failed.
-  const revives = action === "CLEAR" && !taskIds && !onlyMissing && ended && (!onlyFailed || run.state !== "SUCCESS");
-  if (targets.size === 0 && !revives && action !== "UPGRADE") return NO_PLAN;
+  const revives =
+    action === "CLEAR" &&
+    !taskIds &&
+    !onlyMissing &&
+    ended &&
+    (!onlyFailed || run.state !== "SUCCESS" || undone.size > 0);
+  if (action === "UPGRADE" ? ended || run.graph === graph : targets.size === 0 && !revives) return NO_PLAN;
+  if (goesOn && graph.undoNodes.some((node) => !machine.at(node).own.allDone)) {
+    throw new DagwireError(
+      "CONFLICT",
+      "The run is being undone. Wait until it has ended, or stop its undos with `dagwire runs stop-teardowns`.",
+    );
+  }
 
   const trial = new RepairTrial(machine, remappedSince(run.graph, graph));
-  if (action === "CLEAR") trial.clear(targets, onlyFailed);
-  else if (action !== "UPGRADE") trial.mark(targets, action);
-  if (action === "CLEAR" || action === "SUCCESS") trial.reviveSkipped();
+  const keepsEnding = ofUndos || action === "UPGRADE";
+  if (ofUndos || (action === "UPGRADE" && run.ending)) trial.skipAdded();
+  if (action === "UPGRADE") trial.wake();
+  else if (action === "CLEAR") trial.clear(targets, onlyFailed);
+  else trial.mark(targets, action);
+  if (ofUndos) trial.releaseUndos();
+  if (goesOn) {
+    trial.redo(undone);
+    trial.reviveSkipped();
+  }
   let stale = trial.settle();
   while (order.includeStale && stale.size > 0) {
     trial.clear(stale, onlyFailed);
@@ -56,11 +83,24 @@ export function planRun(run: RunToRepair, graph: Graph, order: RepairOrder): Run
   const changes = trial.changes().filter(({ kind }) => kind !== "ADDED" || ended || run.instances.length > 0);
   return {
     affects: changes.length > 0 || revives || run.graph !== graph,
+    goesOn,
+    keepsEnding,
     changes,
     stale: [...new Set([...stale].map(({ taskId }) => taskId))],
     remapped: [...trial.remapped].map(({ spec }) => spec.id),
     clearedWhole: action === "CLEAR" ? whole.map(({ spec }) => spec.id) : [],
   };
+}
+
+/** A child run may have been undone in part by an undo that failed. */
+function undoneIn(machine: RunMachine<Trial>): Set<Trial> {
+  const undone = machine.graph.undoNodes.flatMap((node) =>
+    machine
+      .at(node)
+      .instances.filter((undo) => undo.state === "SUCCESS" || (!node.spec.body && hasBegun(undo)))
+      .flatMap(({ mapIndex }) => machine.at(node.undoes as TaskNode).instance(mapIndex) ?? []),
+  );
+  return new Set(undone.filter(({ state }) => state === "SUCCESS"));
 }
 
 function planEnding(run: RunToRepair, machine: RunMachine<Trial>, state: "SUCCESS" | "FAILED"): RunPlan {
@@ -80,11 +120,12 @@ export function applyPlan<I extends Instance>(
   plan: RunPlan,
   reset: (instance: I) => void,
 ): void {
+  if (plan.goesOn) machine.removeUndos();
   for (const taskId of plan.remapped) machine.reopen(machine.task(taskId) as RunTask<I>);
   for (const { taskId, mapIndex, kind, to, derived } of plan.changes) {
     const instance = machine.instance(taskId, mapIndex);
     if (!instance) continue;
-    if (kind === "CLEARED") {
+    if (kind === "CLEARED" || kind === "UNDONE") {
       machine.set(instance, "NONE");
       reset(instance);
     }

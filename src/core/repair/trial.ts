@@ -43,6 +43,7 @@ export class RepairTrial {
   readonly remapped: Set<TaskNode>;
   readonly #machine: RunMachine<Trial>;
   readonly #marked = new Set<Trial>();
+  readonly #undone = new Set<Trial>();
   readonly #renewed = new Set<Trial>();
   /** Setups and teardowns that run again only for the sake of other tasks. */
   readonly #companions = new Set<Trial>();
@@ -63,6 +64,36 @@ export class RepairTrial {
       this.#marked.add(instance);
     }
     this.#reevaluate(relatives(this.#tasksOf(targets), "downstream"));
+  }
+
+  /** The run goes forwards again, so what was undone must be done again. */
+  redo(undone: Set<Trial>): void {
+    this.#machine.removeUndos();
+    const unmarked = new Set([...undone].filter((instance) => !this.#marked.has(instance)));
+    for (const instance of unmarked) this.#undone.add(instance);
+    this.clear(unmarked, true);
+  }
+
+  /** The undos that a failed one held back get another chance. */
+  releaseUndos(): void {
+    for (const node of this.#machine.graph.undoNodes) {
+      for (const instance of this.#machine.at(node).inState("UPSTREAM_FAILED")) this.#machine.set(instance, "NONE");
+    }
+  }
+
+  /** What waits to run or to retry is judged by the new version, at once. */
+  wake(): void {
+    for (const task of this.#machine.tasks) {
+      const waiting = [...(task.node.undoes ? [] : task.inState("SCHEDULED")), ...task.inState("UP_FOR_RETRY")];
+      for (const instance of waiting) this.#machine.set(instance, "NONE");
+    }
+  }
+
+  /** A run that is on its way to its end takes on no new work. */
+  skipAdded(): void {
+    for (const instance of this.#machine.allInstances()) {
+      if (instance.added && instance.state === "NONE") this.#machine.set(instance, "SKIPPED", true);
+    }
   }
 
   /** A run that was ended early skipped tasks that no rule would have. It must not turn green without them. */
@@ -105,7 +136,7 @@ export class RepairTrial {
       return allCleared ? undefined : "REMAPPED";
     }
     if (added) return "ADDED";
-    return state === from ? undefined : cleared ? "CLEARED" : "REEVALUATED";
+    return state === from ? undefined : this.#undone.has(instance) ? "UNDONE" : cleared ? "CLEARED" : "REEVALUATED";
   }
 
   #tasksOf(instances: Iterable<Trial>): Set<TaskNode> {

@@ -4,6 +4,7 @@ import type { Version } from "../../store/versions.js";
 import type { DagState } from "../catalog/dag-state.js";
 import { checkParams, type Params } from "../catalog/params.js";
 import { CALLER_PATIENCE_MS, type ParseRequest, type Verdict } from "../dispatch/parser.js";
+import { isService } from "../dispatch/routing.js";
 import type { Parts } from "../parts.js";
 import type { Loop, Memory } from "../pass/loop.js";
 import { parsedParams } from "../runs/parsing.js";
@@ -67,9 +68,9 @@ export async function checkAhead(
   loop: Submit,
   dag: DagState,
   given: JsonText,
+  version = dag.version,
 ): Promise<{ version: Version; params: Params | DagwireError }> {
   const { pieces } = settings;
-  const { version } = dag;
   const params = await storeAhead(async () => {
     const checked = checkParams(version, given);
     const input = await pieces.write(checked.params);
@@ -78,4 +79,31 @@ export async function checkAhead(
     return verdict ? parsedParams(pieces, version, input, verdict) : { ...checked, params: input, givenParams: input };
   });
   return { version, params };
+}
+
+/** The versions of a service's earlier builds that are still running, newest first. */
+export function overlapping({ hosts }: Parts, dag: DagState): Version[] {
+  if (!isService(dag.version) || dag.version !== dag.latest) return [];
+  const earlier = hosts
+    .versionsOf(dag.id)
+    .filter((version) => version.row.key !== dag.version.row.key && isService(version));
+  return [...new Map(earlier.map((version) => [version.row.key, version])).values()].sort(
+    (a, b) => b.row.number - a.row.number,
+  );
+}
+
+/** Params that the current version refuses may come from a caller of an earlier build, whose run that build then takes. */
+export async function checkForTrigger(
+  settings: Settings,
+  loop: Submit,
+  dag: DagState,
+  given: JsonText,
+  earlier: Version[],
+): Promise<{ version: Version; params: Params | DagwireError; ofEarlierBuild?: boolean }> {
+  const current = await checkAhead(settings, loop, dag, given);
+  for (const version of current.params instanceof DagwireError ? earlier : []) {
+    const checked = await checkAhead(settings, loop, dag, given, version);
+    if (!(checked.params instanceof DagwireError)) return { ...checked, ofEarlierBuild: true };
+  }
+  return current;
 }

@@ -73,7 +73,7 @@ function explainRun(parts: Parts, run: ActiveRun | undefined, stored: RunRow): W
   const reasons: WaitReason[] = run.cleanUps > 0 ? [cleaningUp()] : [];
   if (row.ending !== null) {
     const news = row.ending === "CANCELLED" ? "is being cancelled" : `will end as ${row.ending}`;
-    reasons.push({ kind: "STOPPING", message: `The run ${news}, and waits for its teardowns.` });
+    reasons.push({ kind: "STOPPING", message: `The run ${news}, and waits for its undos and teardowns.` });
   }
   for (const task of run.machine.tasks) {
     if (task.own.allDone) continue;

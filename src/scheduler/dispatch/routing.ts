@@ -17,6 +17,8 @@ export interface Need {
   body: Body;
   /** Absent when any queue will do. */
   queue?: string;
+  /** For a task. It is never given to another build of a service. */
+  run?: RunScope;
   /** Whether the DAG's current code can stand in for the version's own. */
   fits(current: Version): boolean;
 }
@@ -26,6 +28,11 @@ function needsCode(body: Body): boolean {
 }
 
 type Subject = Pick<Need, "dag" | "version">;
+
+/** Its code is in a service. A version from before code was stored could be either, and counts as a folder's. */
+export function isService({ row }: Version): boolean {
+  return row.code === null && row.timesOutWaits === true;
+}
 
 /** Whether the worker can run this very version. */
 function runs(worker: Worker, dag: DagState, { row }: Version): boolean {
@@ -68,13 +75,14 @@ function priorityOf(node: TaskNode): number {
   return counted.reduce((sum, { spec }) => sum + (spec.priorityWeight ?? 1), 0);
 }
 
-export function needOfTask({ dag, version }: RunScope, node: TaskNode): Need {
+export function needOfTask(run: RunScope, node: TaskNode): Need {
+  const { dag, version } = run;
   const { spec } = node;
   const fits = (current: Version): boolean => {
     const successor = current.graph.node(spec.id);
     return successor !== undefined && callSignature(successor) === callSignature(node);
   };
-  return { dag, version, body: spec.body as Body, queue: spec.queue ?? DEFAULT_QUEUE, fits };
+  return { dag, version, body: spec.body as Body, queue: spec.queue ?? DEFAULT_QUEUE, run, fits };
 }
 
 /** For work other than tasks, which goes ahead of them all and takes from no limit. */
@@ -90,16 +98,19 @@ export class Routing {
   /** By task index: where the task can run, for as long as the workers stay the same. */
   readonly #routes = new WeakMap<Version, (Route | undefined)[]>();
 
+  /** Why a run has not been moved to the current version, and what to do about it. */
+  readonly #notMoved = new WeakMap<RunScope, string>();
+
   constructor(workers: Workers, limits: TaskLimits) {
     this.#workers = workers;
     this.#limits = limits;
   }
 
   /**
-   * Stored code runs on any worker of its deploy, and best on one with its packages. Other code comes from a worker
-   * that has the version itself, or else from one that has the current version, if that fits.
+   * Stored code runs on any worker of its deploy, and best on one with its packages. A service's tasks run on their
+   * own build. Other work goes to a worker that has the version itself, or else the current one, if that fits.
    */
-  groupFor({ dag, version, body, queue, fits }: Need): WorkerGroup {
+  groupFor({ dag, version, body, queue, run, fits }: Need): WorkerGroup {
     const able = (worker: Worker): boolean =>
       worker.mayRun(dag.id) && (queue === undefined || worker.queues.includes(queue)) && executes(worker, body);
     if (!needsCode(body)) return this.#workers.group(able);
@@ -110,13 +121,36 @@ export class Routing {
       (worker) => runs(worker, dag, wanted),
       (worker) => hostsTwin(worker, dag, wanted),
     ];
-    const tests = [
-      ...testsFor(version),
-      ...(version.row.files === null && fits(dag.version) ? testsFor(dag.version) : []),
-    ];
+    const tests =
+      run && isService(version)
+        ? [(worker: Worker) => runs(worker, dag, version)]
+        : [...testsFor(version), ...(version.row.files === null && fits(dag.version) ? testsFor(dag.version) : [])];
     const candidates = this.#workers.all.filter((worker) => worker.takesWork && able(worker));
     const best = tests.find((test) => candidates.some(test));
     return this.#workers.group((worker) => best !== undefined && able(worker) && best(worker));
+  }
+
+  needsCode({ spec: { body } }: TaskNode): boolean {
+    return body !== undefined && needsCode(body);
+  }
+
+  /** The keys of the versions that workers have announced. */
+  hostedVersions(): number[] {
+    return this.#workers.all.flatMap(({ hosted }) => [...hosted.values()].map(({ row }) => row.key));
+  }
+
+  canRun(dag: DagState, version: Version): boolean {
+    const codeless = version.manifest.codeHash === undefined;
+    return codeless || this.#workers.all.some((worker) => worker.takesWork && runs(worker, dag, version));
+  }
+
+  /** A worker that is out of touch may come back, so it counts until its lease runs out. */
+  hasLostBuild({ dag, version }: Subject): boolean {
+    return isService(version) && !this.#workers.all.some((worker) => !worker.draining && runs(worker, dag, version));
+  }
+
+  noteNotMoved(run: RunScope, why: string): void {
+    this.#notMoved.set(run, why);
   }
 
   /** The version whose code the worker runs for a task of this run. */
@@ -148,7 +182,7 @@ export class Routing {
   }
 
   /** Why `groupFor` finds no worker. */
-  whyNoWorker({ dag, version, body, queue }: Need): WaitReason {
+  whyNoWorker({ dag, version, body, queue, run }: Need): WaitReason {
     const reason = (message: string): WaitReason => ({ kind: "NO_WORKER", queue, message });
     const live = this.#workers.all.filter((worker) => worker.takesWork && worker.mayRun(dag.id));
     const serving = live.filter(({ queues }) => queue === undefined || queues.includes(queue));
@@ -169,8 +203,14 @@ export class Routing {
       const cause = fault ? ` ${fault.file} fails to load; \`dagwire dags errors\` says why.` : "";
       return reason(`No worker${where} has this DAG's code.${cause}`);
     }
+    const { number, build, key } = version.row;
+    const missing = `No worker${where} has the code of version ${number}${build ? ` (build ${build})` : ""}.`;
+    if (key === dag.version.row.key) return reason(missing);
+    const why = run && this.#notMoved.get(run);
+    if (why)
+      return reason(`${missing} The run cannot safely move to version ${dag.version.row.number} by itself. ${why}`);
     return reason(
-      `No worker has the code of version ${version.row.number}, and the current version lacks this task or gives it other inputs. Clear the task to move the run to the current version.`,
+      `${missing} Run \`dagwire runs upgrade ${run?.row.id ?? "RUN"}\` to move the run to the current version.`,
     );
   }
 }

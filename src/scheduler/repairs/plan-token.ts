@@ -6,7 +6,10 @@ import type { RunRepair } from "./run-repairs.js";
 export function planToken(repairs: RunRepair[]): string {
   const hash = createHash("sha256");
   for (const { affects, snapshot, order, version, changes, stale } of repairs) {
-    if (affects) hash.update(JSON.stringify([snapshot.row.id, order.action, version.row.key, changes, stale]));
+    if (affects)
+      hash.update(
+        JSON.stringify([snapshot.row.id, order.action, order.dropMessages === true, version.row.key, changes, stale]),
+      );
   }
   return hash.digest("hex").slice(0, 24);
 }

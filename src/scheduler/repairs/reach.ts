@@ -4,6 +4,7 @@ import type { RunRow } from "../../store/generated/rows.js";
 import type { RunReads } from "../../store/reads/runs.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { DagState } from "../catalog/dag-state.js";
+import type { Params } from "../catalog/params.js";
 import { getOrAdd } from "../pass/maps.js";
 import type { RunLoader, RunSnapshot } from "../runs/loader.js";
 import type { RepairRequest } from "../types.js";
@@ -33,9 +34,15 @@ const tooMany = (what: string): DagwireError =>
     `The repair reaches more than ${what}. Narrow it, or use a backfill that reprocesses.`,
   );
 
-/** What a task's child run is told, if it has ended without success. */
-export function orderForChild({ state }: RunRow, keepVersion: boolean | undefined): Order | undefined {
-  return isFinalRunState(state) && state !== "SUCCESS" ? { action: "CLEAR", onlyFailed: true, keepVersion } : undefined;
+/** What a task's child run is told, if it has ended without success, or has been undone since. */
+export function orderForChild({ state, error }: RunRow, keepVersion: boolean | undefined): Order | undefined {
+  return isFinalRunState(state) && (state !== "SUCCESS" || error !== null)
+    ? { action: "CLEAR", onlyFailed: true, keepVersion }
+    : undefined;
+}
+
+export function datesOf({ from, to }: { from?: number; to?: number }): (number | undefined)[] {
+  return [from === undefined ? from : checkInstant(from, "from"), to === undefined ? to : checkInstant(to, "to")];
 }
 
 function waitsFor({ taskIds = [], groupId }: Sensor["role"], graph: Graph, changed: Set<string>): boolean {
@@ -53,14 +60,16 @@ export class Reach {
   ) {}
 
   /** The runs that the request names, and then those of other DAGs that waited for them. */
-  async runs(): Promise<RunRepair[]> {
+  async runs(params?: Map<string, Params>): Promise<RunRepair[]> {
     const { loader, runRepairs } = this.parts;
     const { runs: selector, otherDags, action } = this.request;
     const snapshots =
       "runId" in selector
         ? [await loader.snapshot(selector.runId, true)]
-        : await this.#load(await this.#inRange(selector));
-    const named = snapshots.map((snapshot) => runRepairs.plan(snapshot, this.request));
+        : await this.#load(await this.#rowsOf(selector));
+    const named = snapshots.map((snapshot) =>
+      runRepairs.plan(snapshot, { ...this.request, params: params?.get(snapshot.row.id) }),
+    );
     this.#checkNames(snapshots);
     return otherDags && action === "CLEAR" ? this.#withDependants(named) : named;
   }
@@ -78,13 +87,11 @@ export class Reach {
     return all.slice(parents.length);
   }
 
-  async #inRange({ dagId, from, to }: { dagId: string; from?: number; to?: number }): Promise<RunRow[]> {
+  async #rowsOf(selector: Exclude<RepairRequest["runs"], { runId: string }>): Promise<RunRow[]> {
     const { catalog, reads } = this.parts;
-    const [first, last] = [
-      from === undefined ? from : checkInstant(from, "from"),
-      to === undefined ? to : checkInstant(to, "to"),
-    ];
-    const rows = await reads.between(catalog.require(dagId).row.key, first, last, LIMITS.runsPerRepair + 1);
+    if ("runIds" in selector) return (await reads.byIds(selector.runIds)).sort((a, b) => (a.id < b.id ? -1 : 1));
+    const [from, to] = datesOf(selector);
+    const rows = await reads.between(catalog.require(selector.dagId).row.key, from, to, LIMITS.runsPerRepair + 1);
     if (rows.length > LIMITS.runsPerRepair) throw tooMany(`${LIMITS.runsPerRepair} runs`);
     return rows;
   }

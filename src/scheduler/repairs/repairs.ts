@@ -1,6 +1,7 @@
 import { DagwireError, isFinalRunState } from "../../../sdk/contract/index.js";
 import type { RunReads } from "../../store/reads/runs.js";
 import type { Catalog } from "../catalog/catalog.js";
+import type { Params } from "../catalog/params.js";
 import type { Pass } from "../pass/pass.js";
 import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader } from "../runs/loader.js";
@@ -26,10 +27,15 @@ interface Parts {
 export class Repairs {
   constructor(private readonly parts: Parts) {}
 
-  async repair(request: RepairRequest, caller: Caller): Promise<() => RepairResult> {
+  /** `checked` is for an upgrade: the version that the runs have been checked against, and their params for it. */
+  async repair(
+    request: RepairRequest,
+    caller: Caller,
+    checked?: { versionKey: number; params: Map<string, Params> },
+  ): Promise<() => RepairResult> {
     const { catalog, events, loader, runRepairs } = this.parts;
     const reach = new Reach(this.parts, request);
-    const previewed = await reach.runs();
+    const previewed = await reach.runs(checked?.params);
     const children = await reach.children(previewed);
     const isListed = ({ affects }: RunRepair, index: number): boolean =>
       affects || (index === 0 && "runId" in request.runs);
@@ -47,6 +53,9 @@ export class Repairs {
       // Earlier steps of this pass may have moved a run on, or deleted it.
       for (const { snapshot } of previewed) loader.adopt(snapshot);
       const repairs = previewed.map(({ snapshot, order }) => runRepairs.plan(snapshot, order));
+      if (checked && repairs.some(({ affects, version }) => affects && version.row.key !== checked.versionKey)) {
+        throw new DagwireError("CONFLICT", "The DAG got another version while its runs were being checked. Try again.");
+      }
       const result = this.#describe(repairs, children, request);
       checkPlan(result.plan, request.plan);
       const runs = repairs.map((repair, index) => runRepairs.apply(repair, known[index] as KnownItems, caller.actor));
@@ -80,7 +89,9 @@ export class Repairs {
     return () => {
       const run = loader.adopt(snapshot);
       if (isFinalRunState(run.state)) return events.of(run);
-      if (run.row.ending === null) throw new DagwireError("CONFLICT", `Run ${runId} is not ending. Cancel it first.`);
+      const undoing = run.version.graph.undoNodes.some((node) => run.machine?.at(node).own.allDone === false);
+      if (run.row.ending === null && !undoing)
+        throw new DagwireError("CONFLICT", `Run ${runId} is not ending. Cancel it first.`);
       lifecycle.stopTeardowns(run);
       pass.audit(caller, "runTeardownsStop", run.dag.id, { runId });
       return events.of(run);

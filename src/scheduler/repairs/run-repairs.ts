@@ -1,4 +1,4 @@
-import { isFailure, isFinalRunState } from "../../../sdk/contract/index.js";
+import { canonicalJson, isFailure, isFinalRunState } from "../../../sdk/contract/index.js";
 import type { TaskNode } from "../../core/graph.js";
 import { isLeftOut, type PlannedChange, type RepairOrder } from "../../core/repair/order.js";
 import { applyPlan, planRun, type RunPlan } from "../../core/repair/plan.js";
@@ -6,11 +6,13 @@ import { unneededTasks } from "../../core/repair/selection.js";
 import type { TaskInstanceRow } from "../../store/generated/rows.js";
 import type { Version } from "../../store/versions.js";
 import type { Catalog } from "../catalog/catalog.js";
+import { needsParsing, type Params } from "../catalog/params.js";
 import { getOrAdd } from "../pass/maps.js";
 import type { Pass } from "../pass/pass.js";
 import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader, RunSnapshot } from "../runs/loader.js";
 import type { Quarantine } from "../runs/quarantine.js";
+import type { RunQueues } from "../runs/run-queues.js";
 import type { ActiveRun } from "../state/active-run.js";
 import type { Events } from "../state/events.js";
 import type { RunTable } from "../state/run-table.js";
@@ -20,7 +22,11 @@ import type { Transitions } from "../tasks/transitions.js";
 import type { ItemKeys } from "../values/item-keys.js";
 import type { ReturnValues } from "../values/return-values.js";
 
-export type Order = RepairOrder & { keepVersion?: boolean };
+export type Order = RepairOrder & {
+  keepVersion?: boolean;
+  /** The run's params as the new version takes them. */
+  params?: Params;
+};
 
 /** What an order does to one run. */
 export interface RunRepair extends RunPlan {
@@ -45,16 +51,17 @@ interface Parts {
   transitions: Transitions;
   past: Past;
   tasks: TaskLifecycle;
+  queues: RunQueues;
   loader: RunLoader;
   lifecycle: RunLifecycle;
   quarantine: Quarantine;
 }
 
 const startsAgain = ({ kind, to }: PlannedChange): boolean =>
-  to === "NONE" && (kind === "CLEARED" || kind === "REEVALUATED");
+  to === "NONE" && (kind === "CLEARED" || kind === "UNDONE" || kind === "REEVALUATED");
 
-function takesUpChild({ state, childRunId, upgradeChild }: TaskInstanceRow): boolean {
-  return childRunId !== null && state !== "SUCCESS" && (isFailure(state) || upgradeChild !== null);
+function takesUpChild({ state, childRunId, upgradeChild }: TaskInstanceRow, { kind }: PlannedChange): boolean {
+  return childRunId !== null && (state === "SUCCESS" ? kind === "UNDONE" : isFailure(state) || upgradeChild !== null);
 }
 
 /** Repairs one run: `plan` at any time, `prepare` when a step may read, and `apply` when it may change memory. */
@@ -63,7 +70,7 @@ export class RunRepairs {
 
   /** It goes by memory if the run is there, and changes nothing. */
   plan(stored: RunSnapshot, order: Order): RunRepair {
-    const snapshot = this.#latest(stored);
+    const snapshot = this.latest(stored);
     const { row, instances = [] } = snapshot;
     const moves = order.action === "UPGRADE" || (order.action === "CLEAR" && !order.keepVersion);
     const current = this.parts.catalog.byKey(row.dagKey).version;
@@ -71,15 +78,17 @@ export class RunRepairs {
     const quarantined = row.quarantine !== null;
     const sparesTeardowns = row.state === "RUNNING" && !quarantined;
     const plan = planRun(
-      { state: row.state, graph: snapshot.version.graph, instances, sparesTeardowns },
+      { state: row.state, graph: snapshot.version.graph, instances, sparesTeardowns, ending: row.ending !== null },
       version.graph,
       order,
     );
-    const children = new Map(
-      instances.filter(takesUpChild).map((one) => [`${one.taskId}/${one.mapIndex}`, one.childRunId]),
+    const parents = new Map(
+      instances.filter(({ childRunId }) => childRunId !== null).map((one) => [`${one.taskId}/${one.mapIndex}`, one]),
     );
-    const again = children.size > 0 ? plan.changes.filter(startsAgain) : [];
-    const childRunIds = again.flatMap(({ taskId, mapIndex }) => children.get(`${taskId}/${mapIndex}`) ?? []);
+    const childRunIds = (parents.size > 0 ? plan.changes.filter(startsAgain) : []).flatMap((change) => {
+      const parent = parents.get(`${change.taskId}/${change.mapIndex}`);
+      return parent && takesUpChild(parent, change) ? (parent.childRunId as string) : [];
+    });
     // Any repair lifts a quarantine, but one that selects nothing leaves the version alone.
     const after = plan.affects ? version : snapshot.version;
     return { ...plan, affects: plan.affects || quarantined, snapshot: stored, order, version: after, childRunIds };
@@ -88,7 +97,7 @@ export class RunRepairs {
   /** Reads which item each instance has, while the lists that the repair may change are still there. */
   async prepare({ snapshot, order, affects, remapped }: RunRepair): Promise<KnownItems> {
     const { returnValues, itemKeys } = this.parts;
-    const { row, version, instances = [] } = this.#latest(snapshot);
+    const { row, version, instances = [] } = this.latest(snapshot);
     const known: KnownItems = new Map();
     if (affects && (order.action === "SUCCESS" || order.action === "FAILED")) {
       await returnValues.prefetch(row.id, version.graph.resultNodes, instances);
@@ -108,7 +117,7 @@ export class RunRepairs {
   /** The plan must have been made since anything last changed. `actor` is who marks. */
   apply(repair: RunRepair, known: KnownItems, actor?: string): ActiveRun {
     const { pass, runs, tasks, loader, lifecycle, quarantine } = this.parts;
-    const { order, version, changes } = repair;
+    const { order, version, changes, keepsEnding } = repair;
     const run = loader.adopt(repair.snapshot);
     if (!repair.affects) return run;
     for (const [taskId, keys] of known) {
@@ -117,7 +126,7 @@ export class RunRepairs {
         pass.work.put("taskInstance", instance);
       }
     }
-    if (version.row.key !== run.row.versionKey) lifecycle.moveTo(run, version);
+    if (version.row.key !== run.row.versionKey) this.#move(run, repair);
     if (changes.length > 0 && !run.machine) tasks.build(run, []);
 
     const endsRun = order.taskIds === undefined && (order.action === "SUCCESS" || order.action === "FAILED");
@@ -130,12 +139,19 @@ export class RunRepairs {
     if (endsRun) return run;
 
     quarantine.lift(run);
-    if (order.action !== "UPGRADE") run.row.ending = run.row.error = null;
+    const { state, ending, error } = run.row;
+    const kept = keepsEnding
+      ? { ending: isFinalRunState(state) ? state : ending, error }
+      : { ending: null, error: null };
+    Object.assign(run.row, kept);
     if (run.row.partial && !run.machine?.allInstances().some(isLeftOut)) run.row.partial = null;
     runs.save(run);
     runs.touched.add(run);
     if (run.machine?.outcome && run.state !== "RUNNING") lifecycle.finish(run);
-    else if (isFinalRunState(run.state)) lifecycle.requeue(run);
+    else if (isFinalRunState(run.state)) {
+      lifecycle.requeue(run);
+      Object.assign(run.row, kept);
+    }
     return run;
   }
 
@@ -149,15 +165,34 @@ export class RunRepairs {
     this.parts.runs.save(run);
   }
 
+  /** Params that nobody has checked against the new version are parsed again, if its schema is another. */
+  #move(run: ActiveRun, { version, order }: RunRepair): void {
+    const { queues, lifecycle } = this.parts;
+    const { row } = run;
+    const schemaOf = ({ manifest }: Version): string =>
+      canonicalJson([manifest.paramsSchema, manifest.paramsParsedByWorker]);
+    const outdated = run.state !== "QUEUED" && schemaOf(run.version) !== schemaOf(version);
+    const unqueued = run.state === "QUEUED" && needsParsing(row);
+    const given = row.givenParams ?? row.params;
+    lifecycle.moveTo(run, version);
+    if (order.params) {
+      lifecycle.setParams(run, order.params);
+      if (unqueued) queues.enqueue(run);
+    } else if (outdated) {
+      const givenParams = version.manifest.paramsParsedByWorker ? given : null;
+      lifecycle.setParams(run, { ...row, params: given, givenParams, revivedParams: null });
+    }
+  }
+
   #change(run: ActiveRun, repair: RunRepair): void {
     const { pass, events, transitions, past } = this.parts;
     const { machine } = run;
     if (!machine) return;
     past.forget(run);
-    for (const { taskId, mapIndex } of repair.changes.filter(startsAgain)) {
-      const instance = machine.instance(taskId, mapIndex);
+    for (const change of repair.changes.filter(startsAgain)) {
+      const instance = machine.instance(change.taskId, change.mapIndex);
       if (instance && repair.order.dropMessages) instance.message = null;
-      if (instance) instance.upgradeChild = takesUpChild(instance) ? !repair.order.keepVersion : null;
+      if (instance) instance.upgradeChild = takesUpChild(instance, change) ? !repair.order.keepVersion : null;
     }
     for (const instance of repair.clearedWhole.flatMap((taskId) => machine.task(taskId)?.removed ?? [])) {
       instance.removedFrom = null;
@@ -171,7 +206,8 @@ export class RunRepairs {
     }
   }
 
-  #latest(stored: RunSnapshot): RunSnapshot {
+  /** The run as memory has it, if it is there. */
+  latest(stored: RunSnapshot): RunSnapshot {
     const run = this.parts.runs.get(stored.row.id);
     return run
       ? { row: run.row, version: run.version, instances: run.machine?.allInstances() ?? stored.instances }

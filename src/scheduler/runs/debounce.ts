@@ -48,6 +48,7 @@ export class Debounce {
     params: Params,
     stored: RunSnapshot | undefined,
     fields: Pick<RunRow, "runAfter" | "priority">,
+    version = dag.version,
   ): ActiveRun | undefined {
     const { runs, queues, loader, lifecycle } = this.parts;
     const key = keyOf(dag, params);
@@ -55,7 +56,7 @@ export class Debounce {
     const run = key === undefined ? undefined : (this.#opened.get(key) ?? (known && loader.adopt(known)));
     if (!run || run.row.debounceKey !== key) return undefined;
     queues.vacate(run);
-    if (run.version.row.key !== dag.version.row.key) lifecycle.moveTo(run, dag.version);
+    if (run.version.row.key !== version.row.key) lifecycle.moveTo(run, version);
     lifecycle.setParams(run, params);
     run.row.priority = fields.priority;
     this.#putOff(run, fields.runAfter);

@@ -50,10 +50,11 @@ export class RunLifecycle {
 
   constructor(private readonly parts: Parts) {}
 
-  /** Adds a queued run on the DAG's current version. `creator` is absent for a caller's. */
-  create(dag: DagState, params: Params, fields: NewRun, creator?: Owner): ActiveRun {
+  /** Adds a queued run, by default on the DAG's current version. `creator` is absent for a caller's. */
+  create(dag: DagState, params: Params, fields: NewRun & { version?: Version }, creator?: Owner): ActiveRun {
     const { pass, catalog, runs } = this.parts;
-    const run = runs.add(dag, dag.version, newRunRow(pass.newId(), pass.now, dag.version, fields));
+    const { version = dag.version } = fields;
+    const run = runs.add(dag, version, newRunRow(pass.newId(), pass.now, version, fields));
     pass.work.noteCreator(run.row.id, creator);
     pass.work.insert("run", run.row);
     this.setParams(run, params);
@@ -110,10 +111,11 @@ export class RunLifecycle {
     this.parts.queues.enqueue(run);
   }
 
-  /** Ends a run before its time. The teardowns that are owed still run. */
+  /** Ends a run before its time. The undos and teardowns that are owed still run. */
   stop(run: ActiveRun, ending: Ending, reason?: string): void {
     const { row, machine } = run;
     const graceful = run.state === "RUNNING" && !run.quarantined;
+    run.skipsUndos = run.quarantined;
     row.ending = ending === "TIMEOUT" ? "FAILED" : ending;
     row.error = reason === undefined ? null : JSON.stringify(reason);
     row.quarantine = null;
@@ -128,10 +130,12 @@ export class RunLifecycle {
     }
     this.parts.runs.save(run);
     if (!machine || machine.outcome) this.finish(run, !graceful);
+    else this.parts.runs.touched.add(run);
   }
 
-  /** Ends a run that is ending, without waiting for its teardowns. */
+  /** Ends a run that is ending, without waiting for its undos and teardowns. */
   stopTeardowns(run: ActiveRun): void {
+    run.skipsUndos = true;
     const { machine } = run;
     for (const [instance, state] of machine ? endingStates(machine, "CANCELLED", false) : [])
       run.set(instance, state, true);
@@ -262,6 +266,17 @@ export class RunLifecycle {
   #end(run: ActiveRun, outcome: FinalRunState, result: Result): void {
     const { pass, runs, xcoms, returnValues, alerts, past } = this.parts;
     const { row } = run;
+    if (
+      result instanceof DagwireError &&
+      run.undoes === "onFailure" &&
+      run.state === "RUNNING" &&
+      run.machine?.canUndo
+    ) {
+      this.stop(run, "FAILED", result.message);
+      run.machine.settle();
+      return;
+    }
+    run.skipsUndos = false;
     const wasOpen = !isFinalRunState(run.state);
     const state = result instanceof DagwireError ? "FAILED" : outcome;
     if (result instanceof DagwireError) row.error = JSON.stringify(result.message);
@@ -274,6 +289,8 @@ export class RunLifecycle {
     returnValues.forget(run);
     if (state === run.state) runs.save(run);
     else this.#enter(run, state);
-    if (wasOpen && state !== "CANCELLED") alerts.runEvent(run, state === "SUCCESS" ? "success" : "failure");
+    // A run that succeeded ends a second time when its parent has it undone.
+    const isNews = wasOpen && state !== "CANCELLED" && (state !== "SUCCESS" || row.error === null);
+    if (isNews) alerts.runEvent(run, state === "SUCCESS" ? "success" : "failure");
   }
 }

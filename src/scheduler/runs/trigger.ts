@@ -19,7 +19,7 @@ import type { RunQueues } from "./run-queues.js";
 /** A request whose params have been encoded and, if that takes time, checked ahead of the pass. */
 export interface Draft extends Omit<TriggerRequest, "params"> {
   given: JsonText;
-  ahead?: { version: Version; params: Params | DagwireError };
+  ahead?: { version: Version; params: Params | DagwireError; ofEarlierBuild?: boolean };
 }
 
 export interface Triggered {
@@ -135,14 +135,14 @@ export class Triggers {
     }
 
     const dag = catalog.requireInService(dagId);
-    const { version } = dag;
+    const version = draft.ahead?.ofEarlierBuild ? draft.ahead.version : dag.version;
     const params = paramsOf(dag, draft);
     if (params instanceof DagwireError) throw params;
     const fields = checkFields(draft, pass.now);
     const keyed: Keyed = { same: (other) => sameParams(version, other, given) };
     if (key !== undefined) claimed.set(key, keyed);
     return () => {
-      const joined = debounce.join(dag, params, stored?.debouncing, fields);
+      const joined = debounce.join(dag, params, stored?.debouncing, fields, version);
       const run = joined ?? this.#create(dag, params, draft, fields, caller);
       if (name !== undefined && version.manifest.debounce) {
         pass.work.put("runKey", { key: runKeyOf(dag, name), runId: run.row.id, params: digestOfParams(given) });
@@ -153,10 +153,17 @@ export class Triggers {
     };
   }
 
-  #create(dag: DagState, params: Params, { labels, scheduled }: Draft, fields: Fields, caller: Caller): ActiveRun {
+  #create(
+    dag: DagState,
+    params: Params,
+    { labels, scheduled, ahead }: Draft,
+    fields: Fields,
+    caller: Caller,
+  ): ActiveRun {
     const { pass, lifecycle, debounce } = this.parts;
     const run = lifecycle.create(dag, params, {
       type: "MANUAL",
+      version: ahead?.ofEarlierBuild ? ahead.version : undefined,
       triggeredBy: JSON.stringify(caller.actor),
       ...fields,
       ...(scheduled && { type: "SCHEDULED", intervalStart: scheduled.start, intervalEnd: scheduled.end }),
@@ -173,7 +180,7 @@ const runKeyOf = ({ row }: DagState, idempotencyKey: string): string => `${row.k
 
 function paramsOf({ version }: DagState, { ahead, given }: Draft): Params | DagwireError {
   try {
-    return ahead?.version === version ? ahead.params : checkParams(version, given);
+    return ahead?.version === version || ahead?.ofEarlierBuild ? ahead.params : checkParams(version, given);
   } catch (error) {
     if (error instanceof DagwireError) return error;
     throw error;

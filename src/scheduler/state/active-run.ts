@@ -1,4 +1,4 @@
-import type { RunInfo, RunState, TaskState } from "../../../sdk/contract/index.js";
+import { isFinalRunState, type RunInfo, type RunState, type TaskState } from "../../../sdk/contract/index.js";
 import type { TaskNode } from "../../core/graph.js";
 import type { RunMachine } from "../../core/run-machine.js";
 import type { Instance } from "../../core/run-task.js";
@@ -30,6 +30,8 @@ export class ActiveRun {
   committedState: RunState | undefined;
   /** Stands for the reading and checking of its result, while that is under way and no task has changed since. */
   finishing: object | undefined;
+  /** It is being ended at once, without the undos that are due. */
+  skipsUndos = false;
   /** In a DAG with `failFast`, the task whose failure is about to end the run. */
   failedFirst: string | undefined;
   /** Instances that will move on without help from another run of this DAG. */
@@ -62,6 +64,13 @@ export class ActiveRun {
   /** Its tasks have no timers and are offered to no worker. */
   get inert(): boolean {
     return this.row.quarantine !== null || this.row.asleep !== null;
+  }
+
+  /** A run that was told to end without a reason was marked, and is not undone. */
+  get undoes(): "always" | "never" | "onFailure" {
+    const { state, ending, error } = this.row;
+    if (this.skipsUndos || isFinalRunState(state)) return "never";
+    return ending === null ? "onFailure" : ending === "CANCELLED" || error !== null ? "always" : "never";
   }
 
   get info(): RunInfo {

@@ -24,6 +24,8 @@ interface Parts {
 export class ChildWaits {
   /** The instances whose child run has yet to be created, or taken up again. */
   readonly requests = new Set<TaskInstance>();
+  /** The undos that have yet to look at their task's child run. */
+  readonly undos = new Set<TaskInstance>();
   /** The ids of the child runs that have lost their parent in this pass. */
   readonly abandoned: string[] = [];
   /** The instance whose wait is ending because its child has. */
@@ -36,10 +38,23 @@ export class ChildWaits {
     const { watches } = this.parts;
     const { childRunId, upgradeChild, run } = instance;
     if (childRunId === null || upgradeChild !== null) {
-      this.requests.add(instance);
-      instance.untilChanged(() => this.requests.delete(instance));
+      const waiting = instance.node.undoes ? this.undos : this.requests;
+      waiting.add(instance);
+      instance.untilChanged(() => waiting.delete(instance));
     } else
       instance.watch = watches.watch(run.owner, () => this.#ask(instance, childRunId), child && this.waitFor(child));
+  }
+
+  /** Whether the DAG, or one that it waits for, has a task with an undo. */
+  hasUndos(dagId: string): boolean {
+    const ids = new Set([dagId]);
+    for (const id of ids) {
+      for (const { spec } of this.parts.catalog.get(id)?.version.graph.undoNodes ?? []) {
+        if (spec.role?.kind !== "subDag") return true;
+        ids.add(spec.role.dagId);
+      }
+    }
+    return false;
   }
 
   /** The instance has left the state DEFERRED. If that was against its will, it takes up the same child next time. */

@@ -7,6 +7,7 @@ import { JUMP_MS } from "../pass/guarded-clock.js";
 import type { Pass } from "../pass/pass.js";
 import { topics, type Watches } from "../pass/watches.js";
 import { type ActiveRun, TaskInstance } from "../state/active-run.js";
+import { encodeError } from "../state/errors.js";
 import type { Events } from "../state/events.js";
 import type { RunTable } from "../state/run-table.js";
 import type { Items } from "../values/items.js";
@@ -61,6 +62,13 @@ export class TaskLifecycle {
       ready: (instance) => this.#ready(instance),
       refuse: (instance, message) => transitions.fail(instance, { message }, "final"),
       awaitPast: (task) => past.await(run, task),
+      undoes: () => run.undoes,
+      hasUndos: (dagId) => this.parts.childWaits.hasUndos(dagId),
+      undoHeld(instance, failedTaskId) {
+        instance.error = encodeError({
+          message: `It was not undone, because the undo of "${failedTaskId}", which came after it, failed.`,
+        });
+      },
       awaitItems: (task, proceed) => remapping.awaitItems(run, task, proceed),
       renumbered: (task, formerIndexes) => remapping.renumbered(run, task, formerIndexes),
     };

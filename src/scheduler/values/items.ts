@@ -36,6 +36,8 @@ export class Items {
 
   inputsOf(instance: TaskInstance): Soon<Inputs> {
     const { node, run } = instance;
+    if (node.undoes)
+      return whenReady(this.#ofSameItem(instance, node.undoes), (values) => ({ values, items: undefined }));
     if (node.mappedGroup) return this.#inputsInGroup(instance);
     const items = node.axes && this.#of(instance);
     const values = node.inputs.length > 0 ? this.parts.returnValues.of(run, node.inputs) : undefined;
@@ -45,16 +47,14 @@ export class Items {
   /** In a mapped group, an input is the same item's value, and the items are among the values. */
   #inputsInGroup(instance: TaskInstance): Soon<Inputs> {
     const { returnValues } = this.parts;
-    const { node, run, mapIndex } = instance;
+    const { node, run } = instance;
     const named = (prefix: string, values: TaskValues): TaskValues =>
       Object.fromEntries(Object.entries(values).map(([name, value]) => [prefix + name, value]));
     const takesItems = tasksIn({ fields: node.spec.inputs ?? {} }).some((id) => id.startsWith(ITEM_PREFIX));
     const items = whenReady(takesItems ? this.#of(instance) : {}, (found) => named(ITEM_PREFIX, found));
-    const ofItem = node.inputs.flatMap((input): Soon<TaskValues>[] => {
-      const owner = sharesItems(node, input) ? run.machine?.at(input).instance(mapIndex) : undefined;
-      if (!owner || owner.valueLength === null) return [];
-      return [whenReady(returnValues.ofInstance(owner), (value) => ({ [input.spec.id]: value }))];
-    });
+    const ofItem = node.inputs
+      .filter((input) => sharesItems(node, input))
+      .map((input) => this.#ofSameItem(instance, input));
     const whole = returnValues.of(
       run,
       node.inputs.filter((input) => !sharesItems(node, input)),
@@ -63,6 +63,12 @@ export class Items {
       values: Object.assign({}, ...parts),
       items: undefined,
     }));
+  }
+
+  #ofSameItem({ run, mapIndex }: TaskInstance, input: TaskNode): Soon<TaskValues> {
+    const owner = run.machine?.at(input).instance(mapIndex);
+    if (!owner || owner.valueLength === null) return {};
+    return whenReady(this.parts.returnValues.ofInstance(owner), (value) => ({ [input.spec.id]: value }));
   }
 
   /** The instance's item on each axis. */

@@ -10,6 +10,7 @@ import { OtherRunReads } from "./other-runs.js";
 import { RunReads } from "./runs.js";
 import { ScheduleReads } from "./schedules.js";
 import { TaskReads } from "./tasks.js";
+import { UpgradeReads } from "./upgrades.js";
 import { ValueReads } from "./values.js";
 
 export interface SchedulerReads {
@@ -19,6 +20,7 @@ export interface SchedulerReads {
   tasks: TaskReads;
   values: ValueReads;
   assets: AssetReads;
+  upgrades: UpgradeReads;
   alerts: AlertReads;
   messages: MessageReads;
   backfills: BackfillReads;
@@ -35,6 +37,7 @@ export function schedulerReads(store: Store): SchedulerReads {
     values: new ValueReads(db),
     messages: new MessageReads(db, () => store.slowReads),
     assets: new AssetReads(db),
+    upgrades: new UpgradeReads(db),
     alerts: new AlertReads(db),
     backfills: new BackfillReads(db),
     schedules: new ScheduleReads(db),
