@@ -5,7 +5,7 @@ import { type Client, createClient, type Dag, startWorker } from "dagwire";
 import type { Browser, Page } from "playwright-core";
 import { launchChromium } from "../test/browser/chromium.js";
 import { Churn, TRANSITIONS_PER_SECOND } from "./console/churn.js";
-import { chatty, graph, grid, listed, mapped, SIZES } from "./console/dags.js";
+import { chatty, graph, grid, layer, listed, mapped, SIZES } from "./console/dags.js";
 import { figure, percentile, printTable, withSpread } from "./support/figures.js";
 import { type BenchServer, launch } from "./support/server.js";
 import { range } from "./support/sizes.js";
@@ -55,6 +55,7 @@ async function firstPaints(client: Client, open: Open): Promise<void> {
   const catalog = range(SIZES.dags).map(listed);
   await Promise.all(catalog.map((dag) => client.dags.register(dag)));
   await Promise.all(catalog.slice(0, 100).map((dag) => finishRuns(client, dag, 12)));
+  await Promise.all(range(SIZES.assets / SIZES.assetsPerDag).map((index) => client.dags.register(layer(index))));
   await finishRuns(client, grid, SIZES.gridRuns);
   const views: Record<string, View> = {
     [`List of ${figure(SIZES.dags)} DAGs`]: VIEWS.list(),
@@ -64,6 +65,7 @@ async function firstPaints(client: Client, open: Open): Promise<void> {
       `/runs/${await finishRuns(client, mapped)}?task=each`,
       ".panel:has(.chips .state) tbody a",
     ],
+    [`Lineage of ${figure(SIZES.assets)} assets`]: ["/browse/assets?view=lineage", ".graph-node"],
     [`Log of ${figure(SIZES.logLines)} lines, to its last`]: [
       `/runs/${await finishRuns(client, chatty)}?task=talk`,
       `.log [data-index="${SIZES.logLines - 1}"]`,

@@ -2,6 +2,8 @@ import { type Dag, dag } from "dagwire";
 import { range } from "../support/sizes.js";
 
 export const SIZES = {
+  assets: 2_000,
+  assetsPerDag: 100,
   dags: 5_000,
   gridRuns: 100,
   gridTasks: 500,
@@ -52,3 +54,14 @@ export const chatty = dag("chatty", {}, (d) => {
     },
   });
 });
+
+/** One layer of a warehouse: each of its tables is made from two of the layer before. */
+export function layer(index: number): Dag {
+  const table = (depth: number, row: number): string => `warehouse://layer_${depth}/table_${row % SIZES.assetsPerDag}`;
+  return dag(`layer_${index}`, {}, (d) => {
+    for (const row of range(SIZES.assetsPerDag)) {
+      const inlets = index === 0 ? [] : [table(index - 1, row), table(index - 1, row * 7 + 1)];
+      d.task(`make_${row}`, { inlets, outlets: [table(index, row)] });
+    }
+  });
+}

@@ -14,8 +14,8 @@ import {
   Workflow,
 } from "lucide-react";
 import type { ComponentType } from "react";
+import { AssetsPage } from "../assets/assets-page.js";
 import { ApprovalsPage } from "../browse/approvals-page.js";
-import { AssetsPage } from "../browse/assets-page.js";
 import { AuditPage } from "../browse/audit-page.js";
 import { ConnectionsPage } from "../browse/connections-page.js";
 import { MessagesPage } from "../browse/messages-page.js";

@@ -636,6 +636,15 @@ export type AssetListQueryVariables = Exact<{
 
 export type AssetListQuery = { list: { totalCount: number, nodes: Array<{ name: string, producers: { totalCount: number, nodes: Array<{ id: string }> }, consumers: { totalCount: number, nodes: Array<{ id: string }> }, events: { nodes: Array<{ createdAt: string }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
+export type LineageGraphFragment = { truncated: boolean, assets: Array<{ name: string, lastUpdatedAt: string | null, distance: number }>, edges: Array<{ from: string | null, to: string | null, dagId: string }> };
+
+export type AssetLineageQueryVariables = Exact<{
+  asset?: string | null | undefined;
+}>;
+
+
+export type AssetLineageQuery = { lineage: { truncated: boolean, assets: Array<{ name: string, lastUpdatedAt: string | null, distance: number }>, edges: Array<{ from: string | null, to: string | null, dagId: string }> } };
+
 export type FindAssetQueryVariables = Exact<{
   name: string;
 }>;
@@ -756,7 +765,7 @@ export type VersionStructureQueryVariables = Exact<{
 
 export type VersionStructureQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean }>, groups: Array<{ id: string, parentId: string | null }> }> } } | null };
 
-export type TaskDefinitionFragment = { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> };
+export type TaskDefinitionFragment = { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> };
 
 export type VersionTasksQueryVariables = Exact<{
   dagId: string;
@@ -764,7 +773,7 @@ export type VersionTasksQueryVariables = Exact<{
 }>;
 
 
-export type VersionTasksQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> }> }> } } | null };
+export type VersionTasksQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> }> }> } } | null };
 
 export type GridRunFragment = { id: string, state: RunState, type: RunType, logicalDate: string, durationMs: number | null };
 
@@ -1077,7 +1086,7 @@ export type ApprovalRequestFragment = { runId: string, taskId: string, mapIndex:
 
 export type AttemptRowFragment = { number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null };
 
-export type InstanceDetailsFragment = { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
+export type InstanceDetailsFragment = { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
 
 export type TaskPageQueryVariables = Exact<{
   runId: string;
@@ -1086,7 +1095,7 @@ export type TaskPageQueryVariables = Exact<{
 }>;
 
 
-export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
+export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
 
 export type TaskArgumentsQueryVariables = Exact<{
   task: TaskInstanceKey;

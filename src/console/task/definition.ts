@@ -19,6 +19,7 @@ export function definitionFacts(task: TaskDefinitionFragment): Fact[] {
     ["Time limit", task.executionTimeoutMs && formatDuration(task.executionTimeoutMs)],
     ["Pool", task.pool],
     ["Queue", task.queue],
+    ["Reads assets", task.inlets.join(", ")],
     ["Updates assets", task.outlets.join(", ")],
   ];
 }

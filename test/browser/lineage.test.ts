@@ -1,0 +1,35 @@
+import { dag } from "dagwire";
+import { expect, test } from "vitest";
+import { button, expectAccessible, link, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
+
+const step = (id: string, inlets: string[], outlets: string[]) =>
+  dag(id, {}, (d) => void d.task("work", { inlets, outlets, run: () => 1 }));
+const dags = [
+  step("ingest", [], ["raw"]),
+  // It reads what it writes, as a task that merges into a table does.
+  step("refine", ["raw", "orders"], ["orders"]),
+  step("mail", ["orders"], []),
+  step("apart", [], ["weather"]),
+];
+
+const openPage = setUpBrowser();
+const dagwire = setUpDagwire({ hosted: dags });
+
+test("an asset's lineage runs from its sources to its readers, and follows their updates", async () => {
+  const page = await openPage(dagwire.linkTo("/browse/assets?asset=orders"));
+  await link(page, "See its lineage").click();
+  const graph = region(page, "Lineage");
+  await shows(link(graph, /^raw/), "raw Never updated · ingest");
+  const lefts = await Promise.all(
+    [/^raw/, /^orders/, /^mail/].map(async (name) => (await link(graph, name).boundingBox())?.x ?? NaN),
+  );
+  expect(lefts.slice(1).map((left, index) => left > (lefts[index] as number))).toEqual([true, true]);
+  expect(await link(graph, /^weather/).count()).toBe(0);
+  await expectAccessible(page);
+
+  await dagwire.client.runs.trigger("ingest");
+  await shows(link(graph, /^raw/), /raw (now|\d+s ago) · ingest/);
+  await button(page, "Only one asset's lineage").click();
+  await link(graph, /^weather/).click();
+  await shows(region(page, "weather"), "No updates yet");
+});
