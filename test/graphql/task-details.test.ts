@@ -13,7 +13,7 @@ const holding = (id) =>
   });
 
 describe.each(dialects)("on %s", (dialect) => {
-  it("shows who holds a pool, a run's approvals and each attempt's version", async () => {
+  it("shows who holds a pool, a run's approvals, each attempt's version and who marked a task", async () => {
     const { server, client } = await serve({ dialect, dags: [holding("mine"), holding("other")] });
     await client.pools.set("db", { slots: 2, description: "The warehouse" });
     const [mine, other] = [await client.runs.trigger("mine"), await client.runs.trigger("other")];
@@ -25,6 +25,7 @@ describe.each(dialects)("on %s", (dialect) => {
 
     for (const run of [mine, other]) await client.runs.mark(run, "SUCCESS", { taskIds: ["hold"] });
     expect(await client.tasks.get({ runId: mine.id, taskId: "hold" })).toMatchObject({
+      markedBy: "admin",
       attempts: [{ version: { number: 1 } }],
     });
 

@@ -1,25 +1,25 @@
 import type { Resolvers } from "../generated/resolvers.js";
 import { access } from "./access.js";
 import { alerts } from "./alerts.js";
-import { approvals } from "./approvals.js";
 import { assets } from "./assets.js";
 import { backfills } from "./backfills.js";
 import { capacity } from "./capacity.js";
 import { code } from "./code/index.js";
 import { dags } from "./dags.js";
 import { definitions } from "./definitions.js";
-import { grid } from "./grid.js";
 import { imports } from "./imports.js";
 import { lineage } from "./lineage.js";
-import { live } from "./live.js";
-import { messages } from "./messages.js";
+import { live } from "./live/live.js";
 import { repairs } from "./repairs.js";
-import { runs } from "./runs.js";
+import { approvals } from "./runs/approvals.js";
+import { grid } from "./runs/grid.js";
+import { messages } from "./runs/messages.js";
+import { runs } from "./runs/runs.js";
+import { statistics } from "./runs/statistics.js";
+import { taskInstances } from "./runs/task-instances.js";
+import { triggers } from "./runs/triggers.js";
 import { schedules } from "./schedules.js";
 import { secrets } from "./secrets.js";
-import { statistics } from "./statistics.js";
-import { taskInstances } from "./task-instances.js";
-import { triggers } from "./triggers.js";
 
 /** By subject. Several parts may each resolve some fields of one type. */
 export const resolvers: Resolvers[] = [

@@ -1,17 +1,17 @@
 // Events and subscriptions. The feed's iterators are returned as they are: a generator around one would block its return().
-import { LIMITS } from "../../../sdk/contract/index.js";
-import type { RunView, TaskKey } from "../../scheduler/types.js";
-import type { Principal } from "../access/principal.js";
-import type { Context } from "../context.js";
-import { type EventBatch, type EventFilter, runNotFound } from "../feed/index.js";
-import type { ChangeKind, EventFilter as EventFilterInput, Resolvers } from "../generated/resolvers.js";
-import type { LogPage } from "../logs/index.js";
-import type { OutputPage } from "../logs/outputs.js";
+import { LIMITS } from "../../../../sdk/contract/index.js";
+import type { RunView, TaskKey } from "../../../scheduler/types.js";
+import type { Principal } from "../../access/principal.js";
+import type { Context } from "../../context.js";
+import { type EventBatch, type EventFilter, runNotFound } from "../../feed/index.js";
+import type { ChangeKind, EventFilter as EventFilterInput, Resolvers } from "../../generated/resolvers.js";
+import type { LogPage } from "../../logs/index.js";
+import type { OutputPage } from "../../logs/outputs.js";
+import type { TaskInstance } from "../models.js";
+import { MAX_PAGE_SIZE } from "../reads/page.js";
+import { specOf } from "../required.js";
+import { checkRange, labelsOf, unknown } from "../values.js";
 import { changeSelector } from "./changes.js";
-import type { TaskInstance } from "./models.js";
-import { MAX_PAGE_SIZE } from "./reads/page.js";
-import { specOf } from "./required.js";
-import { checkRange, labelsOf, unknown } from "./values.js";
 
 /** A run token is told of its own run, and finds any other unknown. */
 function watchable(principal: Principal, runId: string): string {

@@ -1,10 +1,10 @@
-import { TASK_STATES, type TaskState } from "../../../sdk/contract/index.js";
-import type { Context } from "../context.js";
-import type { Resolvers, TaskSummary } from "../generated/resolvers.js";
-import type { GridColumn } from "./models.js";
+import { TASK_STATES, type TaskState } from "../../../../sdk/contract/index.js";
+import type { Context } from "../../context.js";
+import type { Resolvers, TaskSummary } from "../../generated/resolvers.js";
+import type { GridColumn } from "../models.js";
+import { checkRange } from "../values.js";
 import { runPage } from "./run-lists.js";
 import { summariesOf } from "./summaries.js";
-import { checkRange } from "./values.js";
 
 const MAX_GRID_RUNS = 200;
 

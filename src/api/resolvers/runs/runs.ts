@@ -1,12 +1,12 @@
-import { isFinalRunState } from "../../../sdk/contract/index.js";
-import type { WaitReason } from "../../scheduler/types.js";
-import { type Principal, seesDag } from "../access/principal.js";
-import { withoutStacks } from "../access/stacks.js";
-import type { Resolvers, RunState, RunType } from "../generated/resolvers.js";
-import { durationOf } from "./dates.js";
+import { isFinalRunState } from "../../../../sdk/contract/index.js";
+import type { WaitReason } from "../../../scheduler/types.js";
+import { type Principal, seesDag } from "../../access/principal.js";
+import { withoutStacks } from "../../access/stacks.js";
+import type { Resolvers, RunState, RunType } from "../../generated/resolvers.js";
+import { durationOf } from "../dates.js";
+import { decode, errorMessage, unknown } from "../values.js";
 import { runPage } from "./run-lists.js";
 import { countsOf, summariesOf } from "./summaries.js";
-import { decode, errorMessage, unknown } from "./values.js";
 
 /** Keeps the kind of each reason, but nothing of a DAG or run that the token may not see. */
 export function visibleReasons(principal: Principal, reasons: WaitReason[]): WaitReason[] {

@@ -1,7 +1,7 @@
-import { DAY, HOUR, MINUTE } from "../../../sdk/contract/duration.js";
-import { RUN_STATES, type RunState } from "../../../sdk/contract/index.js";
-import type { RunTally } from "../../store/queries/runs.js";
-import type { Resolvers, RunFilter, RunStatistics } from "../generated/resolvers.js";
+import { DAY, HOUR, MINUTE } from "../../../../sdk/contract/duration.js";
+import { RUN_STATES, type RunState } from "../../../../sdk/contract/index.js";
+import type { RunTally } from "../../../store/queries/runs.js";
+import type { Resolvers, RunFilter, RunStatistics } from "../../generated/resolvers.js";
 import { resolveDates } from "./run-lists.js";
 
 const PERIODS = { MINUTE, HOUR, DAY };

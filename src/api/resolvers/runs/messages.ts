@@ -1,9 +1,9 @@
-import { SECOND } from "../../../sdk/contract/duration.js";
-import type { Resolvers } from "../generated/resolvers.js";
-import { mutations } from "./mutations.js";
-import { pageOfRows } from "./reads/page.js";
-import { inScope, requireDag } from "./required.js";
-import { decode, errorMessage } from "./values.js";
+import { SECOND } from "../../../../sdk/contract/duration.js";
+import type { Resolvers } from "../../generated/resolvers.js";
+import { mutations } from "../mutations.js";
+import { pageOfRows } from "../reads/page.js";
+import { inScope, requireDag } from "../required.js";
+import { decode, errorMessage } from "../values.js";
 
 export const messages: Resolvers = {
   Query: {

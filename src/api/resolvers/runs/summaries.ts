@@ -1,6 +1,6 @@
-import { isFinalTaskState, TASK_STATES_BY_URGENCY } from "../../../sdk/contract/index.js";
-import type { TaskTally } from "../../store/queries/task-tallies.js";
-import type { TaskStateCount, TaskSummary } from "../generated/resolvers.js";
+import { isFinalTaskState, TASK_STATES_BY_URGENCY } from "../../../../sdk/contract/index.js";
+import type { TaskTally } from "../../../store/queries/task-tallies.js";
+import type { TaskStateCount, TaskSummary } from "../../generated/resolvers.js";
 
 export function countsOf(tallies: TaskStateCount[]): TaskStateCount[] {
   return tallies

@@ -1,10 +1,10 @@
-import type { Json } from "../../../sdk/contract/index.js";
-import type { Deferral } from "../../scheduler/types.js";
-import type { Context } from "../context.js";
-import type { Resolvers } from "../generated/resolvers.js";
-import { mutations } from "./mutations.js";
-import { pageOfRows } from "./reads/page.js";
-import { dagOfRun, specOf } from "./required.js";
+import type { Json } from "../../../../sdk/contract/index.js";
+import type { Deferral } from "../../../scheduler/types.js";
+import type { Context } from "../../context.js";
+import type { Resolvers } from "../../generated/resolvers.js";
+import { mutations } from "../mutations.js";
+import { pageOfRows } from "../reads/page.js";
+import { dagOfRun, specOf } from "../required.js";
 
 /** The approvals in the versions that active runs follow. Only manifests know a task's kind. */
 async function activeApprovals({ reads }: Context): Promise<{ versionKey: number; taskId: string }[]> {

@@ -1,12 +1,12 @@
-import { DagwireError, LIMITS } from "../../../sdk/contract/index.js";
-import type { TriggerRequest } from "../../scheduler/types.js";
-import type { Context } from "../context.js";
-import type { Resolvers, RunRequest } from "../generated/resolvers.js";
-import { needsTimezone, optionalInstant, timezoneFor } from "./dates.js";
-import type { Run } from "./models.js";
-import { mutations } from "./mutations.js";
-import { inScope } from "./required.js";
-import { checkRange, labelsOf } from "./values.js";
+import { DagwireError, LIMITS } from "../../../../sdk/contract/index.js";
+import type { TriggerRequest } from "../../../scheduler/types.js";
+import type { Context } from "../../context.js";
+import type { Resolvers, RunRequest } from "../../generated/resolvers.js";
+import { needsTimezone, optionalInstant, timezoneFor } from "../dates.js";
+import type { Run } from "../models.js";
+import { mutations } from "../mutations.js";
+import { inScope } from "../required.js";
+import { checkRange, labelsOf } from "../values.js";
 
 function toRequest(context: Context, { dagId, input }: RunRequest, timezone: string | undefined): TriggerRequest {
   return {

@@ -1,10 +1,10 @@
-import type { Commit } from "../../scheduler/types.js";
-import type { Batch, Table } from "../../store/batch.js";
-import type { AssetEventRow, MessageRow, PoolRow } from "../../store/generated/rows.js";
-import { refusal, ruleFor } from "../access/rules.js";
-import type { Context } from "../context.js";
-import type { ChangeKind } from "../generated/resolvers.js";
-import { poolsUsedBy } from "./capacity.js";
+import type { Commit } from "../../../scheduler/types.js";
+import type { Batch, Table } from "../../../store/batch.js";
+import type { AssetEventRow, MessageRow, PoolRow } from "../../../store/generated/rows.js";
+import { refusal, ruleFor } from "../../access/rules.js";
+import type { Context } from "../../context.js";
+import type { ChangeKind } from "../../generated/resolvers.js";
+import { poolsUsedBy } from "../capacity.js";
 
 /** For each kind, its tables and the query whose rule says who may hear of it. */
 const CHANGES: Record<ChangeKind, [query: string, ...tables: (Table | "worker")[]]> = {

@@ -1,9 +1,9 @@
-import type { RunFilter as StoredFilter } from "../../store/queries/run-listing.js";
-import type { Context } from "../context.js";
-import type { RunFilter, RunOrder } from "../generated/resolvers.js";
-import { idsOf, rangeOf } from "./dates.js";
-import type { Dag, Page, Run } from "./models.js";
-import type { PageArgs } from "./reads/page.js";
+import type { RunFilter as StoredFilter } from "../../../store/queries/run-listing.js";
+import type { Context } from "../../context.js";
+import type { RunFilter, RunOrder } from "../../generated/resolvers.js";
+import { idsOf, rangeOf } from "../dates.js";
+import type { Dag, Page, Run } from "../models.js";
+import type { PageArgs } from "../reads/page.js";
 
 /** Reads the filter's dates in the time zone of the one DAG that it is about. */
 export async function resolveDates(context: Context, filter: RunFilter, parent?: Dag): Promise<StoredFilter> {

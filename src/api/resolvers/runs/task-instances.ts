@@ -1,13 +1,13 @@
-import { isFinalTaskState } from "../../../sdk/contract/index.js";
-import { withoutStacks } from "../access/stacks.js";
-import type { Context } from "../context.js";
-import type { Progress, Resolvers, TaskError } from "../generated/resolvers.js";
-import { durationOf } from "./dates.js";
-import type { Attempt, TaskInstance } from "./models.js";
-import { pageOfRows } from "./reads/page.js";
-import { requireRun, specOf } from "./required.js";
+import { isFinalTaskState } from "../../../../sdk/contract/index.js";
+import { withoutStacks } from "../../access/stacks.js";
+import type { Context } from "../../context.js";
+import type { Progress, Resolvers, TaskError } from "../../generated/resolvers.js";
+import { durationOf } from "../dates.js";
+import type { Attempt, TaskInstance } from "../models.js";
+import { pageOfRows } from "../reads/page.js";
+import { requireRun, specOf } from "../required.js";
+import { decode, unknown } from "../values.js";
 import { visibleReasons } from "./runs.js";
-import { decode, unknown } from "./values.js";
 
 const MAX_ATTEMPTS = 100;
 
