@@ -10,6 +10,8 @@ const SUITES: Record<string, (postgres: Postgres) => Promise<void>> = {
   // First, since it compares tasks with spawning from this process, which slows as this process grows.
   footprint: async () => (await import("./footprint.js")).footprint(),
   versus: async (postgres) => (await import("./versus.js")).versus(postgres),
+  airflow: async (postgres) => (await import("./airflow.js")).versusAirflow(postgres),
+  python: async (postgres) => (await import("./airflow.js")).pythonAtScale(postgres),
   growth: async (postgres) => (await import("./growth.js")).growth(postgres),
   sensors: async (postgres) => (await import("./backlog.js")).sensors(postgres),
   queue: async (postgres) => (await import("./backlog.js")).queue(postgres),

@@ -14,6 +14,8 @@ const INSTALL = "-m pip install 'apache-airflow==3.1.8'";
 /** Airflow is only a library here. */
 const FIXED_SETTINGS = {
   AIRFLOW__CORE__LOAD_EXAMPLES: "False",
+  // Deep enough to reach the user's own line.
+  AIRFLOW__CORE__DAGBAG_IMPORT_ERROR_TRACEBACK_DEPTH: "100",
   AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: "sqlite:////dev/null",
   AIRFLOW__LOGGING__REMOTE_LOGGING: "False",
   // It makes its log folder on import, and writes nothing there.

@@ -12,7 +12,6 @@ export const RENAMES = {
     "airflow.operators.dagrun_operator": `${STANDARD}.operators.trigger_dagrun`,
     "airflow.operators.latest_only_operator": `${STANDARD}.operators.latest_only`,
     "airflow.operators.email_operator": "airflow.providers.smtp.operators.smtp",
-    "airflow.utils.dates": "dagwire_renames",
   },
   names: { DummyOperator: "EmptyOperator" },
   /** Arguments of operators that no longer mean anything. */

@@ -1,16 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cluster } from "../support/cluster.js";
+import { type Cluster, until } from "../support/cluster.js";
 import type { Random } from "../support/random.js";
 import { describeEvent } from "./evidence.js";
 
 const OPTIONS = { heartbeatMs: 1_000, retryForMs: 120_000 };
 /** Longer than a worker's lease, so that such a task would still be running when its retry starts. */
 const LONG_TASK_MS = 10_000;
+const PYTHON_SHARE = 0.1;
 
 /** The services that trigger runs, wait for them, subscribe, and ask why runs wait. */
 export async function startCallers(cluster: Cluster, random: Random) {
   const connections = await Promise.all([1, 2].map(() => cluster.addClient(OPTIONS)));
   const clients = connections.map(({ client }) => client);
+  await until("the Python DAG", () => clients[0]?.dags.get("python_billing"), 120_000);
   const acknowledged = new Map<string, string>();
   const told = new Map<string, string>();
   const open = new Set<string>();
@@ -54,7 +56,8 @@ export async function startCallers(cluster: Cluster, random: Random) {
     async trigger(idempotencyKey: string) {
       const client = random.pick(clients);
       const params = { prepareMs: length(), chargeMs: length(), stumble: random.chance(0.05) };
-      const run = await client.runs.trigger("billing", { params, idempotencyKey }).catch(note);
+      const dagId = random.chance(PYTHON_SHARE) ? "python_billing" : "billing";
+      const run = await client.runs.trigger(dagId, { params, idempotencyKey }).catch(note);
       if (!run) return;
       acknowledged.set(idempotencyKey, run.id);
       open.add(run.id);

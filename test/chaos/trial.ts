@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { python } from "../airflow/support/python.js";
 import { type Cluster, createCluster, until } from "../support/cluster.js";
 import type { Dialect } from "../support/databases.js";
 import { type Postgres, startPostgres } from "../support/postgres.js";
@@ -90,6 +91,8 @@ async function torment(
 /** True if every promise held and nothing else went wrong. If not, the cluster's folder is kept. */
 export async function runTrial(plan: Plan) {
   const postgres = plan.dialect === "postgresql" ? await startPostgres() : undefined;
+  // The workers' `python3` is then the one that has Airflow.
+  process.env.PATH = dirname(python) + delimiter + process.env.PATH;
   const cluster = await createCluster({ databaseUrl: postgres?.url, dags: DAGS, workerLease: "5s" });
   try {
     const { inflicted, seen, errors } = await torment(plan, cluster, postgres);

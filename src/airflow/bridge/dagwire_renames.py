@@ -16,6 +16,7 @@ from airflow.sdk import DAG, timezone
 from airflow.sdk.bases.operator import BaseOperatorMeta
 from airflow.timetables.interval import CronDataIntervalTimetable, DeltaDataIntervalTimetable
 from airflow.timetables.trigger import CronTriggerTimetable, DeltaTriggerTimetable
+from airflow.utils import dates
 
 
 def days_ago(n: int, hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0) -> Any:
@@ -65,5 +66,6 @@ def ignore_arguments(names: list[str]) -> None:
 
 def install(modules: dict[str, str], names: dict[str, str], ignored: list[str]) -> None:
     sys.meta_path.insert(0, OldModules(modules, names))
+    dates.days_ago = days_ago
     accept_schedule_interval()
     ignore_arguments(ignored)

@@ -5,11 +5,11 @@ import { HOUR, SECOND } from "../../../sdk/contract/duration.js";
 import { type Json, type Manifest, messageOf, type TaskRequest } from "../../../sdk/contract/index.js";
 import { Masker } from "../../../sdk/contract/masker.js";
 import { answerFromEnvironment, secretsRevealed } from "../../../sdk/worker/secrets.js";
-import { PythonEnded, PythonError, type PythonProcess } from "../../operators/python/process.js";
+import type { PythonProcess } from "../../operators/python/process.js";
 import type { KnownAssets } from "../assets.js";
 import type { DagDescription, Surroundings } from "../description.js";
 import { type Interpreter, NoAirflow } from "../interpreter.js";
-import { withNewName } from "../renames.js";
+import { describeLoadError } from "./errors.js";
 import { loadFile, withinLoadTime } from "./load-file.js";
 import { manifestOf } from "./manifest.js";
 import type { ListIntervals } from "./schedule.js";
@@ -85,7 +85,7 @@ export class Loader {
       return { ...found, files: [...new Set([...base.files, ...found.files])] };
     } catch (error) {
       if (error instanceof NoAirflow && !BUILDS_DAG.test(text)) return { ...base, dags: [] };
-      return { ...base, error: messageOf(error), againInMs: RELOAD_MS };
+      return { ...base, error: messageOf(error) };
     }
   }
 
@@ -132,8 +132,7 @@ export class Loader {
       const channel = { request, mask: (secret: string) => masker.add(secret), write: python.write };
       const loaded = await loadFile(python, { file, folder, liveFolder: folder }, airflow, channel, false);
       found.files = loaded.files.sort();
-      // What failed may be an import of something that is about to be written or installed.
-      if (loaded.looksOutside || loaded.errors.length > 0) found.againInMs = RELOAD_MS;
+      if (loaded.looksOutside) found.againInMs = RELOAD_MS;
       // As Airflow does, so that no other file or task pays for these again.
       const modules = loaded.providerModules;
       if (modules.length > 0) interpreter.root.call("dagwire_loading", "import_ahead", { modules }).catch(() => {});
@@ -146,13 +145,7 @@ export class Loader {
       if (dags.some(({ manifest }) => manifest.schedule?.kind === "intervals")) found.againInMs ??= HOUR / 12;
       return { ...found, dags };
     } catch (error) {
-      const message =
-        error instanceof PythonEnded
-          ? `${error.message} while the file was loading.\n${python.lastOutput}`
-          : error instanceof PythonError
-            ? String(error.stack)
-            : messageOf(error);
-      return { ...found, error: masker.mask(withNewName(message)) };
+      return { ...found, error: masker.mask(describeLoadError(error, python.lastOutput)) };
     } finally {
       await interpreter.end(python);
     }

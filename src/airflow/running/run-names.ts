@@ -2,6 +2,8 @@
 import type { FoundRun, RunsQuery } from "../../../sdk/contract/index.js";
 import { type Channel, isoformat } from "../../operators/python/airflow-messages.js";
 
+type NamedRun = Pick<FoundRun, "runId" | "type" | "logicalDate" | "runAfter"> & { key?: string | null };
+
 const TYPES: Record<string, string> = { SCHEDULED: "scheduled", BACKFILL: "backfill", ASSET: "asset_triggered" };
 
 export const airflowRunType = (type: string): string => TYPES[type] ?? "manual";
@@ -13,10 +15,11 @@ export const airflowState = (state: string): string => (state === "CANCELLED" ? 
 const CHOSEN_KEY = /^(?!auto-)[\w.~:+-]+$/;
 
 /** A run's idempotency key plays the part of a run id that was chosen. */
-export function runName(run: { runId: string; type: string; key?: string | null; runAfter: number }): string {
-  const name = `${airflowRunType(run.type)}__${isoformat(run.runAfter)}`;
-  if (run.key && (run.type === "CHILD" || CHOSEN_KEY.test(run.key))) return run.key;
-  return run.type === "SCHEDULED" || run.type === "BACKFILL" ? name : `${name}_${run.runId}`;
+export function runName(run: NamedRun): string {
+  const { runId, type, key } = run;
+  if (key && (type === "CHILD" || CHOSEN_KEY.test(key))) return key;
+  const name = `${airflowRunType(type)}__${isoformat(type === "SCHEDULED" ? run.logicalDate : run.runAfter)}`;
+  return type === "SCHEDULED" || type === "BACKFILL" ? name : `${name}_${runId}`;
 }
 
 export async function findRuns(channel: Channel, query: RunsQuery): Promise<FoundRun[]> {

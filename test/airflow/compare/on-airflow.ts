@@ -21,7 +21,7 @@ export async function runOnAirflow({ home, plan }: Project): Promise<Outcomes> {
   const rows = async (sql: string) => (await runSql(postgres.url, sql)).rows;
   const env = {
     ...plan.env,
-    AIRFLOW__CORE__PARALLELISM: "8",
+    AIRFLOW__CORE__PARALLELISM: "12",
     AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL: "3600",
   };
   try {

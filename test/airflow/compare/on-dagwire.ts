@@ -33,8 +33,8 @@ export async function runOnDagwire({ home, plan }: Project, expected: string[]):
     });
     const tasks = (await client.tasks.list().toArray()).map((task) => ({ ...task, run: task.runId }));
     const xcoms = [];
-    for await (const xcom of client.xcoms.list()) {
-      xcoms.push({ ...xcom, run: xcom.runId, value: (await client.xcoms.get(xcom, { key: xcom.key }))?.value });
+    for await (const { key, taskInstance: task } of client.xcoms.list()) {
+      xcoms.push({ ...task, key, run: task.runId, value: (await client.xcoms.get(task, { key }))?.value });
     }
     const described = runs.map(({ id, dagId, type, state, interval }) => ({
       ...{ id, dagId, state, ...interval },

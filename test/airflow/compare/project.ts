@@ -1,6 +1,6 @@
 // A folder of DAGs, made ready to run the same way on both sides.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { python } from "../support/python.js";
@@ -11,6 +11,8 @@ export const LOGICAL_DATE = "2025-06-02T00:00:00Z";
 export interface Plan {
   /** Not run, each with the reason. */
   leftOut?: Record<string, string>;
+  /** Files of dags/ that are not even loaded, each with the reason. */
+  leftOutFiles?: Record<string, string>;
   /** Started by their own schedules, which must come to an end, or by other DAGs. */
   untriggered?: string[];
   params?: Record<string, object>;
@@ -47,6 +49,7 @@ export function prepareProject(source: string): Project {
   if (source === "examples") copyExamples(home);
   else cpSync(source, home, { recursive: true });
   const plan = planOf(source);
+  for (const file in plan.leftOutFiles) rmSync(join(home, "dags", file));
   mkdirSync(join(home, "config"), { recursive: true });
   writeFileSync(
     join(home, "config/airflow_local_settings.py"),

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createClient } from "dagwire";
-import { expect } from "vitest";
 import { startTestServer } from "../../support/server.js";
+import { until } from "./real-airflow.js";
 
 /** Removes a template's indentation, so that Python can be written inline. */
 export function dedent(text: string): string {
@@ -33,7 +33,8 @@ export async function serve(dags: string, awaited: string[], options: object = {
     return client.runs.trigger(id, more);
   };
   const stop = () => client.close().then(() => server.stop());
-  await expect.poll(ids, { timeout: 120_000 }).toEqual(expect.arrayContaining(awaited));
+  const haveLoaded = () => ids().then((found) => awaited.every((id) => found.includes(id)));
+  await until(`${awaited} to load`, 90_000, haveLoaded).catch((error) => stop().then(() => Promise.reject(error)));
   return {
     server,
     client,

@@ -87,9 +87,10 @@ with DAG("cleans_up"):
 with DAG("fails_fast", fail_fast=True):
 
     @task
-    def breaks():
-        time.sleep(10)
+    def breaks(ti):
+        while not ti.xcom_pull("slow", key="started"):
+            time.sleep(0.5)
         raise ValueError("Broken")
 
     breaks() >> step("after_failure")
-    task(task_id="slow")(lambda: time.sleep(300))() >> step("after_slow")
+    task(task_id="slow")(lambda ti: ti.xcom_push("started", True) or time.sleep(300))() >> step("after_slow")

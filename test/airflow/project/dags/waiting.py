@@ -1,3 +1,6 @@
+"""The waits are long, since Airflow may fail a task that goes on before its executor has reported the pause."""
+
+import time
 from datetime import timedelta
 
 from airflow.providers.standard.operators.empty import EmptyOperator
@@ -27,7 +30,6 @@ class Waits(BaseOperator):
         return [heard, context["ti"].try_number]
 
 
-# Airflow may fail a task that is rescheduled before its executor has reported, hence the long intervals.
 with DAG("sensors"):
 
     @task.sensor(poke_interval=15, mode="reschedule")
@@ -43,10 +45,10 @@ with DAG("sensors"):
 with DAG("deferrals"):
     Waits(task_id="twice", trigger=lambda: Echo({"rows": [1, 2.0]}), times=2)
     Waits(task_id="trigger_fails", trigger=lambda: Echo(None))
-    Waits(task_id="times_out", trigger=lambda: TimeDeltaTrigger(timedelta(hours=1)), timeout=timedelta(seconds=2))
-    Waits(task_id="ended_by_trigger", trigger=lambda: TimeDeltaTrigger(timedelta(seconds=3), end_from_trigger=True))
+    Waits(task_id="times_out", trigger=lambda: TimeDeltaTrigger(timedelta(hours=1)), timeout=timedelta(seconds=7))
+    Waits(task_id="ended_by_trigger", trigger=lambda: TimeDeltaTrigger(timedelta(seconds=10), end_from_trigger=True))
 
-with DAG("approvals", default_args={"execution_timeout": timedelta(seconds=3)}):
+with DAG("approvals", default_args={"execution_timeout": timedelta(seconds=15)}):
     HITLEntryOperator(task_id="entry", subject="Any notes?", params={"notes": Param("none", type="string")})
     HITLOperator(task_id="unanswered", subject="Which?", options=["a", "b"])
     ApprovalOperator(task_id="approve", subject="Ship?", defaults="Approve") >> EmptyOperator(task_id="shipped")
@@ -55,7 +57,7 @@ with DAG("approvals", default_args={"execution_timeout": timedelta(seconds=3)}):
     choice >> [EmptyOperator(task_id="left"), EmptyOperator(task_id="right")]
 
 with DAG("child"), TaskGroup("steps"):
-    task(task_id="read")(lambda dag_run, run_id: [dag_run.conf, run_id])()
+    task(task_id="read")(lambda dag_run, run_id: time.sleep(12) or [dag_run.conf, run_id])()
 
 with DAG("failing_child"):
     task(task_id="breaks")(lambda: 1 / 0)()

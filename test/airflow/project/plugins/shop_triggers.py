@@ -14,7 +14,8 @@ class Echo(BaseTrigger):
     async def run(self):
         import asyncio
 
-        await asyncio.sleep(2)
+        # Airflow may fail a task whose trigger fires before its executor has reported.
+        await asyncio.sleep(7)
         if self.payload is None:
             raise ValueError("Nothing to echo")
         yield TriggerEvent(self.payload)
