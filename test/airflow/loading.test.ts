@@ -68,6 +68,13 @@ describe("a DAG file", () => {
     );
   });
 
+  test("names the assets that its tasks read and write", async () => {
+    const { tasks } = await manifestOf(
+      `with DAG("d"): task(lambda: 1, task_id="t", inlets=[Asset("a")], outlets=[Asset("b", uri="file:///b")])()`,
+    );
+    expect(tasks).toMatchObject([{ inlets: ["a"], outlets: ["b", "file:///b"] }]);
+  });
+
   test("has its params as a schema", async () => {
     const { paramsSchema } = await manifestOf(
       `dag = DAG("d", params={"n": Param(2, type="integer"), "who": Param(type="string")})`,

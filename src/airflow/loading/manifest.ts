@@ -10,7 +10,13 @@ import {
 } from "../../../sdk/contract/index.js";
 import { validateManifest } from "../../../sdk/contract/validate-manifest.js";
 import { namesOf } from "../assets.js";
-import type { DagDescription, GroupDescription, Surroundings, TaskDescription } from "../description.js";
+import type {
+  AssetDescription,
+  DagDescription,
+  GroupDescription,
+  Surroundings,
+  TaskDescription,
+} from "../description.js";
 import { schemaOfParams } from "../params.js";
 import { datesOf, type ListIntervals, timingOf } from "./schedule.js";
 import { checkSupported, Unsupported, WEIGHT_RULES } from "./unsupported.js";
@@ -29,9 +35,14 @@ function isEmpty({ inherits_from_empty_operator, flags, inlets, outlets }: TaskD
   return inherits_from_empty_operator && !calls && inlets.length + outlets.length === 0;
 }
 
+/** Which assets an alias stands for is known only when its task has run. */
+function assetNames(assets: AssetDescription[]): string[] | undefined {
+  const names = assets.flatMap((it) => (it.__type === "asset" || it.__type === "asset_ref" ? namesOf(it) : []));
+  return names.length > 0 ? [...new Set(names)] : undefined;
+}
+
 function workOf(task: TaskDescription): Partial<TaskSpec> {
   const has = (callback: string): boolean => task.flags.includes(callback) || task.flags.includes("email");
-  const outlets = task.outlets.flatMap((it) => (it.__type === "asset" || it.__type === "asset_ref" ? namesOf(it) : []));
   const retries = task.retries || undefined;
   return {
     body,
@@ -50,7 +61,8 @@ function workOf(task: TaskDescription): Partial<TaskSpec> {
     weightRule: WEIGHT_RULES[task.weight_rule],
     maxActiveTisPerDag: task.max_active_tis_per_dag ?? undefined,
     maxActiveTisPerDagrun: task.max_active_tis_per_dagrun ?? undefined,
-    outlets: outlets.length > 0 ? [...new Set(outlets)] : undefined,
+    inlets: assetNames(task.inlets),
+    outlets: assetNames(task.outlets),
     // A task calls its own callbacks. These are for an attempt that dies first.
     alerts: alertsOn({ failure: has("on_failure_callback"), retry: Boolean(retries) && has("on_retry_callback") }),
   };
