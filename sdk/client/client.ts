@@ -48,9 +48,9 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
   readonly events: EventsResource<Dags>;
   readonly logs: LogsResource;
   readonly outputs: OutputsResource;
-  readonly xcoms: XComsResource;
-  readonly approvals: ApprovalsResource;
-  readonly messages: MessagesResource;
+  readonly xcoms: XComsResource<Dags>;
+  readonly approvals: ApprovalsResource<Dags>;
+  readonly messages: MessagesResource<Dags>;
   readonly schedules: SchedulesResource<Dags>;
   readonly backfills: BackfillsResource<Dags>;
   readonly pools: PoolsResource;

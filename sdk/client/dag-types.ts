@@ -29,11 +29,16 @@ export type ParamsFor<Dags extends DagsShape<Dags>, Ref> = TypesOf<Dags, Ref>["p
 export type ResultFor<Dags extends DagsShape<Dags>, Ref> = TypesOf<Dags, Ref>["result"];
 export type TaskIdFor<Dags extends DagsShape<Dags>, Ref> = TypesOf<Dags, Ref>["taskId"];
 
-/** A DAG that was not generated, or was given as an object, allows any name and any value. */
-type NamedTypes<Types, Kind extends string> = Types extends Record<Kind, infer Named> ? Named : Record<string, unknown>;
-export type MessagesFor<Dags extends DagsShape<Dags>, Ref> = NamedTypes<TypesOf<Dags, Ref>, "messages">;
-export type AnswersFor<Dags extends DagsShape<Dags>, Ref> = NamedTypes<TypesOf<Dags, Ref>, "answers">;
-export type OutputsFor<Dags extends DagsShape<Dags>, Ref> = NamedTypes<TypesOf<Dags, Ref>, "outputs">;
+type Anything = Record<string, unknown>;
+
+/** A DAG that was not generated, was given as an object or was not named allows any name and any value. */
+export type NamedTypes<Dags extends DagsShape<Dags>, Ref, Kind extends "messages" | "answers" | "outputs"> = [
+  Ref,
+] extends [never]
+  ? Anything
+  : TypesOf<Dags, Ref> extends Record<Kind, infer Named>
+    ? Named
+    : Anything;
 
 /** A task's id starts with those of its groups. */
 type GroupsOf<TaskId> = TaskId extends `${infer Group}.${infer Rest}` ? Group | `${Group}.${GroupsOf<Rest>}` : never;

@@ -49,6 +49,7 @@ export interface HarnessOptions {
   answer?(request: TaskRequest): Json;
   onLog?(log: LogText): void;
   onSecret?(secret: string): void;
+  onOutput?(task: Pick<LogText, "runId" | "taskId" | "mapIndex">, value: Json): void;
   onCommit?(commit: Commit): void;
 }
 
@@ -211,7 +212,9 @@ export class Harness {
     if (message.type === "log") {
       const { ticket, attempt, seq, text } = message;
       const { runId, taskId, mapIndex } = parseTicket(ticket) ?? { runId: "", taskId: "", mapIndex: -1 };
-      this.#options.onLog?.({ runId, taskId, mapIndex, attempt, text });
+      const emitted: [Json, boolean][] = JSON.parse(message.outputs ?? "[]");
+      for (const [value] of emitted) this.#options.onOutput?.({ runId, taskId, mapIndex }, value);
+      if (text) this.#options.onLog?.({ runId, taskId, mapIndex, attempt, text });
       return [{ type: "logAck", chunks: [[ticket, seq]] }];
     }
     if (message.type !== "request" || !/^(connection|variable)/.test(message.request.op)) return [];

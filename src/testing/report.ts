@@ -18,6 +18,8 @@ export interface InstanceReport {
   label: string | undefined;
   /** The output of all its attempts. */
   log: string;
+  /** What it emitted, in all its attempts. */
+  outputs: Json[];
 }
 
 /** A mapped task has the state and error of its worst instance, and the array of their values. */
@@ -31,11 +33,11 @@ export const instanceKey = ({ taskId, mapIndex }: { taskId: string; mapIndex: nu
 const decode = <Value>(text: string | null | undefined): Value | undefined =>
   text == null ? undefined : JSON.parse(text);
 
-/** By task id. `logs` is by `instanceKey`. */
+/** By task id. `logs` and `outputs` are by `instanceKey`. */
 export async function reportTasks(
   { store, pieces }: { store: Store; pieces: Pieces },
   runId: string,
-  logs: Map<string, string>,
+  { logs, outputs }: { logs: Map<string, string>; outputs: Map<string, Json[]> },
 ): Promise<Record<string, TaskReport>> {
   const contents = await store.queries.contentsOfRun(runId);
   const xcoms = new Map<string, Record<string, Json>>();
@@ -62,6 +64,7 @@ export async function reportTasks(
       rendered: decode(rendered.get(key)),
       label: decode(row.label),
       log: logs.get(key) ?? "",
+      outputs: outputs.get(key) ?? [],
     };
     if (!byTask.get(row.taskId)?.push(report)) byTask.set(row.taskId, [report]);
   }
@@ -73,5 +76,11 @@ function summarise(instances: InstanceReport[]): TaskReport {
   const { mapIndex, ...report } = worst ?? (instances[0] as InstanceReport);
   if (mapIndex < 0) return { ...report, instances };
   const value = instances.flatMap((instance) => (instance.value === undefined ? [] : [instance.value]));
-  return { ...report, value, log: instances.map(({ log }) => log).join(""), instances };
+  return {
+    ...report,
+    value,
+    log: instances.map(({ log }) => log).join(""),
+    outputs: instances.flatMap(({ outputs }) => outputs),
+    instances,
+  };
 }

@@ -105,6 +105,7 @@ export async function runDag<Params, Result>(
   const scheduled = options.scheduled ? scheduledInterval(dag.manifest, logicalDate, Date.now()) : undefined;
   const dags = [withMocks(dag, mock), ...(options.dags ?? []).map((other) => withMocks(other, {}))];
   const logs = new Map<string, string>();
+  const outputs = new Map<string, Json[]>();
   const events: StoredEvent[] = [];
   const recorder = new AlertRecorder(options.sendAlerts ?? false);
   let run: RunRow | undefined;
@@ -118,6 +119,10 @@ export async function runDag<Params, Result>(
     onLog(log) {
       if (log.runId === run?.id) logs.set(instanceKey(log), (logs.get(instanceKey(log)) ?? "") + log.text);
       onLog?.(log);
+    },
+    onOutput(task, value) {
+      if (task.runId === run?.id && !outputs.get(instanceKey(task))?.push(value))
+        outputs.set(instanceKey(task), [value]);
     },
     onCommit({ runs }) {
       const own = runs.find((change) => change.run.parentRunId === null);
@@ -146,7 +151,7 @@ export async function runDag<Params, Result>(
     const result =
       ended.state === "SUCCESS" ? JSON.parse(await harness.pieces.read(ended.result ?? "null")) : undefined;
     const error = ended.error === null ? undefined : JSON.parse(ended.error);
-    const tasks = await reportTasks(harness, ended.id, logs);
+    const tasks = await reportTasks(harness, ended.id, { logs, outputs });
     return { id: ended.id, state: ended.state as FinalRunState, result, error, tasks, events, alerts: recorder.alerts };
   } finally {
     await harness.close();

@@ -48,3 +48,10 @@ test("a task may compute how long to wait, or until when", async () => {
   );
   expect(Math.round((events.at(-1).at - events[0].at) / 3_600_000)).toBe(3);
 });
+
+test("the report has what each instance emitted, apart from its log", async () => {
+  const run = ({ n }, { emit }) => [n, { n }].forEach((value) => void emit(value));
+  const { tasks } = await runDag(dag("emits", {}, (d) => d.task("t", { expand: { n: [1, 2] }, run })));
+  expect(tasks.t).toMatchObject({ log: "", outputs: [1, { n: 1 }, 2, { n: 2 }] });
+  expect(tasks.t.instances[1].outputs).toEqual([2, { n: 2 }]);
+});

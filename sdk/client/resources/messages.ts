@@ -1,6 +1,7 @@
 import { DagwireError } from "../../contract/errors.js";
+import type { Dag } from "../../task/dag.js";
 import { type NodeOf, Resource } from "../api.js";
-import { idOf } from "../dag-types.js";
+import { type DagId, type DagsShape, idOf, type NamedTypes } from "../dag-types.js";
 import * as documents from "../generated/documents.js";
 import type * as types from "../generated/types.js";
 import { filterOf, type PageOptions, type Pages } from "../pages.js";
@@ -23,14 +24,17 @@ export interface MessageOptions extends CallOptions {
   keepSeconds?: number | undefined;
 }
 
-export class MessagesResource extends Resource {
+/** A payload that is left out is null. */
+type WithPayload<Payload> = null extends Payload ? { payload?: Payload } : { payload: Payload };
+
+export class MessagesResource<Dags extends DagsShape<Dags>> extends Resource {
   /** Resolves once the message is stored. It is delivered once, to the oldest task that waits for its name and key. */
-  async send(
-    dag: string | { readonly id: string },
-    name: string,
-    options: MessageOptions & { payload?: unknown },
+  async send<Ref extends DagId<Dags> | Dag, Name extends keyof NamedTypes<Dags, Ref, "messages"> & string>(
+    dag: Ref,
+    name: Name,
+    options: MessageOptions & WithPayload<NoInfer<NamedTypes<Dags, Ref, "messages">[Name]>>,
   ): Promise<SentMessage> {
-    const { key, payload, idempotencyKey, keepSeconds } = filterOf(options);
+    const { key, payload, idempotencyKey, keepSeconds } = filterOf<MessageOptions & { payload?: unknown }>(options);
     if (typeof key !== "string" && !Number.isFinite(key)) {
       throw new DagwireError("INVALID_INPUT", `A message's key must be a string or a number, but is ${String(key)}.`);
     }

@@ -1,5 +1,5 @@
 import { type NodeOf, Resource, type Root } from "../api.js";
-import { idOf, type RunRef } from "../dag-types.js";
+import { type DagId, type DagsShape, idOf, type NamedTypes, type RunRef } from "../dag-types.js";
 import * as documents from "../generated/documents.js";
 import type * as types from "../generated/types.js";
 import { lineTimer } from "../log-times.js";
@@ -71,9 +71,14 @@ export class LogsResource extends Resource {
   }
 }
 
-export class XComsResource extends Resource {
-  /** The task's return value, unless `key` names another XCom. Null if there is none. */
-  async get(task: TaskRef, options?: CallOptions & { key?: string | undefined }): Promise<XCom | null> {
+export class XComsResource<Dags extends DagsShape<Dags>> extends Resource {
+  /** The task's return value, unless `key` names another XCom. Null if there is none. `dag` types the value. */
+  get<Ref extends DagId<Dags>, Id extends keyof NamedTypes<Dags, Ref, "outputs"> & string>(
+    task: TaskRef & { dag: Ref; taskId: Id },
+    options?: CallOptions,
+  ): Promise<(Omit<XCom, "value"> & { value: NamedTypes<Dags, Ref, "outputs">[Id] }) | null>;
+  get(task: TaskRef & { dag?: never }, options?: CallOptions & { key?: string | undefined }): Promise<XCom | null>;
+  async get(task: TaskRef, options?: CallOptions & { key?: string | undefined }): Promise<unknown> {
     const variables = { task: keyOf(task), key: options?.key ?? "return_value" };
     return (await this.api.query(documents.GetXCom, variables, options))?.xcoms.nodes[0] ?? null;
   }
@@ -84,13 +89,18 @@ export class XComsResource extends Resource {
   }
 }
 
-export class ApprovalsResource extends Resource {
+export class ApprovalsResource<Dags extends DagsShape<Dags>> extends Resource {
   /** The approvals that wait for an answer. */
   list(options: PageOptions & { dagId?: string | undefined; runId?: string | undefined } = {}): Pages<PendingApproval> {
     return this.api.pages(documents.ListApprovals, filterOf(options), options);
   }
 
-  async answer(task: TaskRef, answer?: unknown, options?: CallOptions): Promise<TaskInstance> {
+  /** With `dag`, the task's id and the answer are typed. */
+  async answer<Ref extends DagId<Dags> = never, Id extends keyof NamedTypes<Dags, Ref, "answers"> & string = never>(
+    task: TaskRef & { dag?: Ref; taskId: Id },
+    answer?: NoInfer<NamedTypes<Dags, Ref, "answers">[Id]>,
+    options?: CallOptions,
+  ): Promise<TaskInstance> {
     const variables = { task: keyOf(task), answer: checkedJson(answer, "The answer") };
     return (await this.api.mutate(documents.AnswerApproval, variables, options, "once")).taskInstance;
   }
