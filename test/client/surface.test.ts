@@ -44,6 +44,7 @@ test("dagwire-sdk depends on just what it imports, at the versions that are test
   const root = JSON.parse(read("package.json"));
   expect(JSON.parse(read("sdk/package.json"))).toMatchObject({ version: root.version, engines: root.engines });
   expect(JSON.parse(read("sdk/package.json")).dependencies).toEqual(
-    Object.fromEntries(imports.map(([, name]) => [name, root.dependencies[name]])),
+    // The package holds its own copy of ws, which can be bundled.
+    Object.fromEntries(imports.flatMap(([, name]) => (name === "ws" ? [] : [[name, root.dependencies[name]]]))),
   );
 });
