@@ -16,13 +16,17 @@ const cluster = dag("cluster", {}, (d) => {
   const work = d.task("work", { after: create, run: forever });
   d.task("release", { after: [create, work], teardown: true, run: forever });
 });
+const order = dag("order", {}, (d) => {
+  const stock = d.task("reserve", { run: () => 1, undo: () => {} });
+  d.task("charge", { after: stock, run: fail });
+});
 const history = dag("history", { schedule: "@daily", startDate: "2025-01-01", endDate: "2025-01-09" }, (d) => {
   d.task("report", { run: () => 1 });
   d.task("charge", { run: () => 1 });
 });
 
 const openPage = setUpBrowser();
-const dagwire = setUpDagwire({ hosted: [tally, cluster, history] });
+const dagwire = setUpDagwire({ hosted: [tally, cluster, order, history] });
 
 test("a clear names stale results, and does what its preview listed or nothing", async () => {
   const { client } = dagwire;
@@ -51,12 +55,22 @@ test("a run that is being cancelled says so, and its teardowns stop only by name
   await shows(link(page, /^work/), "Running");
   await button(main, "Cancel run").click();
   await button(dialog, "Cancel run").click();
-  await shows(main, /UTC Cancelling .* ends when its teardowns have finished/);
+  await shows(main, /UTC Cancelling .* ends when its teardowns and undos have finished/);
   await shows(link(page, /^release/), "Running");
   expect(await button(main, "Cancel run").count()).toBe(0);
   await button(main, "Stop teardowns").click();
   await button(dialog, "Stop teardowns").click();
   await shows(main, "UTC Cancelled");
+});
+
+test("a task that was undone says so, and a clear lists it", async () => {
+  const run = await dagwire.client.runs.wait(await dagwire.client.runs.trigger(order));
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}`));
+  await link(region(page, "Graph"), "reserve Undone").click();
+  await link(page, "See its undo").click();
+  await shows(region(page, "reserve.undo"), "Success");
+  await button(page, "Clear run").click();
+  await shows(region(page, "Preview of the changes"), "reserve It was undone Success Pending");
 });
 
 test("a run that was cancelled in the queue can be cleared", async () => {

@@ -49,3 +49,23 @@ test("a version shows its source and its difference from any other, and can be p
   project.write("etl.ts", 'throw new Error("Half written");');
   await shows(main, /Its file failed to load\. Version 3 stays in service.*Half written/);
 });
+
+test("an unfinished run is upgraded after a preview, and each attempt names its version", async () => {
+  const { project, client } = dagwire;
+  const source = (body: string, more = "") => `import { dag } from "dagwire";
+    export default dag("charge", {}, (d) => {
+      d.task("pay", { retries: 1, retryDelay: "1h", run: () => { ${body} } });
+      ${more}
+    });`;
+  project.write("charge.ts", source('throw new Error("Bug");'));
+  await expect.poll(() => client.dags.get("charge")).not.toBeNull();
+  const run = await client.runs.trigger("charge");
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}?task=pay&tab=attempts`));
+  await shows(region(page, "pay"), "Up for retry");
+  project.write("charge.ts", source("return 1;", 'd.task("receipt");'));
+  await button(page, "Upgrade to version 2").click();
+  await shows(region(page, "Preview of the changes"), "receipt New to this run");
+  await expectAccessible(page);
+  await button(page, "Upgrade 1 run").click();
+  await shows(region(page, "Attempts"), /^Attempt 2 Success .* Version 2 .* Attempt 1 Failed .* Version 1 /);
+});

@@ -25,7 +25,7 @@ export function TeardownNotice({ run: { id, ending } }: { run: RunRowFragment })
       submitLabel="Stop teardowns"
       change={(mutate) => mutate(StopTeardowns, { id })}
     >
-      The run ends at once, and whatever they would have released stays as it is.
+      The run ends at once, and whatever they would have released or undone stays as it is.
     </Confirm>
   );
   return (
@@ -34,7 +34,7 @@ export function TeardownNotice({ run: { id, ending } }: { run: RunRowFragment })
       action={<Action needs="runTeardownsStop" icon={OctagonX} label="Stop teardowns" dialog={dialog} />}
     >
       This run {ending === "CANCELLED" ? "is being cancelled, and ends" : `ends as ${ending.toLowerCase()}`} when its
-      teardowns have finished.
+      teardowns and undos have finished.
     </Callout>
   );
 }

@@ -17,9 +17,13 @@ interface Planned {
 
 type Send<Payload> = (request: { dryRun: boolean; plan?: string | null | undefined }) => Promise<Payload>;
 
+/** The run that the dialog is about, if it is about one. Changes in any other name their run. */
+type Subject = string | undefined;
+
 const NOTES: Partial<Record<TaskChangeKind, string>> = {
   ADDED: "New to this run",
   REMOVED: "No longer in this run",
+  UNDONE: "It was undone",
   REMAPPED: "Runs for items that are new",
 };
 
@@ -40,8 +44,10 @@ export function usePlan<Payload extends Planned>(
   return { ...preview, confirm };
 }
 
-function TaskCell({ change, runId }: { change: ChangeFragment; runId: string }): ReactNode {
-  const elsewhere = change.runId !== runId && `In ${change.parentRunId ? "a child run" : "a run"} of ${change.dagId}`;
+function TaskCell({ change, runId }: { change: ChangeFragment; runId: Subject }): ReactNode {
+  const elsewhere =
+    change.runId !== runId &&
+    (runId ? `In ${change.parentRunId ? "a child run" : "a run"} of ${change.dagId}` : `In run ${change.runId}`);
   const note = [elsewhere, NOTES[change.kind]].filter(Boolean).join(". ");
   return (
     <span className="stacked">
@@ -51,7 +57,7 @@ function TaskCell({ change, runId }: { change: ChangeFragment; runId: string }):
   );
 }
 
-function Changes({ changes, runId }: { changes: ChangeFragment[]; runId: string }): ReactNode {
+function Changes({ changes, runId }: { changes: ChangeFragment[]; runId: Subject }): ReactNode {
   const columns: Column<ChangeFragment>[] = [
     { title: "Task", cell: (change) => <TaskCell change={change} runId={runId} /> },
     {
@@ -78,7 +84,7 @@ function Changes({ changes, runId }: { changes: ChangeFragment[]; runId: string 
   );
 }
 
-function StaleTasks({ stale, runId }: { stale: StaleFragment[]; runId: string }): ReactNode {
+function StaleTasks({ stale, runId }: { stale: StaleFragment[]; runId: Subject }): ReactNode {
   if (stale.length === 0) return null;
   const names = stale.map((task) => (task.runId === runId ? task.taskId : `${task.taskId} in ${task.dagId}`));
   return (
@@ -90,7 +96,7 @@ function StaleTasks({ stale, runId }: { stale: StaleFragment[]; runId: string })
   );
 }
 
-export function PlanView({ preview, runId }: { preview: Preview<Planned>; runId: string }): ReactNode {
+export function PlanView({ preview, runId }: { preview: Preview<Planned>; runId: Subject }): ReactNode {
   return (
     <Previewed from={preview}>
       {({ changes, stale }) => (

@@ -1,7 +1,8 @@
 import { Flag, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { useLive } from "../data/live.js";
 import { useMutate } from "../data/mutate.js";
-import { ClearTasks, MarkTasks } from "../generated/documents.js";
+import { ClearTasks, MarkTasks, RunTaskKinds } from "../generated/documents.js";
 import type { MarkState, TaskSelector } from "../generated/types.js";
 import { setParams } from "../lib/address.js";
 import { countOf, instanceName } from "../lib/format.js";
@@ -10,6 +11,7 @@ import { Dialog } from "../ui/dialog.js";
 import { Checkbox, SelectField } from "../ui/fields.js";
 import { notify } from "../ui/toasts.js";
 import { PlanView, usePlan } from "./plan.js";
+import { useVersionGap } from "./upgrade.js";
 
 /** A run, one of its tasks, or one instance of a mapped task. */
 interface Target {
@@ -37,6 +39,9 @@ function RepairDialog({
   clearing: boolean;
 }): ReactNode {
   const mutate = useMutate();
+  const kinds = useLive(RunTaskKinds, { id: runId }, []).data?.run?.version.tasks;
+  const receives = kinds?.some(({ kind }) => kind === "RECEIVE");
+  const gap = useVersionGap(runId);
   const [state, setState] = useState<MarkState>("SUCCESS");
   const [options, setOptions] = useState({
     downstream: clearing,
@@ -45,6 +50,7 @@ function RepairDialog({
     includeStale: false,
     otherDags: false,
     keepVersion: false,
+    dropMessages: false,
   });
   const option = (name: keyof typeof options, label: string): ReactNode => (
     <Checkbox
@@ -54,14 +60,14 @@ function RepairDialog({
     />
   );
 
-  const { keepVersion, upstream, downstream, ...filters } = options;
+  const { keepVersion, dropMessages, upstream, downstream, ...filters } = options;
   const ofRun = Object.values(filters).some(Boolean) ? filters : undefined;
   const tasks: TaskSelector | undefined = taskId
     ? { ...filters, upstream, downstream, taskIds: [taskId], mapIndexes: mapIndex < 0 ? undefined : [mapIndex] }
     : ofRun;
-  const preview = usePlan([runId, tasks, clearing, state, keepVersion], (request) =>
+  const preview = usePlan([runId, tasks, clearing, state, keepVersion, dropMessages], (request) =>
     clearing
-      ? mutate(ClearTasks, { runId, tasks, keepVersion, ...request })
+      ? mutate(ClearTasks, { runId, tasks, keepVersion, dropMessages, ...request })
       : mutate(MarkTasks, { runId, tasks, state, ...request }),
   );
 
@@ -81,7 +87,10 @@ function RepairDialog({
       onSubmit={submit}
     >
       {clearing ? (
-        <p className="muted">Cleared tasks run again. Their earlier attempts and logs stay.</p>
+        <p className="muted">
+          Cleared tasks run again. Their earlier attempts and logs stay.
+          {gap && !keepVersion && ` The run moves from version ${gap.from} to ${gap.to}.`}
+        </p>
       ) : (
         <SelectField
           label="Mark as"
@@ -100,6 +109,7 @@ function RepairDialog({
           {option("onlyFailed", "Only failed")}
           {clearing && option("includeStale", "Tasks with stale results")}
           {clearing && option("otherDags", "Dependants in other DAGs")}
+          {clearing && receives && option("dropMessages", "Wait for new messages")}
           {clearing && option("keepVersion", "Keep the run's version")}
         </div>
       )}

@@ -20,6 +20,7 @@ import { VersionsView } from "../versions/versions-view.js";
 import { BackfillsView } from "./backfills-view.js";
 import { DagNotices } from "./dag-notices.js";
 import { DurationsView } from "./durations-view.js";
+import { SchedulesView } from "./schedules-view.js";
 import { StructureView } from "./structure-view.js";
 
 const TABS = {
@@ -44,6 +45,7 @@ const VIEWS = new Map<string, ComponentType<{ dag: DagDetailsFragment }>>([
   ["durations", DurationsView],
   ["backfills", BackfillsView],
   ["versions", VersionsView],
+  ["schedules", SchedulesView],
   [
     "docs",
     ({ dag }) => (
@@ -53,6 +55,10 @@ const VIEWS = new Map<string, ComponentType<{ dag: DagDetailsFragment }>>([
     ),
   ],
 ]);
+
+function tabsOf({ schedules, version }: DagDetailsFragment): Record<string, string> {
+  return { ...TABS, ...(schedules.totalCount > 0 && { schedules: "Schedules" }), ...(version.doc && { docs: "Docs" }) };
+}
 
 function Header({ dag }: { dag: DagDetailsFragment }): ReactNode {
   return (
@@ -109,7 +115,7 @@ function Header({ dag }: { dag: DagDetailsFragment }): ReactNode {
 }
 
 export function DagPage({ id, view }: { id: string; view: string }): ReactNode {
-  const query = useLive(DagPageQuery, { id }, ["DAG", "IMPORT_ERROR"]);
+  const query = useLive(DagPageQuery, { id }, ["DAG", "IMPORT_ERROR", "SCHEDULE"]);
   const View = VIEWS.get(view);
   if (!View) return <NotFound what="page" />;
   return (
@@ -120,12 +126,7 @@ export function DagPage({ id, view }: { id: string; view: string }): ReactNode {
         ) : (
           <DagScope value={id}>
             <Header dag={dag} />
-            <Tabs
-              label="Views of the DAG"
-              tabs={dag.version.doc ? { ...TABS, docs: "Docs" } : TABS}
-              current={view}
-              hrefOf={(key) => dagPath(id, key)}
-            />
+            <Tabs label="Views of the DAG" tabs={tabsOf(dag)} current={view} hrefOf={(key) => dagPath(id, key)} />
             <View dag={dag} />
           </DagScope>
         )

@@ -1,41 +1,22 @@
-import { type ReactNode, useState } from "react";
-import { useMutate } from "../data/mutate.js";
-import { useCan, useSession } from "../data/session.js";
+import type { ReactNode } from "react";
+import { ActiveSwitch } from "../actions/active-switch.js";
 import { PauseDag, UnpauseDag } from "../generated/documents.js";
 import type { DagRowFragment, DagSummaryFragment } from "../generated/types.js";
 import { runPath, withParams } from "../lib/address.js";
 import { stateName } from "../lib/states.js";
 import { StateIcon } from "../ui/state.js";
 import { RelativeTime, useInstants } from "../ui/time.js";
-import { notifyFailure } from "../ui/toasts.js";
 
 type DagProps = { dag: DagSummaryFragment };
 
 export function PauseSwitch({ dag: { id, paused } }: DagProps): ReactNode {
-  const mutate = useMutate();
-  const { queries } = useSession();
-  // The switch moves at once, and follows the server again when the DAG has been read afresh.
-  const [wanted, setWanted] = useState<boolean>();
-
-  const shown = wanted ?? paused;
-
-  const flip = (): void => {
-    setWanted(!shown);
-    void (shown ? mutate(UnpauseDag, { id }) : mutate(PauseDag, { id }))
-      .then(() => queries.refetchQueries({ type: "active" }, { cancelRefetch: false }), notifyFailure)
-      // Views get their data in a later task.
-      .then(() => setTimeout(() => setWanted(undefined)));
-  };
   return (
-    <button
-      type="button"
-      role="switch"
-      className="switch"
-      aria-checked={!shown}
-      aria-label={`${id} is active`}
-      title={shown ? "Paused" : "Active"}
-      disabled={!useCan("dagPause")}
-      onClick={flip}
+    <ActiveSwitch
+      name={id}
+      paused={paused}
+      needs="dagPause"
+      pause={(mutate) => mutate(PauseDag, { id })}
+      unpause={(mutate) => mutate(UnpauseDag, { id })}
     />
   );
 }

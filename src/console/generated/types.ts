@@ -292,6 +292,16 @@ export type MessageInput = {
   keepSeconds?: number | null | undefined;
 };
 
+/** The runs to repair. Give either `runId` or `dagId`. */
+export type RunSelector = {
+  /** One run. */
+  runId?: string | null | undefined;
+  /** Up to 1000 runs of this DAG. */
+  dagId?: string | null | undefined;
+  /** With `dagId`, only the runs whose logical date lies in this range. A `to` without a time takes in its whole day. */
+  logicalDate?: DateRange | null | undefined;
+};
+
 /** The tasks to repair in each run. */
 export type TaskSelector = {
   /** Ids of tasks or groups. Absent: all. */
@@ -737,14 +747,14 @@ export type RecentActivityQueryVariables = Exact<{ [key: string]: never; }>;
 
 export type RecentActivityQuery = { runStatistics: { counts: Array<{ state: RunState, count: number }> } };
 
-export type DagDetailsFragment = { file: string | null, pinned: boolean, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, importError: { id: string, file: string, message: string } | null, latestVersion: { number: number }, version: { number: number, commit: string | null, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
+export type DagDetailsFragment = { file: string | null, pinned: boolean, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, schedules: { totalCount: number }, importError: { id: string, file: string, message: string } | null, latestVersion: { number: number }, version: { number: number, commit: string | null, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
 
 export type DagPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type DagPageQuery = { dag: { file: string | null, pinned: boolean, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, importError: { id: string, file: string, message: string } | null, latestVersion: { number: number }, version: { number: number, commit: string | null, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null } | null };
+export type DagPageQuery = { dag: { file: string | null, pinned: boolean, id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, schedules: { totalCount: number }, importError: { id: string, file: string, message: string } | null, latestVersion: { number: number }, version: { number: number, commit: string | null, doc: string | null }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null } | null };
 
 export type DagParamsQueryVariables = Exact<{
   id: string;
@@ -765,7 +775,7 @@ export type VersionStructureQueryVariables = Exact<{
 
 export type VersionStructureQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, groupId: string | null, upstreamIds: Array<string>, mapped: boolean }>, groups: Array<{ id: string, parentId: string | null }> }> } } | null };
 
-export type TaskDefinitionFragment = { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> };
+export type TaskDefinitionFragment = { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, hasUndo: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> };
 
 export type VersionTasksQueryVariables = Exact<{
   dagId: string;
@@ -773,7 +783,7 @@ export type VersionTasksQueryVariables = Exact<{
 }>;
 
 
-export type VersionTasksQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> }> }> } } | null };
+export type VersionTasksQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, hasUndo: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> }> }> } } | null };
 
 export type GridRunFragment = { id: string, state: RunState, type: RunType, logicalDate: string, durationMs: number | null };
 
@@ -869,6 +879,7 @@ export type ClearTasksMutationVariables = Exact<{
   runId: string;
   tasks?: TaskSelector | null | undefined;
   keepVersion: boolean;
+  dropMessages: boolean;
   plan?: string | null | undefined;
   dryRun: boolean;
 }>;
@@ -887,9 +898,33 @@ export type MarkTasksMutationVariables = Exact<{
 
 export type MarkTasksMutation = { runsMark: { plan: string | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
-export type RunRowFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
+export type RunTaskKindsQueryVariables = Exact<{
+  id: string;
+}>;
 
-export type ListedRunFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> };
+
+export type RunTaskKindsQuery = { run: { version: { tasks: Array<{ kind: TaskKind }> } } | null };
+
+export type RunVersionsQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RunVersionsQuery = { run: { version: { number: number }, dag: { version: { number: number } } } | null };
+
+export type UpgradeRunsMutationVariables = Exact<{
+  runs: RunSelector;
+  params?: unknown;
+  plan?: string | null | undefined;
+  dryRun: boolean;
+}>;
+
+
+export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: boolean | null, runs: Array<{ id: string }> | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type RunRowFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null };
+
+export type ListedRunFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> };
 
 export type RunListQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -897,18 +932,18 @@ export type RunListQueryVariables = Exact<{
 }>;
 
 
-export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null };
 
-export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
+export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
 
 export type RunPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
+export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
 
 export type RunApprovalsQueryVariables = Exact<{
   id: string;
@@ -952,7 +987,7 @@ export type RunAssetEventsQueryVariables = Exact<{
 
 export type RunAssetEventsQuery = { run: { assetEvents: unknown } | null };
 
-export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null };
+export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null };
 
 export type RunChildrenQueryVariables = Exact<{
   id: string;
@@ -960,7 +995,7 @@ export type RunChildrenQueryVariables = Exact<{
 }>;
 
 
-export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, startedAt: string | null, endedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type TaskSummaryFragment = { taskId: string, state: TaskState, mapped: boolean, total: number, attempt: number, startedAt: string | null, endedAt: string | null, counts: Array<{ state: TaskState, count: number }> };
 
@@ -994,6 +1029,40 @@ export type DeleteRunMutationVariables = Exact<{
 
 
 export type DeleteRunMutation = { runsDelete: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type ScheduleRowFragment = { id: string, timezone: string, params: unknown, paused: boolean, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown }, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> } };
+
+export type ScheduleListQueryVariables = Exact<{
+  dagId: string;
+  after?: string | null | undefined;
+}>;
+
+
+export type ScheduleListQuery = { dag: { schedules: { nodes: Array<{ id: string, timezone: string, params: unknown, paused: boolean, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown }, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type PauseScheduleMutationVariables = Exact<{
+  dagId: string;
+  id: string;
+}>;
+
+
+export type PauseScheduleMutation = { schedulePause: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type UnpauseScheduleMutationVariables = Exact<{
+  dagId: string;
+  id: string;
+}>;
+
+
+export type UnpauseScheduleMutation = { scheduleUnpause: { userErrors: Array<{ code: ErrorCode, message: string }> } };
+
+export type DeleteScheduleMutationVariables = Exact<{
+  dagId: string;
+  id: string;
+}>;
+
+
+export type DeleteScheduleMutation = { scheduleDelete: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 
 export type ConnectionRowFragment = { id: string, type: string, description: string | null, host: string | null, port: number | null, login: string | null, schema: string | null, hasPassword: boolean, extraKeys: Array<string>, readable: boolean, source: SecretSource, updatedAt: string | null };
 
@@ -1086,7 +1155,7 @@ export type ApprovalRequestFragment = { runId: string, taskId: string, mapIndex:
 
 export type AttemptRowFragment = { number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null };
 
-export type InstanceDetailsFragment = { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
+export type InstanceDetailsFragment = { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, undo: { taskId: string, state: TaskState } | null, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, hasUndo: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null };
 
 export type TaskPageQueryVariables = Exact<{
   runId: string;
@@ -1095,7 +1164,7 @@ export type TaskPageQueryVariables = Exact<{
 }>;
 
 
-export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
+export type TaskPageQuery = { taskInstance: { label: string | null, state: TaskState, markedBy: string | null, attempt: number, queuedAt: string | null, startedAt: string | null, endedAt: string | null, runId: string, taskId: string, mapIndex: number, error: { name: string | null, code: string | null, message: string, fields: unknown, stack: string | null } | null, progress: { done: number | null, total: number | null, message: string | null } | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }>, undo: { taskId: string, state: TaskState } | null, childRun: { id: string, dagId: string, state: RunState } | null, attempts: Array<{ number: number, outcome: AttemptOutcome | null, workerId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number } | null, error: { message: string } | null }>, task: { id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, hasUndo: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> } | null, approval: { prompt: string | null, answerSchema: unknown, pending: boolean, expiresAt: string | null } | null } | null, run: { state: RunState, logicalDate: string, failures: { totalCount: number }, taskInstances: { nodes: Array<{ mapIndex: number }> } } | null };
 
 export type TaskArgumentsQueryVariables = Exact<{
   task: TaskInstanceKey;

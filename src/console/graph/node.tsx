@@ -7,7 +7,7 @@ import type { TaskSummaryFragment } from "../generated/types.js";
 import { type Params, taskParams } from "../lib/address.js";
 import { countOf, formatNumber } from "../lib/format.js";
 import type { Item, Toggle } from "../lib/outline.js";
-import { stateName } from "../lib/states.js";
+import { describeUndo, stateName } from "../lib/states.js";
 import { type RunTasks, stateOfItem } from "../run/run-tasks.js";
 import { kindOf } from "../task/definition.js";
 import { IconButton } from "../ui/buttons.js";
@@ -105,6 +105,7 @@ export function GraphNode({
   const { id, name, task } = item;
   const style = { left: x, top: y, width, height };
   const summary = run?.summaries.get(id);
+  const undo = task && run?.summaries.get(`${id}.undo`);
   const state = run && stateOfItem(item, run);
   const Chevron = open ? ChevronDown : ChevronRight;
   if (open && !task) {
@@ -127,7 +128,7 @@ export function GraphNode({
         <strong>{name}</strong>
         <small>
           {!summary && run && `${stateName(state)} · `}
-          {caption(item, summary)}
+          {undo ? describeUndo(undo.state) : caption(item, summary)}
         </small>
       </span>
     </>

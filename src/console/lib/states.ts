@@ -1,4 +1,4 @@
-import { TASK_STATES_BY_URGENCY } from "../../../sdk/contract/states.js";
+import { isFinalTaskState, TASK_STATES_BY_URGENCY } from "../../../sdk/contract/states.js";
 import type { AttemptOutcome, RunState, TaskState } from "../generated/types.js";
 import { inWords } from "./format.js";
 
@@ -8,6 +8,12 @@ export const RUN_STATES: readonly RunState[] = ["FAILED", "RUNNING", "QUEUED", "
 export function stateName(state: TaskState | undefined): string {
   if (!state) return "No instance";
   return state === "NONE" ? "Pending" : inWords(state);
+}
+
+/** What has become of a task whose undo is in this state. */
+export function describeUndo(state: TaskState): string {
+  if (state === "SUCCESS") return "Undone";
+  return isFinalTaskState(state) ? `Undo ${stateName(state).toLowerCase()}` : "Being undone";
 }
 
 /** The state whose shape and colour an attempt borrows. */

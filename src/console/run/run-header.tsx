@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { CancelAction } from "../actions/cancel.js";
 import { DeleteAction } from "../actions/confirm.js";
 import { RepairActions } from "../actions/repair.js";
+import { UpgradeRunAction } from "../actions/upgrade.js";
 import { DeleteRun } from "../generated/documents.js";
 import type { RunOverviewFragment } from "../generated/types.js";
 import { runPath, versionPath } from "../lib/address.js";
@@ -25,6 +26,7 @@ export function RunHeader({ run }: { run: RunOverviewFragment }): ReactNode {
       status={<RunStatus run={run} pill />}
       actions={
         <>
+          {!run.endedAt && !run.ending && <UpgradeRunAction runId={id} />}
           <CancelAction run={run} />
           {run.quarantine && (
             <DeleteAction needs="runsDelete" name="this run" change={(mutate) => mutate(DeleteRun, { id })}>

@@ -19,7 +19,8 @@ import { Elapsed, RelativeTime, Time } from "../ui/time.js";
 import { RunFilters, useRunFilter } from "./run-filters.js";
 import { RunStatus } from "./run-status.js";
 
-export function describeCause({ type, triggeredBy }: RunRowFragment): string {
+export function describeCause({ type, triggeredBy, scheduleId }: RunRowFragment): string {
+  if (scheduleId !== null) return `Schedule ${scheduleId}`;
   return `${inWords(type)}${triggeredBy ? `, by ${triggeredBy}` : ""}`;
 }
 

@@ -15,6 +15,7 @@ export function definitionFacts(task: TaskDefinitionFragment): Fact[] {
     ["Owner", task.owner],
     ["Follows", task.upstreamIds.join(", ")],
     ["Trigger rule", task.triggerRule],
+    ["Undo", task.hasUndo && "Runs if the run fails or is cancelled"],
     ["Retries", task.retries],
     ["Time limit", task.executionTimeoutMs && formatDuration(task.executionTimeoutMs)],
     ["Pool", task.pool],

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { ApprovalNotice } from "../actions/approval.js";
 import type { InstanceDetailsFragment } from "../generated/types.js";
-import { runPath, useChoice, useHref, useWholeNumber } from "../lib/address.js";
+import { runPath, taskParams, useChoice, useHref, useWholeNumber } from "../lib/address.js";
 import { formatNumber } from "../lib/format.js";
+import { describeUndo } from "../lib/states.js";
 import { LogView } from "../log/log-view.js";
 import { Callout } from "../ui/callout.js";
 import { Code, Json } from "../ui/code.js";
@@ -30,7 +31,8 @@ const TAB_KEYS = Object.keys(TABS) as (keyof typeof TABS)[];
 type InstanceProps = { instance: InstanceDetailsFragment };
 
 function Notices({ instance }: InstanceProps): ReactNode {
-  const { state, error, progress, childRun, waitingFor, markedBy, endedAt } = instance;
+  const { state, error, progress, childRun, waitingFor, markedBy, endedAt, undo } = instance;
+  const href = useHref();
   return (
     <Scroller label="Status" className="notices">
       {error && state !== "SUCCESS" && (
@@ -59,6 +61,11 @@ function Notices({ instance }: InstanceProps): ReactNode {
       {markedBy && (
         <Callout tone="info">
           Marked by {markedBy} on <Time at={endedAt} />.
+        </Callout>
+      )}
+      {undo && (
+        <Callout tone={undo.state === "FAILED" ? "danger" : "info"}>
+          {describeUndo(undo.state)}. <a href={href(taskParams(undo.taskId, instance.mapIndex))}>See its undo</a>
         </Callout>
       )}
       <ApprovalNotice task={instance} />

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { UpgradeAction } from "../actions/upgrade.js";
 import { useLive } from "../data/live.js";
 import { VersionPage } from "../generated/documents.js";
 import type { DagDetailsFragment, VersionDetailsFragment } from "../generated/types.js";
@@ -34,6 +35,9 @@ function Version({ dag, version }: { dag: DagDetailsFragment; version: VersionDe
           <a className="button" href={withParams(dagPath(dag.id, "graph"), { version: number })}>
             See its graph
           </a>
+          {number === dag.version.number && dag.latestVersion.number > 1 && (
+            <UpgradeAction runs={{ dagId: dag.id }} label="Upgrade runs to it" />
+          )}
           <PinAction dag={dag} version={number} />
         </div>
       </div>
