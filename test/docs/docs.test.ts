@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
 import { transformSync } from "esbuild";
 import { buildSchema, parse, validate } from "graphql";
@@ -90,6 +90,9 @@ test.each(pages)("the links in %s lead somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test("the README lists every page", () => {
-  expect(pages.slice(1).filter((page) => !textOf("README.md").includes(`](${page})`))).toEqual([]);
+test("the README leads to the manual's index, which lists every page", () => {
+  const index = "docs/README.md";
+  expect(textOf("README.md")).toContain(`](${index})`);
+  const listed = (page) => page === index || textOf(index).includes(`](${relative("docs", page)})`);
+  expect(pages.filter((page) => page.startsWith("docs/") && !listed(page))).toEqual([]);
 });
