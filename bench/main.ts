@@ -18,6 +18,8 @@ const SUITES: Record<string, (postgres: Postgres) => Promise<void>> = {
   tick: async (postgres) => (await import("./backlog.js")).tick(postgres),
   schedules: async (postgres) => (await import("./schedules.js")).schedules(postgres),
   subscribers: async (postgres) => (await import("./subscribers.js")).subscribers(postgres),
+  memory: async (postgres) => (await import("./memory.js")).memory(postgres),
+  messages: async (postgres) => (await import("./messages.js")).messages(postgres),
   outputs: async (postgres) => (await import("./outputs.js")).outputs(postgres),
   payloads: async (postgres) => (await import("./payloads.js")).payloads(postgres),
   history: async (postgres) => (await import("./history.js")).history(postgres),

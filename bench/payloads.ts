@@ -37,7 +37,7 @@ const measure: Measure = (card, postgres) =>
         measuring = false;
       });
       const [beside] = await Promise.all([hops, load()]);
-      card.addRatio(`${title} without pause, another run's hop`, beside, alone, 2);
+      card.addRatio(`${title} without pause, another run's hop`, beside, alone, 1.5);
     }
   });
 

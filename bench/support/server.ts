@@ -35,10 +35,10 @@ export async function newDatabase(postgres: Postgres): Promise<string> {
 
 /** Runs `dagwire start` on a dags folder or, without one, `dagwire server`, with default settings. */
 export async function launch(
-  options: { dags?: string; databaseUrl?: string; data?: string } = {},
+  options: { dags?: string; databaseUrl?: string; data?: string; port?: number; token?: string } = {},
 ): Promise<BenchServer> {
   const { dags, databaseUrl = "", data = mkdtempSync(join(tmpdir(), "dagwire-bench-")) } = options;
-  const [port, token] = [await freePort(), randomBytes(24).toString("hex")];
+  const { port = await freePort(), token = randomBytes(24).toString("hex") } = options;
   const url = `http://127.0.0.1:${port}`;
   const command = [...(dags ? ["start", "--dags", dags] : ["server"]), "--data", data, "--port", String(port)];
   const env = { ...process.env, DAGWIRE_DATABASE_URL: databaseUrl, DAGWIRE_ADMIN_TOKEN: token };

@@ -75,6 +75,8 @@ export interface Stage {
   /** Runs these DAGs' tasks in the benchmark's process, until the server next stops. */
   host(dags: Dag[], concurrency?: number): Promise<void>;
   restart(signal: NodeJS.Signals, meanwhile?: () => Promise<void>): Promise<void>;
+  /** Kills the server and starts it at the same address, so that clients and workers carry on. */
+  revive(): Promise<void>;
 }
 
 /** Without `postgres`, the store is SQLite. */
@@ -101,6 +103,11 @@ export async function onStage<Result>(
       await meanwhile?.();
       stage.server = await launch({ dags, databaseUrl, data: server.data });
       stage.client = createClient(stage.server);
+    },
+    async revive() {
+      const { data, url, token } = stage.server;
+      await stage.server.halt("SIGKILL");
+      stage.server = await launch({ dags, databaseUrl, data, token, port: Number(new URL(url).port) });
     },
   };
   try {

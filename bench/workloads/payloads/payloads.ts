@@ -6,10 +6,12 @@ export { chain } from "../../dags/jobs.js";
 
 export const HOPS = 20;
 
-// Random text, so that no compression makes it small.
+const random = (size: number): string => randomBytes(size * 0.75).toString("base64");
+
+// Random text, and other text at each hop, so that neither compression nor sharing makes it small.
 export const passing = dag("passing", {}, (d) => {
-  let text = d.task("t0", { run: (_, { params }) => randomBytes(Number(params.size) * 0.75).toString("base64") });
-  for (const index of range(HOPS).slice(1)) text = d.task(`t${index}`, { inputs: { text }, run: ({ text }) => text });
+  let text = d.task("t0", { run: (_, { params }) => random(Number(params.size)) });
+  for (const index of range(HOPS).slice(1)) text = d.task(`t${index}`, { inputs: { text }, run: ({ text }) => random(text.length) });
   return d.task("length", { inputs: { text }, run: ({ text }) => text.length });
 });
 
