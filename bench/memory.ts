@@ -28,4 +28,5 @@ const measure: Measure = async (card, postgres) => {
   }
 };
 
-export const memory = (postgres: Postgres): Promise<void> => scoreOn("Peak server memory", defaultDatabase(postgres), measure);
+export const memory = (postgres: Postgres): Promise<void> =>
+  scoreOn("Peak server memory", defaultDatabase(postgres), measure);

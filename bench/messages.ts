@@ -4,7 +4,19 @@ import { dag } from "dagwire";
 import { z } from "zod";
 import type { Postgres } from "../test/support/postgres.js";
 import { range } from "./support/sizes.js";
-import { bounded, count, countOf, databases, type Measure, onStage, type Stage, sample, scaled, scoreOn, until } from "./support/trial.js";
+import {
+  bounded,
+  count,
+  countOf,
+  databases,
+  type Measure,
+  onStage,
+  type Stage,
+  sample,
+  scaled,
+  scoreOn,
+  until,
+} from "./support/trial.js";
 import { megabytes } from "./support/usage.js";
 
 const RUNS = scaled(1_000_000);
@@ -24,7 +36,11 @@ function delays({ client }: Stage, keyOf: (round: number) => number): Promise<nu
       began = resolve;
     });
     const calledAt = performance.now();
-    const { id } = await client.messages.send(order.id, "paid", { key: keyOf(round), payload: { amount: 1 }, ...bounded() });
+    const { id } = await client.messages.send(order.id, "paid", {
+      key: keyOf(round),
+      payload: { amount: 1 },
+      ...bounded(),
+    });
     const ms = (await next) - calledAt;
     await until(`message ${id} has ended its run`, async () => (await client.workers.list())[0]?.busy === 0, 1);
     return ms;
@@ -35,7 +51,10 @@ const measure: Measure = (card, postgres) =>
   onStage({ postgres }, async (stage) => {
     await stage.host([order]);
     const memory = await sample(RUNS / PER_CALL, async (call) => {
-      await stage.client.runs.triggerMany(order.id, range(PER_CALL).map((index) => ({ params: { id: call * PER_CALL + index } })));
+      await stage.client.runs.triggerMany(
+        order.id,
+        range(PER_CALL).map((index) => ({ params: { id: call * PER_CALL + index } })),
+      );
       return megabytes(stage.server.pid);
     });
     const anyQueued = async (): Promise<boolean> => {
@@ -58,4 +77,5 @@ const measure: Measure = (card, postgres) =>
     strictEqual(await countOf(stage.client, "runs", { states: ["SUCCESS"] }), 2 * SAMPLES);
   });
 
-export const messages = (postgres: Postgres): Promise<void> => scoreOn("Messages, hosted", databases(postgres), measure);
+export const messages = (postgres: Postgres): Promise<void> =>
+  scoreOn("Messages, hosted", databases(postgres), measure);

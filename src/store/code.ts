@@ -1,7 +1,7 @@
 // The keys under which the code of dags folders, and their faults, are stored.
 import { createHash } from "node:crypto";
 import { inChunks } from "./in-chunks.js";
-import type { Reader } from "./store.js";
+import type { Reader } from "./reader.js";
 
 export const CODE_OWNER = "code:";
 

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { createClient } from "dagwire";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { TABLES } from "#src/store/index.js";
@@ -39,7 +39,7 @@ const DAGS = `
     const each = d.task("each", { expand: { item: list }, label: ({ item }) => item.slice(-30), run: ({ item }) => whole(item.slice(-30)) });
     const shell = d.task("shell", { inputs: { word }, run: bash("echo /data/{{ inputs.word }}/orders.csv") });
     const script = d.task("script", { inputs: { word }, run: python("echo.py", "echo") });
-    const texts = d.task("texts", { inputs: { shell, script }, async run({ shell, script }, { xcom, setVariable, outlet }) {
+    const texts = d.task("texts", { outlets: ["table"], inputs: { shell, script }, async run({ shell, script }, { xcom, setVariable, outlet }) {
       const [note] = Object.keys(await xcom.pull("word", "note"));
       await setVariable("copy", note);
       outlet("table", { word: note });
@@ -67,7 +67,7 @@ async function startCollector() {
   const server = createServer((request, response) =>
     request.on("data", (part) => received.push(part)).on("end", () => response.end("{}")),
   );
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   onTestFinished(() => void server.close());
   return { url: `http://127.0.0.1:${server.address().port}`, text: () => Buffer.concat(received).toString() };
 }
@@ -87,6 +87,7 @@ test.each(dialects)("a secret reaches every task whole, and no reader, trace or 
   vi.stubEnv("DAGWIRE_ENCRYPTION_KEY", OLD_KEY);
   onTestFinished(() => void vi.unstubAllEnvs());
   const project = testProject({ "flow.ts": DAGS, "echo.py": "def echo(word):\n    print(word)\n    return word\n" });
+  symlinkSync(resolve("node_modules"), join(project.root, "node_modules"));
   const server = await startTestServer({ dialect, dags: project.dags });
   const client = createClient({ url: server.url, token: server.token });
   onTestFinished(() => client.close().then(server.stop));

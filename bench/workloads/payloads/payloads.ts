@@ -11,7 +11,8 @@ const random = (size: number): string => randomBytes(size * 0.75).toString("base
 // Random text, and other text at each hop, so that neither compression nor sharing makes it small.
 export const passing = dag("passing", {}, (d) => {
   let text = d.task("t0", { run: (_, { params }) => random(Number(params.size)) });
-  for (const index of range(HOPS).slice(1)) text = d.task(`t${index}`, { inputs: { text }, run: ({ text }) => random(text.length) });
+  for (const index of range(HOPS).slice(1))
+    text = d.task(`t${index}`, { inputs: { text }, run: ({ text }) => random(text.length) });
   return d.task("length", { inputs: { text }, run: ({ text }) => text.length });
 });
 

@@ -1,5 +1,5 @@
 import { CODE_OWNER, digestOfOwner, digestsWithFiles } from "../code.js";
-import type { Reader } from "../store.js";
+import type { Reader } from "../reader.js";
 import { sql } from "./planner/sql.js";
 import { Statements } from "./planner/statements.js";
 

@@ -13,24 +13,27 @@ export interface Meeting {
   more: boolean;
 }
 
-// One statement, since a message's way to its task is timed: Prisma would need four.
+// The address is a range, since with `=` PostgreSQL may walk the primary key in search of it.
+const inTurn = (what: string, table: string, also = ""): string =>
+  `SELECT ${what} FROM "${table}" t WHERE "address" BETWEEN a.value AND a.value ${also} ORDER BY "address", "id" LIMIT 1`;
+
+// One statement, since a message's way to its task is timed: Prisma would need four. No join leaves the planner a choice.
 function meetingsSql(dialect: Dialect): string {
   const [addresses, now] =
     dialect === "sqlite"
       ? ["json_each(?1)", "?2"]
       : ["json_array_elements_text($1::json)", "(to_timestamp($2::float8 / 1000) AT TIME ZONE 'UTC')"];
-  return `SELECT ${packedRowSql(dialect, "message")}, w."id" AS "waitId", w."runId", w."taskId",
-      CAST(EXISTS (SELECT 1 FROM "Message" WHERE "address" = a.value AND "id" <> t."id") AS INTEGER) AS more
-    FROM ${addresses} a CROSS JOIN "Message" t CROSS JOIN "MessageWait" w
-    WHERE t."id" = (SELECT "id" FROM "Message" WHERE "address" = a.value AND "expiresAt" > ${now} ORDER BY "id" LIMIT 1)
-      AND w."address" = a.value AND w."id" = (SELECT "id" FROM "MessageWait" WHERE "address" = a.value ORDER BY "id" LIMIT 1)
-    ORDER BY t."id"`;
+  const kept = `AND "expiresAt" > ${now}`;
+  return `SELECT (${inTurn(packedRowSql(dialect, "message"), "Message", kept)}) AS packed,
+      (${inTurn(`"id"`, "Message", kept)} OFFSET 1) AS next,
+      (${inTurn(`"id" || ' ' || "runId" || ' ' || "taskId"`, "MessageWait")}) AS wait
+    FROM ${addresses} a`;
 }
 
 const UNMATCHED = `SELECT DISTINCT m."address" FROM "Message" m
   WHERE m."address" IS NOT NULL AND EXISTS (SELECT 1 FROM "MessageWait" w WHERE w."address" = m."address")`;
 
-type MeetingRecord = { packed: string; waitId: string; runId: string; taskId: string; more: number };
+type MeetingRecord = Record<"packed" | "next" | "wait", string | null>;
 
 /** The scheduler's reads of messages and of the waits for them. */
 export class MessageReads {
@@ -67,10 +70,13 @@ export class MessageReads {
     const records = await guarded(
       this.db.$queryRawUnsafe<MeetingRecord[]>(meetingsSql(this.db.dialect), JSON.stringify(addresses), now),
     );
-    return records.map(({ waitId: id, runId, taskId, more, ...record }) => {
-      const message = unpackRow("message", record);
-      return { message, wait: { id, address: message.address as string, runId, taskId }, more: Boolean(Number(more)) };
+    const meetings = records.flatMap(({ packed, next, wait }) => {
+      if (packed === null || wait === null) return [];
+      const message = unpackRow("message", { packed });
+      const [id, runId, taskId] = wait.split(" ") as [string, string, string];
+      return { message, wait: { id, address: message.address as string, runId, taskId }, more: next !== null };
     });
+    return meetings.sort((a, b) => (a.message.id < b.message.id ? -1 : 1));
   }
 
   /** The addresses that have both a message and a wait. It looks at every pending message. */
@@ -81,7 +87,9 @@ export class MessageReads {
 
   /** The id of the run that has waited longest at an address. */
   async firstWaiting(address: string): Promise<string | undefined> {
-    return (await guarded(this.db.messageWait.findFirst({ where: { address }, orderBy: { id: "asc" } })))?.runId;
+    const where = { address: { gte: address, lte: address } };
+    return (await guarded(this.db.messageWait.findFirst({ where, orderBy: [{ address: "asc" }, { id: "asc" }] })))
+      ?.runId;
   }
 
   async expired(now: number, take: number): Promise<{ expired: MessageRow[]; nextAt: number | null }> {
