@@ -1,8 +1,25 @@
+import { TABLES } from "#src/store/generated/rows.js";
+import { Batch, openStore } from "#src/store/index.js";
+import { readVersions } from "#src/store/reads/catalog.js";
 import { DISCONNECTED_LEASE_MS, LEADER_LEASE_MS, StoreError } from "#src/store/store.js";
+import { VersionCache } from "#src/store/versions.js";
+import type { Poison } from "./poison.js";
 import type { Process, World } from "./world.js";
 
-/** Deliberate faults in the product's safeguards, which the simulation must catch. */
-export type Sabotage = "no-fence" | "early-acknowledgement";
+let opened: ReturnType<typeof openStore> | undefined;
+
+/** One store serves every seed, since opening it costs more than a seed does. */
+export async function emptyStore() {
+  opened ??= openStore({ file: ":memory:" });
+  const real = await opened;
+  const batch = new Batch();
+  for (const table of Object.keys(TABLES)) if (table !== "lease") batch.remove(table, {});
+  await real.acquireLease();
+  await real.commit(batch, real.epoch);
+  // A process's first query waits for Prisma to load, for a time that no seed decides.
+  await real.reads.run.count();
+  return real;
+}
 
 /**
  * The real store behind an unreliable link that several servers share. Who holds the lease is decided here, on
@@ -16,7 +33,7 @@ export class Database {
   constructor(
     readonly world: World,
     readonly real,
-    readonly sabotage: Sabotage | undefined,
+    readonly poison?: Poison,
   ) {}
 
   goDown(durationMs: number) {
@@ -24,14 +41,15 @@ export class Database {
   }
 
   connect(server: Process) {
-    const { real, sabotage } = this;
+    const { real, poison } = this;
+    const { sabotage } = this.world;
     const store = {
       dialect: "postgresql",
       reads: real.reads,
       slowReads: real.reads,
       queries: real.queries,
-      versions: real.versions,
-      accepts: (batch) => real.accepts(batch),
+      versions: new VersionCache((keys) => readVersions(real.reads, keys)),
+      accepts: async (batch) => !poison?.refuses(batch) && real.accepts(batch),
       putPieces: (pieces) => this.#call(server, () => real.putPieces(pieces)),
       epoch: 0,
       acquireLease: () =>
@@ -45,7 +63,10 @@ export class Database {
       renewLease: () => this.#call(server, async () => this.#holder === server && this.#extend(server)),
       releaseLease: async () => {},
       commit: (batch, epoch) => {
-        const write = () => real.commit(batch, sabotage === "no-fence" ? real.epoch : epoch);
+        const write = async () => {
+          if (poison?.refuses(batch)) throw new StoreError("rejected", "A row is poisoned.");
+          await real.commit(batch, sabotage === "no-fence" ? real.epoch : epoch);
+        };
         const committed = this.#commit(server, write);
         if (sabotage !== "early-acknowledgement") return committed;
         committed.catch(() => {});

@@ -21,7 +21,7 @@ async function calmServer() {
   const real = await openStore({ file: ":memory:" });
   onTestFinished(() => real.close());
   await real.reads.lease.count();
-  const database = new Database(world, real, undefined);
+  const database = new Database(world, real);
   const server = new Server(world, "server", database, { published() {} });
   onTestFinished(() => server.kill());
   const pass = async (ms) => {

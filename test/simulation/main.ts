@@ -1,4 +1,4 @@
-// npm run simulate -- [--seeds 10000] [--from 1] [--sabotage no-fence|early-acknowledgement], or --seed N to replay one.
+// npm run simulate -- [--seeds 10000] [--from 1] [--sabotage NAME], or --seed N to replay one.
 import { parseArgs } from "node:util";
 import { simulate } from "./simulate.js";
 
@@ -9,7 +9,7 @@ const count = values.seed ? 1 : Number(values.seeds ?? 10_000);
 
 let failed = 0;
 for (let seed = first; seed < first + count; seed++) {
-  const { broken, trace } = await simulate(seed, values.sabotage as never);
+  const { broken, trace } = await simulate(seed, { sabotage: values.sabotage as never });
   if (values.seed) console.log(trace.join("\n"));
   if (broken.length === 0) continue;
   failed++;

@@ -1,3 +1,4 @@
+import { FRAMED_SIZE, hashesIn, INLINE_SIZE } from "#sdk/contract/index.js";
 import { WorkerCore } from "#sdk/worker/core.js";
 import { Feed } from "#src/api/feed/index.js";
 import { createScheduler } from "#src/scheduler/index.js";
@@ -5,7 +6,8 @@ import { KeyRing } from "#src/secrets/key-ring.js";
 import { Pieces } from "#src/store/pieces.js";
 import type { Database } from "./database.js";
 import { Connection } from "./network.js";
-import type { Witness } from "./witness.js";
+import { HOSTED, type Release, upload } from "./releases.js";
+import { SECRET, type Witness } from "./witness.js";
 import { Process, type World } from "./world.js";
 
 export const WORKER_LEASE_MS = 8_000;
@@ -14,6 +16,9 @@ const KEYS = new KeyRing("the key of the simulation's servers".replaceAll(" ", "
 export class Server extends Process {
   readonly scheduler;
   readonly feed;
+  readonly pieces;
+  /** The first and last events of its latest commit. */
+  lastEvents: [number, number] = [0, 0];
   readonly connections = new Set<Connection>();
 
   constructor(world: World, name: string, database: Database, witness: Witness) {
@@ -23,17 +28,25 @@ export class Server extends Process {
     const logger = {
       info: (_, message) => world.note(`${name}: ${message}`),
       warn: (_, message) => world.note(`${name}: ${message}`),
-      error: ({ err }) => world.require(err?.fault === "unavailable", `${name} met a fault of its own: ${err?.stack}`),
+      error({ err }) {
+        const expected = err?.fault === "unavailable" || database.poison?.explains({ err });
+        world.require(expected, `${name} met a fault of its own: ${err?.stack}`);
+      },
     };
+    this.pieces = new Pieces(store, KEYS, clock.now);
     this.scheduler = createScheduler({
       store,
-      pieces: new Pieces(store, KEYS, clock.now),
+      pieces: this.pieces,
       logger,
       clock,
       leaseClock: clock,
       workerLeaseMs: WORKER_LEASE_MS,
     });
-    this.scheduler.onCommit((commit) => witness.published(commit));
+    this.scheduler.onCommit((commit) => {
+      const count = commit.runs.reduce((sum, { events }) => sum + events.length, 0);
+      this.lastEvents = [commit.lastSeq - count + 1, commit.lastSeq];
+      witness.published(commit);
+    });
     this.feed = new Feed({ store, scheduler: this.scheduler });
     void this.scheduler.start();
   }
@@ -54,12 +67,16 @@ export class Worker extends Process {
   connection: Connection | undefined;
   readonly #core;
   readonly #tasks = new Set<(outcome: object) => void>();
+  /** The digests of the code that it has. */
+  readonly #cache = new Set<string>();
+  #folder: Release = [];
   #cancelWatchdog = () => {};
 
   constructor(
     world: World,
     name: string,
-    catalog: object,
+    readonly codeFrom: "service" | "folder" | "deploy",
+    release: Release,
     readonly witness: Witness,
     readonly findServer: () => Server | undefined,
   ) {
@@ -71,9 +88,20 @@ export class Worker extends Process {
         this.#cancelWatchdog = world.after(deadline - world.now, () => this.#killTasks());
       },
     };
-    this.#core = new WorkerCore({ id: name, name, concurrency: 3, executor, clock: this.clock, env: {}, output() {} });
-    void this.#core.setCatalog(catalog);
+    const source = codeFrom === "folder" ? "/dags" : undefined;
+    const { clock } = this;
+    this.#core = new WorkerCore({ id: name, name, concurrency: 3, source, executor, clock, env: {}, output() {} });
+    this.load(release);
     this.#connect();
+  }
+
+  /** Its dags folder, if it has one, now holds this release. */
+  load(release: Release) {
+    const put = (text: string) => this.#core.request({ op: "piecePut", text });
+    if (this.codeFrom === "folder") this.#folder = release;
+    for (const { code } of this.#folder) this.#cache.add(code);
+    const stored = { definitions: this.#folder, deploy: "default", upload: (digests) => upload(digests, put) };
+    void this.#core.setCatalog({ importErrors: [], ...(this.codeFrom === "service" ? { definitions: HOSTED } : stored) });
   }
 
   kill() {
@@ -86,9 +114,34 @@ export class Worker extends Process {
     for (const end of [...this.#tasks]) end({ status: "failed", cause: "lost", error: { message: "Killed." } });
   }
 
+  /** Fetches the code of the job's version first, if it lacks that. */
   #start(job, reporter) {
-    const { random } = this.world;
-    const stopped = this.witness.taskStarted(job, this.name);
+    const { code } = job.task;
+    this.world.require(!code === (this.codeFrom === "service"), "a task was handed over without its stored code");
+    if (!code || this.#cache.has(code.digest)) return this.#execute(job, reporter);
+    let execution: { abort(reason): unknown } | undefined;
+    void this.#core.request({ op: "pieceGet", hash: hashesIn(code.files)[0] }).then(
+      ({ text }) => {
+        this.world.note(`${this.name} fetches code`);
+        this.world.require(text === code.digest, "a version's stored code is not its own");
+        this.#cache.add(text);
+        if (this.alive) execution ??= this.#execute(job, reporter);
+      },
+      (error) => this.world.require(false, `a version's code cannot be fetched: ${error.message}`),
+    );
+    return {
+      abort(reason) {
+        if (execution) return execution.abort(reason);
+        execution = { abort() {} };
+        reporter.finish({ status: "disowned" });
+      },
+    };
+  }
+
+  #execute(job, reporter) {
+    const { random, sabotage } = this.world;
+    const live = this.#folder.find(({ manifest }) => manifest.id === job.run.dagId)?.code;
+    const stopped = this.witness.taskStarted(job, this.name, (sabotage === "live-code" && live) || job.task.code?.digest);
     const end = (outcome: object) => {
       if (!this.#tasks.delete(end)) return;
       stopped();
@@ -96,15 +149,26 @@ export class Worker extends Process {
     };
     this.#tasks.add(end);
     reporter.begin();
-    const value = JSON.stringify(job.task.taskId === "list" ? [1, 2, 3] : job.task.attempt);
     const outcome = random.chance(0.1)
       ? { status: "failed", error: { message: "No luck." } }
-      : { status: "success", value };
+      : { status: "success", value: this.#valueOf(job, reporter) };
     this.world.after(random.pick([0, 0, 1, 1, 20, 20, 300, 300, 2_000, 10_000]), () => end(outcome));
     return {
       abort: ({ graceMs }) =>
         this.world.after(random.between(0, graceMs), () => end({ status: "failed", error: { message: "Stopped." } })),
     };
+  }
+
+  /** Some values are too large for a row or for a frame, and some hold a secret. */
+  #valueOf({ run, task }, reporter) {
+    const { random } = this.world;
+    if (task.taskId !== "once") return JSON.stringify(task.taskId === "list" ? [1, 2, 3] : task.attempt);
+    const padding = "x".repeat(random.pick([0, 0, 0, 0, INLINE_SIZE, FRAMED_SIZE]));
+    const secret = random.chance(0.25) ? SECRET : "";
+    if (secret) reporter.mask(secret);
+    const value = JSON.stringify(`${task.attempt} ${padding} ${secret}`);
+    this.witness.returned(run.runId, value);
+    return value;
   }
 
   #connect() {

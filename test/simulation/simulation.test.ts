@@ -1,32 +1,49 @@
 import { expect, test } from "vitest";
 import { simulate } from "./simulate.js";
+import { SABOTAGES, type Twist } from "./world.js";
 
+const TIMEOUT_MS = 180_000;
 const seeds = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
-test("no promise breaks under crashes, failed commits and lost frames", async () => {
-  for (const seed of seeds(60)) expect({ seed, broken: (await simulate(seed)).broken }).toEqual({ seed, broken: [] });
-}, 180_000);
+/** Runs seeds, which must all pass, until one has this in its trace. Any change to the scheduler changes which does. */
+async function reach(happening: string, twist: Twist) {
+  for (const seed of seeds(300)) {
+    const { broken, trace } = await simulate(seed, twist);
+    expect({ seed, broken }).toEqual({ seed, broken: [] });
+    if (trace.some((line) => line.includes(happening))) return seed;
+  }
+}
 
-test("a worker's greeting that arrives after its next connection's disowns nothing", async () => {
-  expect((await simulate(600)).broken).toEqual([]);
+test("no promise breaks under crashes, failed commits, lost frames, deploys and repairs", { timeout: TIMEOUT_MS }, async () => {
+  let traces = "";
+  for (const seed of seeds(80)) {
+    const { broken, trace } = await simulate(seed);
+    expect({ seed, broken }).toEqual({ seed, broken: [] });
+    traces += trace.join("\n");
+  }
+  const happenings = [/a run is in quarantine/, /a DAG is in quarantine/, /fetches code/, /a repair makes [1-9]/];
+  expect(happenings.filter((happening) => !happening.test(traces))).toEqual([]);
 });
 
-test("a leader that has just been replaced still gives a reason for a run that it did not start", async () => {
-  expect((await simulate(2790)).broken).toEqual([]);
+test("a worker's greeting that arrives after its next connection's disowns nothing", { timeout: TIMEOUT_MS }, async () => {
+  const likelier = { "a frame is late": 15 };
+  expect(await reach("A greeting on a replaced connection was ignored", { likelier })).toBeDefined();
+});
+
+test("a leader that has just been replaced still gives a reason for a run that it did not start", { timeout: TIMEOUT_MS }, async () => {
+  const likelier = { "the silent leader's connection has ended": 3 };
+  expect(await reach("a leader is asked about a run that it did not start", { likelier })).toBeDefined();
 });
 
 test("a seed replays exactly", async () => {
   const { trace } = await simulate(7);
   expect(trace.length).toBeGreaterThan(20);
+  await simulate(8);
   expect((await simulate(7)).trace).toEqual(trace);
 });
 
-test.each(["no-fence", "early-acknowledgement"])(
-  "it catches the sabotage %s",
-  async (sabotage) => {
-    let broken = [];
-    for (const seed of seeds(60)) if (broken.length === 0) ({ broken } = await simulate(seed, sabotage));
-    expect(broken).not.toEqual([]);
-  },
-  180_000,
-);
+test.each(SABOTAGES)("it catches the sabotage %s", { timeout: TIMEOUT_MS }, async (sabotage) => {
+  let broken = [];
+  for (const seed of seeds(300)) if (broken.length === 0) ({ broken } = await simulate(seed, { sabotage }));
+  expect(broken).not.toEqual([]);
+});

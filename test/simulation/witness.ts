@@ -1,5 +1,11 @@
 import { unpackEvents } from "#src/store/events.js";
+import { toRow } from "#src/store/index.js";
+import type { Poison } from "./poison.js";
+import { specOf } from "./releases.js";
+import { RepairLedger } from "./repairs.js";
 import type { World } from "./world.js";
+
+export const SECRET = "the-password-of-the-simulation";
 
 const describe = ({ seq, type, state, taskId, mapIndex, attempt }, runId: string) =>
   [seq, runId, type, state, taskId, mapIndex, attempt].join(" ");
@@ -10,7 +16,11 @@ export class Witness {
   readonly acknowledged = new Map<string, string>();
   readonly seenBySubscriber: string[] = [];
   readonly #starts = new Map<string, number>();
-  readonly #clears = new Map<string, number>();
+  readonly repairs: RepairLedger;
+  /** The digest of the code that each attempt ran. */
+  readonly #codeRun = new Map<string, string | undefined>();
+  /** What each run's task `once` has returned. */
+  readonly #returned = new Map<string, string[]>();
   readonly #running = new Set<string>();
   readonly #published = new Map<number, string>();
   readonly #runs = new Map<string, object>();
@@ -20,27 +30,31 @@ export class Witness {
   constructor(
     readonly world: World,
     readonly db,
-    readonly manifests,
+    readonly poison: Poison,
     readonly poolSlots: number,
-  ) {}
+  ) {
+    this.repairs = new RepairLedger(world);
+  }
 
-  /** Each order to clear that was sent, whether it arrived or not, allows one more start. */
-  clearSent(runId: string) {
-    this.#clears.set(runId, (this.#clears.get(runId) ?? 0) + 1);
+  returned(runId: string, value: string) {
+    this.#returned.set(runId, [...(this.#returned.get(runId) ?? []), value]);
   }
 
   /** Returns the function to call when the task's process is dead. */
-  taskStarted({ run, task }, worker: string) {
+  taskStarted({ run, task }, worker: string, code: string | undefined) {
     const { world } = this;
     const key = `${run.runId}/${task.taskId}/${task.mapIndex}`;
-    const { retries = 0, pool } = this.manifests.get(run.dagId).tasks.find(({ id }) => id === task.taskId);
+    const { retries = 0, pool } = specOf(run.dagId, task.taskId);
     const starts = (this.#starts.get(key) ?? 0) + 1;
     this.#starts.set(key, starts);
     const name = `${run.dagId}#${[...this.#runs.keys()].indexOf(run.runId)}.${task.taskId}[${task.mapIndex}]`;
     world.note(`${worker} starts attempt ${task.attempt} of ${name}`);
-    const allowed = (retries + 1) * (1 + (this.#clears.get(run.runId) ?? 0));
+    const allowed = (retries + 1) * (1 + this.repairs.countFor({ ...run, ...task }));
     world.require(starts <= allowed, `a task with ${retries} retries ran ${starts} times`);
     world.require(!this.#running.has(key), "two attempts of a task overlap");
+    const input = task.values?.once;
+    world.require(!input || this.#returned.get(run.runId)?.includes(input), "a task got a value that none returned");
+    this.#codeRun.set(`${key}/${task.attempt}`, code);
     this.#running.add(key);
     if (pool) world.require(++this.#inPool <= this.poolSlots, "a pool's limit is exceeded");
     return () => {
@@ -50,7 +64,7 @@ export class Witness {
     };
   }
 
-  published({ runs }) {
+  published({ runs, batch }) {
     this.#unchecked = true;
     for (const { run, events } of runs) {
       this.#runs.set(run.id, run);
@@ -58,6 +72,13 @@ export class Witness {
         this.world.require(!this.#published.has(event.seq), "an event's sequence was used twice");
         this.#published.set(event.seq, describe(event, run.id));
       }
+    }
+    const handedOver = (task) => (event) =>
+      event.state === "QUEUED" && event.taskId === task.taskId && event.mapIndex === task.mapIndex;
+    for (const task of [batch.puts, batch.inserts].flatMap((rows) => [...(rows.get("taskInstance") ?? [])])) {
+      const { run, events = [] } = runs.find(({ run }) => run.id === task.runId) ?? {};
+      if (events.some(handedOver(task)))
+        this.world.require(task.versionKey === run.versionKey, "an attempt was given another version than its run's");
     }
   }
 
@@ -67,7 +88,9 @@ export class Witness {
     this.#unchecked = false;
     for (const [id, run] of this.#runs) {
       if (scheduler.activeRun(id)?.state !== "RUNNING" && scheduler.activeRun(id)?.state !== "QUEUED") continue;
-      this.world.require(scheduler.whyRunWaits(run).length > 0, "a run waits without a reason");
+      const reasons = scheduler.whyRunWaits(run);
+      if (/has just changed/.test(reasons[0]?.message)) this.world.note("a leader is asked about a run that it did not start");
+      this.world.require(reasons.length > 0, "a run waits without a reason");
     }
   }
 
@@ -84,10 +107,45 @@ export class Witness {
   }
 
   unfinishedRuns() {
-    return this.db.run.findMany({ where: { state: { in: ["QUEUED", "RUNNING"] } } });
+    return this.db.run.findMany({ where: { state: { in: ["QUEUED", "RUNNING"] }, quarantine: null } });
   }
 
-  async checkHistory() {
+  async checkHistory(scheduler) {
+    await this.#checkEvents();
+    await this.#checkCode();
+    await this.#checkQuarantines(scheduler);
+    const [xcoms, pieces] = [await this.db.xCom.findMany(), await this.db.piece.findMany()];
+    const texts = [...xcoms.map(({ value }) => value), ...pieces.map(({ text }) => text)];
+    this.world.require(!texts.some((text) => text.includes(SECRET)), "a secret is stored in the clear");
+  }
+
+  async #checkCode() {
+    const { db } = this;
+    const codes = new Map((await db.dagVersion.findMany()).map(({ key, code }) => [key, code ?? undefined]));
+    const attempts = [...(await db.attempt.findMany()), ...(await db.taskInstance.findMany({ where: { attemptOpen: true } }))];
+    for (const { runId, taskId, mapIndex, number, attempt = number, versionKey } of attempts) {
+      const key = `${runId}/${taskId}/${mapIndex}/${attempt}`;
+      const same = !this.#codeRun.has(key) || (codes.has(versionKey) && this.#codeRun.get(key) === codes.get(versionKey));
+      this.world.require(same, "an attempt ran other code than its recorded version's");
+    }
+  }
+
+  async #checkQuarantines(scheduler) {
+    const { world, db, poison } = this;
+    const where = { quarantine: { not: null } };
+    for (const run of await db.run.findMany({ where })) {
+      world.note("a run is in quarantine");
+      world.require(run.id === poison.runId, "a sound run is quarantined");
+      if (run.state !== "QUEUED" && run.state !== "RUNNING") continue;
+      world.require(scheduler.whyRunWaits(toRow("run", run))[0]?.kind === "QUARANTINED", "a quarantine has no reason");
+    }
+    for (const { id } of await db.dag.findMany({ where })) {
+      world.note("a DAG is in quarantine");
+      world.require(id === poison.dagId, "a sound DAG is quarantined");
+    }
+  }
+
+  async #checkEvents() {
     const { world, db } = this;
     const groups = await db.eventGroup.findMany();
     const events = groups.flatMap(({ runId, events }) => unpackEvents(events).map((event) => ({ ...event, runId })));
@@ -96,6 +154,8 @@ export class Witness {
     for (const [seq, text] of this.#published)
       world.require(stored[seq - 1] === text, "a published event is not the stored one");
     world.require(stored.join() === this.seenBySubscriber.join(), "a subscriber did not see the stored sequence");
+
+    this.repairs.check(events);
 
     const latest = new Map(
       events.map(({ runId, taskId, mapIndex, state }) => [`${runId}/${taskId}/${mapIndex}`, state]),
@@ -112,9 +172,8 @@ export class Witness {
     const ids = new Set(runs.map(({ id }) => id));
     for (const runId of this.acknowledged.values()) world.require(ids.has(runId), "an acknowledged trigger was lost");
     const slots = runs.flatMap(({ slot }) => (slot ? [Number(slot)] : [])).sort((a, b) => a - b);
-    world.require(
-      slots.join() === [0, 5, 10, 15].map((second) => Date.parse("2030-01-01T00:00:00Z") + second * 1_000).join(),
-      "a scheduled run is missed or doubled",
-    );
+    const due = [0, 5, 10, 15].map((second) => Date.parse("2030-01-01T00:00:00Z") + second * 1_000);
+    const halted = await db.dag.count({ where: { quarantine: { not: null } } });
+    world.require(slots.join() === due.slice(0, halted ? slots.length : 4).join(), "a scheduled run is missed or doubled");
   }
 }

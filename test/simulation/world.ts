@@ -2,6 +2,15 @@ import { setImmediate } from "node:timers/promises";
 import { Timers } from "#src/scheduler/pass/timers.js";
 import { seededRandom } from "../support/random.js";
 
+/** Deliberate faults in the product's safeguards, which the simulation must catch. */
+export const SABOTAGES = ["no-fence", "early-acknowledgement", "live-code", "unplanned-repair"] as const;
+
+export interface Twist {
+  sabotage?: (typeof SABOTAGES)[number];
+  /** By name: how many times likelier than usual these faults are. */
+  likelier?: Record<string, number>;
+}
+
 /** Virtual time, chance, and the record of broken promises. Nothing in a simulation happens but through it. */
 export class World {
   now = Date.parse("2030-01-01T00:00:00Z");
@@ -12,8 +21,12 @@ export class World {
   stormy = true;
   readonly #timers = new Timers();
   #activity = 0;
+  readonly sabotage: Twist["sabotage"];
+  readonly #likelier: Record<string, number>;
 
-  constructor(seed: number) {
+  constructor(seed: number, { sabotage, likelier = {} }: Twist = {}) {
+    this.sabotage = sabotage;
+    this.#likelier = likelier;
     this.random = seededRandom(seed);
   }
 
@@ -23,8 +36,12 @@ export class World {
     return () => this.#timers.cancel(timer);
   }
 
+  sleep(delayMs: number) {
+    return new Promise((resolve) => this.after(delayMs, () => resolve(undefined)));
+  }
+
   fault(probability: number, name: string) {
-    const happens = this.stormy && this.random.chance(probability);
+    const happens = this.stormy && this.random.chance(probability * (this.#likelier[name] ?? 1));
     if (happens) this.note(name);
     return happens;
   }
@@ -43,7 +60,11 @@ export class World {
   async step() {
     this.now = this.#timers.nextAt ?? this.now;
     this.#timers.fireDue(this.now);
-    // A pass takes a turn of the event loop, and can be followed by others that touch no timer.
+    await this.settle();
+  }
+
+  /** A pass takes a turn of the event loop, and can be followed by others that touch no timer. */
+  async settle() {
     for (let quiet = 0; quiet < 3; ) {
       const seen = this.#activity;
       await setImmediate();
