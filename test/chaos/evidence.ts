@@ -1,7 +1,24 @@
+import { hashesIn } from "#sdk/contract/index.js";
 import { openStore, unpackEvents } from "#src/store/index.js";
 
 export const describeEvent = (runId: string, { type, taskId, attempt, state, at }) =>
   `${runId} ${type} ${taskId} ${attempt} ${state} ${+new Date(at)}`;
+
+/** By version: the release that its stored code says it is. */
+async function readReleases(db) {
+  const pieces = new Map((await db.piece.findMany()).map(({ hash, text }) => [hash, text]));
+  const textOf = (value: string) =>
+    hashesIn(value)
+      .map((hash) => pieces.get(hash))
+      .join("");
+  const releases = new Map<number, string | undefined>();
+  for (const { key, files, manifest } of await db.dagVersion.findMany()) {
+    if (JSON.parse(manifest).id !== "billing") continue;
+    const { content } = JSON.parse(textOf(files)).files.find(({ path }) => path === "release.ts");
+    releases.set(key, /= (\d+);/.exec(Buffer.from(textOf(content), "base64").toString())?.[1]);
+  }
+  return releases;
+}
 
 /** Reads the tables directly, so that the API is not checked against itself. */
 export async function readHistory(options: Parameters<typeof openStore>[0]) {
@@ -16,7 +33,7 @@ export async function readHistory(options: Parameters<typeof openStore>[0]) {
       await db.taskInstance.findMany(),
       await db.attempt.findMany(),
     ];
-    return { events, runs, tasks, attempts };
+    return { events, runs, tasks, attempts, releases: await readReleases(db) };
   } finally {
     await store.close();
   }
@@ -24,7 +41,16 @@ export async function readHistory(options: Parameters<typeof openStore>[0]) {
 
 export type History = Awaited<ReturnType<typeof readHistory>>;
 
+/** A clear of an ended run that was previewed and then confirmed. */
+export interface Repair {
+  runId: string;
+  /** What the preview listed. */
+  taskIds: string[];
+  answer: "done" | "refused" | "none";
+}
+
 export interface Evidence extends History {
+  repairs: Repair[];
   /** The run that each idempotency key was acknowledged with. */
   acknowledged: Map<string, string>;
   /** The final state that each waiting caller was told. */

@@ -9,14 +9,25 @@ function soundEvidence() {
   ];
   return {
     events,
-    runs: [{ id: "r", idempotencyKey: '"order"', state: "SUCCESS" }],
-    tasks: [{ runId: "r", taskId: "charge", attempt: 1, state: "SUCCESS", workerId: "w" }],
+    runs: [{ id: "r", idempotencyKey: '"order"', state: "SUCCESS", versionKey: 7 }],
+    tasks: [{ runId: "r", taskId: "charge", attempt: 1, state: "SUCCESS", workerId: "w", versionKey: 7 }],
+    attempts: [],
+    releases: new Map([[7, "1"]]),
+    repairs: [],
     acknowledged: new Map([["order", "r"]]),
     told: new Map([["r", "SUCCESS"]]),
     unexplained: new Set(),
-    effects: ["r prepare 1 a start", "r prepare 2 b start", "r charge 1 c start", "r charge 1 c end"],
+    effects: ["r prepare 1 a start", "r prepare 2 b start", "r charge 1 c start 1", "r charge 1 c end"],
     subscribers: [events.map((event) => describeEvent("r", event))],
   };
+}
+
+const CLEAR = { runId: "r", taskIds: ["charge"] };
+
+function reopen({ events, subscribers }) {
+  const again = ["NONE", "SUCCESS"].map((state) => ({ ...events[0], state }));
+  events.push(...again);
+  return subscribers[0].push(...again.map((event) => describeEvent("r", event)));
 }
 
 test.each([
@@ -29,6 +40,11 @@ test.each([
   ["a wait with no reason", (it) => it.unexplained.add("r"), ["stated reason"]],
   ["a missed event", (it) => it.subscribers[0].pop(), ["in order"]],
   ["a repeated event", (it) => it.subscribers[0].push(it.subscribers[0][1]), ["in order"]],
+  ["code of another release", (it) => it.releases.set(7, "2"), ["recorded version"]],
+  ["an attempt on another version", (it) => Object.assign(it.runs[0], { versionKey: 8 }), ["recorded version"]],
+  ["a listed change that was not made", (it) => it.repairs.push({ ...CLEAR, answer: "done" }), ["its preview"]],
+  ["a change that was not listed", reopen, ["its preview"]],
+  ["nothing in a listed change", (it) => reopen(it) && it.repairs.push({ ...CLEAR, answer: "done" }), []],
   ["swapped events", (it) => it.subscribers[0].reverse(), ["in order"]],
 ])("the chaos run's checks find %s", (_, spoil, expected) => {
   const evidence = soundEvidence();

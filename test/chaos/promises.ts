@@ -1,14 +1,18 @@
 // Each check yields the ways in which its promise was broken.
+import { isFinalTaskState } from "#sdk/contract/index.js";
 import { describeEvent, type Evidence } from "./evidence.js";
 
 const NO_RETRIES = "charge";
 
 function effectsOf({ effects }: Evidence) {
   return effects.map((line) => {
-    const [runId, taskId, attempt, execution, mark] = line.split(" ");
-    return { task: `${runId} ${taskId}`, taskId, attempt, execution, mark };
+    const [runId, taskId, attempt, execution, mark, release] = line.split(" ");
+    return { task: `${runId} ${taskId}`, taskId, attempt, execution, mark, release };
   });
 }
+
+const clearsOf = ({ repairs }: Evidence, runId: string, taskId: string) =>
+  repairs.filter((repair) => repair.runId === runId && repair.taskIds.includes(taskId));
 
 function* triggersKept({ acknowledged, runs }: Evidence) {
   const keys = new Map(runs.map(({ id, idempotencyKey }) => [id, JSON.parse(idempotencyKey ?? "null")]));
@@ -22,7 +26,9 @@ function* runOnce(evidence: Evidence) {
   for (const { task, taskId, attempt, mark } of effectsOf(evidence)) {
     if (mark === "end") ended.add(`${task} ${attempt}`);
     if (mark !== "start") continue;
-    const once = taskId === NO_RETRIES ? task : `${task} attempt ${attempt}`;
+    const [runId] = task.split(" ");
+    const cleared = clearsOf(evidence, runId, taskId).some(({ answer }) => answer !== "refused");
+    const once = taskId === NO_RETRIES && !(cleared && attempt === "2") ? task : `${task} attempt ${attempt}`;
     if (started.has(once)) yield `${once} ran twice`;
     started.add(once);
   }
@@ -62,12 +68,50 @@ function* everyTransition({ events, subscribers, runs, tasks }: Evidence) {
   }
 }
 
+function* ownCode(evidence: Evidence) {
+  const { attempts, tasks, runs, releases, repairs } = evidence;
+  const recorded = new Map(
+    [...tasks, ...attempts].map((row) => [`${row.runId} ${row.taskId} ${row.number ?? row.attempt}`, row.versionKey]),
+  );
+  for (const { task, attempt, release } of effectsOf(evidence)) {
+    const stored = releases.get(recorded.get(`${task} ${attempt}`));
+    if (release && release !== stored) yield `${task} attempt ${attempt} ran release ${release}, and records ${stored}`;
+  }
+  const moved = new Set(repairs.map(({ runId }) => runId));
+  const versions = new Map(runs.map(({ id, versionKey }) => [id, versionKey]));
+  for (const { runId, taskId, versionKey, workerId } of [...tasks, ...attempts]) {
+    if (workerId && !moved.has(runId) && versionKey !== versions.get(runId))
+      yield `${runId} ${taskId} ran another version than its run's`;
+  }
+}
+
+function* exactRepairs(evidence: Evidence) {
+  const states = new Map<string, string>();
+  const reopened = new Map<string, number>();
+  for (const { runId, taskId, state, type } of evidence.events) {
+    const task = `${runId} ${taskId}`;
+    if (type !== "TASK_STATE") continue;
+    if (isFinalTaskState(states.get(task) ?? "NONE")) reopened.set(task, (reopened.get(task) ?? 0) + 1);
+    states.set(task, state);
+  }
+  for (const { runId, taskId } of evidence.tasks) {
+    const answers = clearsOf(evidence, runId, taskId).map(({ answer }) => answer);
+    const times = reopened.get(`${runId} ${taskId}`) ?? 0;
+    if (times < answers.filter((answer) => answer === "done").length)
+      yield `${runId} ${taskId} was listed, and left as it was`;
+    if (times > answers.filter((answer) => answer !== "refused").length)
+      yield `${runId} ${taskId} was changed, and not listed`;
+  }
+}
+
 const PROMISES = {
   "An acknowledged trigger is never lost": triggersKept,
   "A task with no retries never runs twice": runOnce,
   "Two attempts of an isolated task never overlap": noOverlap,
   "No run is stuck without a stated reason": nothingStuck,
   "Subscribers see every transition once and in order": everyTransition,
+  "No attempt runs code other than its recorded version's": ownCode,
+  "A confirmed repair changes exactly what its preview listed": exactRepairs,
 };
 
 export function checkPromises(evidence: Evidence) {

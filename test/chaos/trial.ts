@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { python } from "../airflow/support/python.js";
 import { type Cluster, createCluster, until } from "../support/cluster.js";
 import type { Dialect } from "../support/databases.js";
@@ -10,9 +9,9 @@ import { seededRandom } from "../support/random.js";
 import { startCallers } from "./callers.js";
 import { readHistory } from "./evidence.js";
 import { drawFault } from "./faults.js";
+import { createDagsFolder, type DagsFolder, startOperator } from "./operator.js";
 import { checkPromises } from "./promises.js";
 
-const DAGS = fileURLToPath(new URL("dags", import.meta.url));
 const TRIGGER_EVERY_MS = 15;
 /** The next fault waits for a backlog to shrink to this, so that faults strike work and not a queue. */
 const MOST_OPEN_RUNS = 300;
@@ -38,6 +37,7 @@ function tally(names: string[]) {
 async function torment(
   { dialect, seed, runs, faults, minutes, signal, say }: Plan,
   cluster: Cluster,
+  folder: DagsFolder,
   postgres?: Postgres,
 ) {
   await cluster.start(3, ["--concurrency", "6"]);
@@ -46,6 +46,7 @@ async function torment(
   const healing = new Map<string, Promise<unknown>>();
   const inflicted: string[] = [];
   const note = (error: unknown) => callers.errors.push(String(error));
+  const operator = await startOperator(cluster, folder, seededRandom(`${seed} ${dialect} deploys`), note);
   const waitFor = (what: string, look: () => unknown) =>
     until(what, () => signal.throwIfAborted() ?? look(), PATIENCE_MS);
   try {
@@ -76,16 +77,22 @@ async function torment(
       );
     }
     await Promise.all(healing.values());
+    await operator.stop();
+    // Once the subscribers have seen this run end, they have seen all that the operator did.
+    await callers.trigger("last");
     await waitFor("every run to end", () => callers.open.size === 0);
     const { told, subscribers } = callers.seen;
-    const ends = (seen: string[]) => seen.filter((line) => / RUN_STATE .* (SUCCESS|FAILED) /.test(line)).length;
+    const ends = (seen: string[]) =>
+      seen.filter((line) => / RUN_STATE .* (SUCCESS|FAILED) /.test(line) && !operator.runIds.has(line.split(" ")[0]))
+        .length;
     await waitFor("the subscribers", () => subscribers.every((seen) => ends(seen) >= told.size));
   } catch (error) {
     note(error);
+    void operator.stop();
     await Promise.all(healing.values());
   }
   callers.stop();
-  return { inflicted, ...callers };
+  return { inflicted, operator, ...callers };
 }
 
 /** True if every promise held and nothing else went wrong. If not, the cluster's folder is kept. */
@@ -93,12 +100,18 @@ export async function runTrial(plan: Plan) {
   const postgres = plan.dialect === "postgresql" ? await startPostgres() : undefined;
   // The workers' `python3` is then the one that has Airflow.
   process.env.PATH = dirname(python) + delimiter + process.env.PATH;
-  const cluster = await createCluster({ databaseUrl: postgres?.url, dags: DAGS, workerLease: "5s" });
+  const folder = createDagsFolder();
+  const cluster = await createCluster({ databaseUrl: postgres?.url, dags: folder.dags, workerLease: "5s" });
   try {
-    const { inflicted, seen, errors } = await torment(plan, cluster, postgres);
+    const { inflicted, operator, seen, errors } = await torment(plan, cluster, folder, postgres);
     await cluster.halt();
     const history = await readHistory(cluster.storeOptions);
-    const verdicts = checkPromises({ ...history, ...seen, effects: cluster.lines("effects") });
+    const verdicts = checkPromises({
+      ...history,
+      ...seen,
+      repairs: operator.repairs,
+      effects: cluster.lines("effects"),
+    });
     const members = [...cluster.servers, ...cluster.workers];
     for (const { name, crashes } of members) if (crashes > 0) errors.push(`${name} exited by itself ${crashes} times`);
     for (const { runId, taskId, error, outcome } of history.attempts) {
@@ -108,6 +121,7 @@ export async function runTrial(plan: Plan) {
 
     const lines = [
       `Faults: ${tally(inflicted)}`,
+      `Changes: ${tally(operator.changes)}`,
       `Runs: ${tally(history.runs.map(({ state }) => state))}`,
       `Unsuccessful attempts: ${tally(history.attempts.map(({ outcome }) => outcome).filter((outcome) => outcome !== "SUCCESS"))}`,
       `Transitions: ${history.events.length}`,
@@ -126,5 +140,6 @@ export async function runTrial(plan: Plan) {
   } finally {
     await cluster.halt();
     await postgres?.stop();
+    folder.remove();
   }
 }

@@ -101,7 +101,10 @@ export class Worker extends Process {
     if (this.codeFrom === "folder") this.#folder = release;
     for (const { code } of this.#folder) this.#cache.add(code);
     const stored = { definitions: this.#folder, deploy: "default", upload: (digests) => upload(digests, put) };
-    void this.#core.setCatalog({ importErrors: [], ...(this.codeFrom === "service" ? { definitions: HOSTED } : stored) });
+    void this.#core.setCatalog({
+      importErrors: [],
+      ...(this.codeFrom === "service" ? { definitions: HOSTED } : stored),
+    });
   }
 
   kill() {
@@ -141,7 +144,11 @@ export class Worker extends Process {
   #execute(job, reporter) {
     const { random, sabotage } = this.world;
     const live = this.#folder.find(({ manifest }) => manifest.id === job.run.dagId)?.code;
-    const stopped = this.witness.taskStarted(job, this.name, (sabotage === "live-code" && live) || job.task.code?.digest);
+    const stopped = this.witness.taskStarted(
+      job,
+      this.name,
+      (sabotage === "live-code" && live) || job.task.code?.digest,
+    );
     const end = (outcome: object) => {
       if (!this.#tasks.delete(end)) return;
       stopped();

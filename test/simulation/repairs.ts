@@ -35,7 +35,9 @@ export class RepairLedger {
     const states = new Map<string, string>();
     for (const event of events.filter(({ type }) => type === "TASK_STATE")) {
       if (isFinalTaskState(states.get(nameOf(event)) ?? "NONE")) {
-        const listed = this.#confirmations.some((one) => !one.refused && covers(one, event.seq) && this.#lists(one, event));
+        const listed = this.#confirmations.some(
+          (one) => !one.refused && covers(one, event.seq) && this.#lists(one, event),
+        );
         world.require(listed, `a finished task was changed, and no preview listed it`);
       }
       states.set(nameOf(event), event.state);

@@ -9,6 +9,8 @@ import { type Twist, World } from "./world.js";
 
 const STORM_MS = 20_000;
 const LONGEST_FREEZE_MS = 12_000;
+/** A repair is confirmed, and a folder reloaded, at most this long after the storm. */
+const SLOWEST_ACTOR_MS = 3_100;
 const CALM_MS = 600_000;
 const TRIGGERS = 5;
 const POOL_SLOTS = 2;
@@ -109,7 +111,7 @@ export async function simulate(seed: number, twist: Twist = {}) {
 
   // The calm lasts until the last frozen process has thawed and every run has ended or been set aside.
   const began = world.now;
-  let checkAt = began + STORM_MS + LONGEST_FREEZE_MS;
+  let checkAt = began + STORM_MS + SLOWEST_ACTOR_MS;
   let finished = false;
   let unfinished = [];
   while (world.broken.length === 0 && !finished && world.now < began + CALM_MS) {
@@ -118,7 +120,8 @@ export async function simulate(seed: number, twist: Twist = {}) {
     if (!leader) continue;
     witness.checkReasons(leader.scheduler);
     if (world.now < checkAt) continue;
-    checkAt = world.now + 5_000;
+    checkAt = world.now + 2_000;
+    if ([...servers, ...workers].some(({ alive, frozen }) => frozen || !alive)) continue;
     unfinished = await witness.unfinishedRuns();
     finished = unfinished.length === 0 && witness.acknowledged.size === TRIGGERS;
   }

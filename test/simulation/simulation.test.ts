@@ -14,7 +14,9 @@ async function reach(happening: string, twist: Twist) {
   }
 }
 
-test("no promise breaks under crashes, failed commits, lost frames, deploys and repairs", { timeout: TIMEOUT_MS }, async () => {
+test("no promise breaks under crashes, failed commits, lost frames, deploys and repairs", {
+  timeout: TIMEOUT_MS,
+}, async () => {
   let traces = "";
   for (const seed of seeds(80)) {
     const { broken, trace } = await simulate(seed);
@@ -25,12 +27,16 @@ test("no promise breaks under crashes, failed commits, lost frames, deploys and 
   expect(happenings.filter((happening) => !happening.test(traces))).toEqual([]);
 });
 
-test("a worker's greeting that arrives after its next connection's disowns nothing", { timeout: TIMEOUT_MS }, async () => {
+test("a worker's greeting that arrives after its next connection's disowns nothing", {
+  timeout: TIMEOUT_MS,
+}, async () => {
   const likelier = { "a frame is late": 15 };
   expect(await reach("A greeting on a replaced connection was ignored", { likelier })).toBeDefined();
 });
 
-test("a leader that has just been replaced still gives a reason for a run that it did not start", { timeout: TIMEOUT_MS }, async () => {
+test("a leader that has just been replaced still gives a reason for a run that it did not start", {
+  timeout: TIMEOUT_MS,
+}, async () => {
   const likelier = { "the silent leader's connection has ended": 3 };
   expect(await reach("a leader is asked about a run that it did not start", { likelier })).toBeDefined();
 });

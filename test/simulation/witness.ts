@@ -89,7 +89,8 @@ export class Witness {
     for (const [id, run] of this.#runs) {
       if (scheduler.activeRun(id)?.state !== "RUNNING" && scheduler.activeRun(id)?.state !== "QUEUED") continue;
       const reasons = scheduler.whyRunWaits(run);
-      if (/has just changed/.test(reasons[0]?.message)) this.world.note("a leader is asked about a run that it did not start");
+      if (/has just changed/.test(reasons[0]?.message))
+        this.world.note("a leader is asked about a run that it did not start");
       this.world.require(reasons.length > 0, "a run waits without a reason");
     }
   }
@@ -122,10 +123,14 @@ export class Witness {
   async #checkCode() {
     const { db } = this;
     const codes = new Map((await db.dagVersion.findMany()).map(({ key, code }) => [key, code ?? undefined]));
-    const attempts = [...(await db.attempt.findMany()), ...(await db.taskInstance.findMany({ where: { attemptOpen: true } }))];
+    const attempts = [
+      ...(await db.attempt.findMany()),
+      ...(await db.taskInstance.findMany({ where: { attemptOpen: true } })),
+    ];
     for (const { runId, taskId, mapIndex, number, attempt = number, versionKey } of attempts) {
       const key = `${runId}/${taskId}/${mapIndex}/${attempt}`;
-      const same = !this.#codeRun.has(key) || (codes.has(versionKey) && this.#codeRun.get(key) === codes.get(versionKey));
+      const same =
+        !this.#codeRun.has(key) || (codes.has(versionKey) && this.#codeRun.get(key) === codes.get(versionKey));
       this.world.require(same, "an attempt ran other code than its recorded version's");
     }
   }
@@ -174,6 +179,9 @@ export class Witness {
     const slots = runs.flatMap(({ slot }) => (slot ? [Number(slot)] : [])).sort((a, b) => a - b);
     const due = [0, 5, 10, 15].map((second) => Date.parse("2030-01-01T00:00:00Z") + second * 1_000);
     const halted = await db.dag.count({ where: { quarantine: { not: null } } });
-    world.require(slots.join() === due.slice(0, halted ? slots.length : 4).join(), "a scheduled run is missed or doubled");
+    world.require(
+      slots.join() === due.slice(0, halted ? slots.length : 4).join(),
+      "a scheduled run is missed or doubled",
+    );
   }
 }

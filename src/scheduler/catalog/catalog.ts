@@ -193,7 +193,7 @@ export class Catalog {
     this.#untrack(dag);
     dag.version = version;
     Object.assign(row, { versionKey: version.row.key, owner: jsonOrNull(owner), description: jsonOrNull(description) });
-    row.quarantine = null;
+    if (row.quarantine !== null) this.#liftSoon(dag);
     this.updateVersion(dag, version, { currentAt: this.#pass.now });
     if (canonicalJson([schedule, timezone]) !== canonicalJson([before.manifest.schedule, before.manifest.timezone])) {
       row.scheduledSince = this.#pass.now;
@@ -247,6 +247,19 @@ export class Catalog {
     }));
     this.#changed.clear();
     return changes;
+  }
+
+  /** In a later commit, so that a DAG which fails again does not take with it the deploy that brought its new code. */
+  #liftSoon(dag: DagState): void {
+    const pass = this.#pass;
+    pass.afterCommit(() =>
+      pass.post(dag.owner, () => {
+        if (dag.row.quarantine === null || !this.#byKey.has(dag.row.key)) return;
+        dag.row.quarantine = null;
+        this.save(dag);
+        this.touch(dag);
+      }),
+    );
   }
 
   #activityChanged(dag: DagState): void {

@@ -4,13 +4,15 @@ import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dag } from "dagwire";
 import { z } from "zod";
+import { RELEASE } from "./release.js";
 
 const BEAT_MS = 50;
 
 /** It ignores its abort signal, so that only a kill can keep it from overlapping its retry. */
 async function work(taskId: string, { runId, attempt, log }, forMs: number) {
   const execution = randomUUID().slice(0, 8);
-  const record = (mark: string) => appendFileSync("effects", `${runId} ${taskId} ${attempt} ${execution} ${mark}\n`);
+  const record = (mark: string) =>
+    appendFileSync("effects", `${runId} ${taskId} ${attempt} ${execution} ${mark} ${RELEASE}\n`);
   record("start");
   log(`Working for ${forMs} ms`);
   for (const end = performance.now() + forMs; performance.now() < end; record("alive"))
