@@ -17,7 +17,8 @@ export class Actors {
 
   /** Asks as a client does: again and again, of whichever server leads, until one answers. */
   async insist(command, onAnswer = (_) => {}) {
-    for (let answered = false; !answered; await this.world.sleep(1_000)) {
+    let answered = false;
+    for (; !answered; await this.world.sleep(1_000)) {
       const server = this.findServer();
       if (!server) continue;
       command(server.scheduler, CALLER, server).then(

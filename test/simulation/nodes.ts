@@ -27,7 +27,7 @@ export class Server extends Process {
     const { clock } = this;
     const logger = {
       info: (_, message) => world.note(`${name}: ${message}`),
-      warn: (_, message) => world.note(`${name}: ${message}`),
+      warn: ({ reason }, message) => world.note(`${name}: ${message}${reason ? ` (${reason})` : ""}`),
       error({ err }) {
         const expected = err?.fault === "unavailable" || database.poison?.explains({ err });
         world.require(expected, `${name} met a fault of its own: ${err?.stack}`);

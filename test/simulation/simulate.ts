@@ -1,6 +1,7 @@
 import { toRow } from "#src/store/index.js";
 import { Actors } from "./actors.js";
 import { Database, emptyStore } from "./database.js";
+import { KeyedCallers } from "./keyed.js";
 import { Server, Worker } from "./nodes.js";
 import { Poison } from "./poison.js";
 import { RELEASES } from "./releases.js";
@@ -11,7 +12,7 @@ const STORM_MS = 20_000;
 const LONGEST_FREEZE_MS = 12_000;
 /** A repair is confirmed, and a folder reloaded, at most this long after the storm. */
 const SLOWEST_ACTOR_MS = 3_100;
-const CALM_MS = 600_000;
+const CALM_MS = 300_000;
 const TRIGGERS = 5;
 const POOL_SLOTS = 2;
 
@@ -107,6 +108,8 @@ export async function simulate(seed: number, twist: Twist = {}) {
     const dagId = random.pick(["diamond", "mapped"]);
     world.after(random.between(0, STORM_MS), () => actors.trigger(dagId, `${dagId} ${index}`));
   }
+  const keyed = new KeyedCallers(world, actors, real.reads);
+  keyed.plan(STORM_MS);
   void actors.subscribe();
 
   // The calm lasts until the last frozen process has thawed and every run has ended or been set aside.
@@ -123,13 +126,14 @@ export async function simulate(seed: number, twist: Twist = {}) {
     checkAt = world.now + 2_000;
     if ([...servers, ...workers].some(({ alive, frozen }) => frozen || !alive)) continue;
     unfinished = await witness.unfinishedRuns();
-    finished = unfinished.length === 0 && witness.acknowledged.size === TRIGGERS;
+    finished = unfinished.length === 0 && witness.acknowledged.size === TRIGGERS && keyed.unanswered === 0;
   }
   if (world.broken.length === 0) {
-    const reasons = unfinished.flatMap((run) => findServer()?.scheduler.whyRunWaits(toRow("run", run)));
+    const reasons = await Promise.all(unfinished.map((run) => findServer()?.scheduler.whyRunWaits(toRow("run", run))));
     world.require(finished, `runs are stuck: ${JSON.stringify(reasons)}`);
     for (const until = world.now + 1_000; world.now < until; ) await world.step();
     await witness.checkHistory(findServer()?.scheduler);
+    await keyed.check();
   }
   const outcome = { broken: [...new Set(world.broken)], trace: [...world.trace] };
   for (const node of [...servers, ...workers]) node.kill();

@@ -44,6 +44,7 @@ export class Witness {
   taskStarted({ run, task }, worker: string, code: string | undefined) {
     const { world } = this;
     const key = `${run.runId}/${task.taskId}/${task.mapIndex}`;
+    const exclusive = run.dagId === "replacing" ? run.params : key;
     const { retries = 0, pool } = specOf(run.dagId, task.taskId);
     const starts = (this.#starts.get(key) ?? 0) + 1;
     this.#starts.set(key, starts);
@@ -51,15 +52,15 @@ export class Witness {
     world.note(`${worker} starts attempt ${task.attempt} of ${name}`);
     const allowed = (retries + 1) * (1 + this.repairs.countFor({ ...run, ...task }));
     world.require(starts <= allowed, `a task with ${retries} retries ran ${starts} times`);
-    world.require(!this.#running.has(key), "two attempts of a task overlap");
+    world.require(!this.#running.has(exclusive), "two attempts of a task, or two runs of one key, overlap");
     const input = task.values?.once;
     world.require(!input || this.#returned.get(run.runId)?.includes(input), "a task got a value that none returned");
     this.#codeRun.set(`${key}/${task.attempt}`, code);
-    this.#running.add(key);
+    this.#running.add(exclusive);
     if (pool) world.require(++this.#inPool <= this.poolSlots, "a pool's limit is exceeded");
     return () => {
       world.note(`${name} has stopped`);
-      this.#running.delete(key);
+      this.#running.delete(exclusive);
       if (pool) this.#inPool--;
     };
   }
@@ -89,6 +90,8 @@ export class Witness {
     for (const [id, run] of this.#runs) {
       if (scheduler.activeRun(id)?.state !== "RUNNING" && scheduler.activeRun(id)?.state !== "QUEUED") continue;
       const reasons = scheduler.whyRunWaits(run);
+      // The reasons of a run that is asleep are read from the store.
+      if (reasons instanceof Promise) continue;
       if (/has just changed/.test(reasons[0]?.message))
         this.world.note("a leader is asked about a run that it did not start");
       this.world.require(reasons.length > 0, "a run waits without a reason");
@@ -142,7 +145,7 @@ export class Witness {
       world.note("a run is in quarantine");
       world.require(run.id === poison.runId, "a sound run is quarantined");
       if (run.state !== "QUEUED" && run.state !== "RUNNING") continue;
-      world.require(scheduler.whyRunWaits(toRow("run", run))[0]?.kind === "QUARANTINED", "a quarantine has no reason");
+      world.require((await scheduler.whyRunWaits(toRow("run", run)))[0]?.kind === "QUARANTINED", "a quarantine has no reason");
     }
     for (const { id } of await db.dag.findMany({ where })) {
       world.note("a DAG is in quarantine");
@@ -169,6 +172,8 @@ export class Witness {
     for (const { id, state } of runs)
       world.require(latest.get(`${id}/undefined/undefined`) === state, "a run's events end in another state");
     for (const { runId, taskId, mapIndex, state } of await db.taskInstance.findMany()) {
+      // A run that fails even in quarantine is not loaded, and its attempts are given up with no events.
+      if (runId === this.poison.runId && state === "FAILED") continue;
       world.require(
         (latest.get(`${runId}/${taskId}/${mapIndex}`) ?? "NONE") === state,
         "a task's events end in another state",
