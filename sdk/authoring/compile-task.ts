@@ -126,6 +126,7 @@ export function compileTask(draft: Draft, id: string, what: string, own: AnyTask
     pool: options.pool,
     poolSlots: options.poolSlots,
     queue: options.queue,
+    isolation: options.isolation,
     priorityWeight: options.priorityWeight,
     weightRule: options.weightRule,
     maxActiveTisPerDag: options.maxActiveTisPerDag,

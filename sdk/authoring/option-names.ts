@@ -20,6 +20,7 @@ export const DEFAULT_ARGS = namesOf<DefaultArgs>({
   pool: 1,
   poolSlots: 1,
   queue: 1,
+  isolation: 1,
   priorityWeight: 1,
   weightRule: 1,
   maxActiveTisPerDag: 1,

@@ -42,6 +42,8 @@ export interface DefaultArgs<Params = unknown, Rule extends TriggerRule = Trigge
   poolSlots?: number;
   /** Only workers that serve this queue run the task. */
   queue?: string;
+  /** For a task that mostly waits: it may share its process with others, and takes a 64th of a folder worker's slot. */
+  isolation?: "shared";
   /** Higher goes first. */
   priorityWeight?: number;
   /** Default: `absolute`. The others add the weights of all the tasks in that direction. */

@@ -315,6 +315,8 @@ export interface Handover {
   taskId: string;
   mapIndex: number;
   attempt: number;
+  /** It may share its process with other tasks. */
+  shared?: true;
   /** The stored code to run it from. Absent for a service's DAG, and on a worker that runs only its operators. */
   code?: CodeReference;
   /** Absent when the body is the author's function. */

@@ -29,7 +29,7 @@ function failsForGood({ body, role, executionTimeoutMs }: TaskKind): boolean {
 
 const RULES: Rule[] = [
   {
-    options: ["pool", "poolSlots", "queue", "weightRule", "rateLimit", "label"],
+    options: ["pool", "poolSlots", "queue", "isolation", "weightRule", "rateLimit", "label"],
     applies: ({ body }) => body !== undefined,
     because: "no worker runs this task",
   },

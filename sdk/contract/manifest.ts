@@ -238,6 +238,7 @@ const TaskSchema = v.strictObject({
   pool: v.optional(Id),
   poolSlots: v.optional(wholeNumber(1)),
   queue: v.optional(Id),
+  isolation: v.optional(v.literal("shared", 'must be "shared", or be left out')),
   priorityWeight: v.optional(wholeNumber(-1e9)),
   /** Default: `absolute`. */
   weightRule: v.optional(v.picklist(["absolute", "downstream", "upstream"])),

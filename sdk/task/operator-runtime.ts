@@ -17,6 +17,8 @@ export interface OperatorCall {
    * the folder that it was loaded from. Absent when the DAG has no stored code.
    */
   copy?: { folder: string; file: string; origin: string };
+  /** Present when other tasks share this process: the folder in which commands note their sessions. */
+  sessions?: string;
   inputs: Record<string, unknown>;
   /** Present when the operator delivers an alert. */
   alert: Alert | undefined;

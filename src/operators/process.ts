@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as v from "valibot";
 import { DagwireError, messageOf } from "../../sdk/contract/index.js";
+import { endSession, inNotedSession } from "./command-sessions.js";
 import type { OperatorTask } from "./executor.js";
 import { stopTree } from "./process-tree.js";
 import { spawnWithOutputs } from "./real-pipes.js";
@@ -79,7 +80,15 @@ export async function runProcess(task: OperatorTask, command: Command): Promise<
   const { signal } = task.context;
   const { program, args, cwd, env } = command;
   signal.throwIfAborted();
-  const { child, outputs } = spawnWithOutputs(program, args, { cwd, env, stdio: ["ignore", "output", "output"] });
+  const { sessions } = task;
+  const [file, words] = sessions ? inNotedSession(sessions, program, args) : [program, args];
+  const detached = sessions !== undefined;
+  const { child, outputs } = spawnWithOutputs(file, words, {
+    cwd,
+    env,
+    detached,
+    stdio: ["ignore", "output", "output"],
+  });
   const { pid } = child;
   if (pid === undefined) {
     const [cause] = await once(child, "error");
@@ -94,6 +103,7 @@ export async function runProcess(task: OperatorTask, command: Command): Promise<
     stopping = stopTree(pid, () => within(GRACE_MS, closed));
   };
   signal.addEventListener("abort", stop);
+  if (sessions) task.context.onEnd(() => endSession(sessions, process.pid, pid));
   task.context.onEnd(() => stopping);
   const [code, killedBy] = await once(child, "exit");
   signal.removeEventListener("abort", stop);

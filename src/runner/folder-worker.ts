@@ -31,6 +31,7 @@ import { Watchdog } from "./supervision/watchdog.js";
 /** How long the worker's readiness waits for files that are still loading. The others are served meanwhile. */
 const SLOW_FILES_MS = 10_000;
 const UPLOAD_RETRY_MS = 5_000;
+const FILES_LOADED_AHEAD = 3;
 const SWEEP_MS = 60_000;
 
 export interface FolderWorkerOptions {
@@ -81,6 +82,7 @@ export class FolderWorker {
     this.python = new LazyPython({ watchdog: this.watchdog, lookUp: (request) => this.ask(request) });
     this.contents = new FolderContents(this.liveFolder);
     const loader = new FolderLoader(this.watchdog, this.cache, this.python);
+    this.pool.warm();
     if (!this.folder) this.publish();
     else this.watcher = new FolderWatcher(this.folder, this.contents, loader, () => this.publish());
   }
@@ -137,9 +139,16 @@ export class FolderWorker {
     for (const error of errors) if (!this.reported.has(error)) this.notice(error);
     this.reported = new Set(errors);
     const revision = [realPathOf(this.liveFolder), ...this.digests()].join();
-    if (revision !== this.revision) this.pool.recycle();
+    if (revision !== this.revision) this.replaceProcesses(this.state);
     this.revision = revision;
     void this.offer();
+  }
+
+  /** The files that were in use are loaded again while the server is still storing their new code. */
+  private replaceProcesses({ definitions }: FolderState): void {
+    const files = this.pool.recycle();
+    const digests = new Set(definitions.flatMap(({ file = "", code }) => (code && files.has(file) ? code : [])));
+    this.executor?.warm([...digests].slice(0, FILES_LOADED_AHEAD));
   }
 
   private digests(): string[] {
@@ -162,7 +171,6 @@ export class FolderWorker {
     const announce = (): void => this.registration.resolve(state.definitions.length - rejected.length);
     if (!this.watcher?.loading) announce();
     else setTimeout(announce, Math.max(0, this.readyBy - performance.now())).unref();
-    this.pool.warm();
   }
 
   private async upload(digests: string[]): Promise<Record<string, UploadedCode>> {

@@ -31,37 +31,51 @@ export type Inspection = { stamps: Stamps } & (
   | { dags: FoundDag[]; entry: string; files: UsedFile[] }
 );
 
+/** Tasks share a process only with their own sort, so that no function can hold up the built-in operators. */
+export type Sharing = "operators" | "functions";
+
 export type ToChild =
   | { type: "inspect"; path: string; folder: string; compiled: string }
   /** `source` comes with the first job of each digest. */
-  | { type: "run"; job: Job; digest?: string; source?: DagSource }
+  | { type: "run"; id: number; job: Job; sharing?: Sharing; digest?: string; source?: DagSource }
   /** Answered with `ready`. */
   | { type: "load"; source: DagSource }
-  | { type: "abort"; reason: StopReason }
+  | { type: "abort"; id: number; reason: StopReason }
   | { type: "reply"; id: number; value?: Json; error?: { code: ErrorCode; message: string } };
+
+/** What a running attempt says to its worker. */
+export type AttemptSays =
+  /** What it prints, if it shares its process. */
+  | { type: "output"; text: string }
+  | { type: "mask"; secret: string }
+  | { type: "describe"; details: AttemptDetails }
+  | { type: "progress"; progress: Progress }
+  | { type: "request"; id: number; request: TaskRequest }
+  | { type: "emit"; value: string };
+
+export type FromAttempt =
+  | AttemptSays
+  /** The code has been loaded, and the job starts. */
+  | { type: "loaded" }
+  /** It has not started, and cannot share a process. */
+  | { type: "declined" }
+  /** To be removed when the attempt has ended. */
+  | { type: "scratch"; folder: string }
+  | { type: "stopping" }
+  /**
+   * `spawned`: it has started other processes. `dirty`: what it left behind would disturb the next task.
+   * `kept`: the processes that it keeps for later tasks.
+   */
+  | { type: "done"; outcome: Outcome; ms: number; spawned: boolean; dirty: boolean; kept: number[] };
 
 export type FromChild =
   | { type: "ready" }
   /** The file being inspected depends on this one. Sent before it runs, since it may never return. */
   | { type: "reading"; stamps: Stamps }
   | { type: "inspected"; inspection: Inspection }
-  /** The code has been loaded, and the job starts. */
-  | { type: "loaded" }
-  | { type: "mask"; secret: string }
-  | { type: "describe"; details: AttemptDetails }
-  | { type: "progress"; progress: Progress }
-  | { type: "emit"; value: string }
-  | { type: "request"; id: number; request: TaskRequest }
-  /** To be removed when the attempt has ended. */
-  | { type: "scratch"; folder: string }
-  | { type: "stopping" }
   /** Output or an error of a task that has already ended. After an error the process is not used again. */
   | { type: "stray"; owner: string; text: string; fatal: boolean }
-  /**
-   * `spawned`: it has started other processes. `dirty`: what it left behind would disturb the next task.
-   * `kept`: the processes that it keeps for later tasks.
-   */
-  | { type: "done"; outcome: Outcome; ms: number; spawned: boolean; dirty: boolean; kept: number[] };
+  | (FromAttempt & { attempt: number });
 
 const LENGTH_BYTES = 4;
 

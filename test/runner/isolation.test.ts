@@ -178,7 +178,7 @@ describe("secrets", () => {
     expect(JSON.stringify([await log(), await task(), worker.output])).not.toContain("marker-");
   });
 
-  it("are masked in the value of a command that was given them, and of no other", async () => {
+  it("are masked for readers in the value of a command that was given them, and of no other", async () => {
     expect([(await run("echoes")).result, (await run("coincides")).result]).toEqual(["***", "marker-stored"]);
   });
 

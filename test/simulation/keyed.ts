@@ -38,7 +38,10 @@ export class KeyedCallers {
     world.require(stored === this.#runIds.size, "an acknowledged trigger was lost");
     const messages = await db.message.findMany();
     const ids = messages.map(({ id }) => id);
-    world.require(ids.sort().join() === [...this.#messages.values()].sort().join(), "a message is lost or stored twice");
+    world.require(
+      ids.sort().join() === [...this.#messages.values()].sort().join(),
+      "a message is lost or stored twice",
+    );
 
     const waits = await db.taskInstance.findMany({ where: { taskId: "paid" }, include: { run: true } });
     const values = await db.xCom.findMany({ where: { taskId: "paid" } });

@@ -21,8 +21,14 @@ function dagsOf(release: number) {
       const list = d.task("list", { retries: 3, retryDelay: "0s", run });
       return d.task("each", { expand: { item: list }, pool: "narrow", run });
     }),
-    dag("order", { params }, (d) => void d.receive("paid", { key: "key", messages: { paid: z.string() }, timeout: "6s" })),
-    dag("replacing", { params, concurrency: { key: "key", limit: 1, onLimit: "cancelOldest" } }, (d) => d.task("alone", { run })),
+    dag(
+      "order",
+      { params },
+      (d) => void d.receive("paid", { key: "key", messages: { paid: z.string() }, timeout: "6s" }),
+    ),
+    dag("replacing", { params, concurrency: { key: "key", limit: 1, onLimit: "cancelOldest" } }, (d) =>
+      d.task("alone", { run }),
+    ),
     dag("debounced", { params, debounce: { key: "key", period: "3s" } }, (d) => d.task("settled", { run })),
     dag("ticking", { schedule: { every: "5s" }, ...ticks }, (d) => void d.task("tick", { run })),
   ];

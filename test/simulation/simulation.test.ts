@@ -23,7 +23,13 @@ test("no promise breaks under crashes, failed commits, lost frames, deploys and 
     expect({ seed, broken }).toEqual({ seed, broken: [] });
     traces += trace.join("\n");
   }
-  const happenings = [/a run is in quarantine/, /a DAG is in quarantine/, /fetches code/, /a message was delivered/, /a repair makes [1-9]/];
+  const happenings = [
+    /a run is in quarantine/,
+    /a DAG is in quarantine/,
+    /fetches code/,
+    /a message was delivered/,
+    /a repair makes [1-9]/,
+  ];
   expect(happenings.filter((happening) => !happening.test(traces))).toEqual([]);
 });
 

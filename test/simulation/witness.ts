@@ -145,7 +145,10 @@ export class Witness {
       world.note("a run is in quarantine");
       world.require(run.id === poison.runId, "a sound run is quarantined");
       if (run.state !== "QUEUED" && run.state !== "RUNNING") continue;
-      world.require((await scheduler.whyRunWaits(toRow("run", run)))[0]?.kind === "QUARANTINED", "a quarantine has no reason");
+      world.require(
+        (await scheduler.whyRunWaits(toRow("run", run)))[0]?.kind === "QUARANTINED",
+        "a quarantine has no reason",
+      );
     }
     for (const { id } of await db.dag.findMany({ where })) {
       world.note("a DAG is in quarantine");

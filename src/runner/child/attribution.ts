@@ -6,8 +6,10 @@ import { send, writeBlocking } from "./channel.js";
 /** A task, or the top level of a DAG file. */
 export interface Owner {
   name: string;
-  /** Whether what it does belongs to the attempt that is running now. */
+  /** Whether what it does belongs to an attempt that is running now. */
   isCurrent(): boolean;
+  /** Takes its output, if other tasks share the process. */
+  readonly print?: ((text: string) => void) | undefined;
 }
 
 export const owners = new AsyncLocalStorage<Owner>();
@@ -18,8 +20,10 @@ function strayOwner(): Owner | undefined {
 }
 
 export function writeOutput(data: string | Uint8Array, owner: Owner | undefined = owners.getStore()): void {
-  if (!owner || owner.isCurrent()) writeBlocking(1, data);
-  else send({ type: "stray", owner: owner.name, text: Buffer.from(data).toString(), fatal: false });
+  const text = (): string => (typeof data === "string" ? data : Buffer.from(data).toString());
+  if (owner && !owner.isCurrent()) send({ type: "stray", owner: owner.name, text: text(), fatal: false });
+  else if (owner?.print) owner.print(text());
+  else writeBlocking(1, data);
 }
 
 /** `failCurrent` returns false when no attempt is running. */
@@ -43,6 +47,7 @@ export function attributeEffects(failCurrent: (error: unknown) => boolean): void
   const exit = process.exit.bind(process);
   process.exit = (code) => {
     if (strayOwner()) throw new Error(`process.exit(${code ?? ""}) was called after the task had ended.`);
+    if (owners.getStore()?.print) throw new Error(`process.exit(${code ?? ""}) was called in a shared process.`);
     return exit(code);
   };
 }

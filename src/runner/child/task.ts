@@ -1,25 +1,21 @@
-// A process that runs tasks, one at a time.
+// A process that runs tasks: one at a time, or many that may share it.
 
 import { mkdtempSync } from "node:fs";
-import { join } from "node:path";
 import { steadyClock } from "../../../sdk/contract/clock.js";
 import { DagwireError, type Json, type Outcome } from "../../../sdk/contract/index.js";
 import type { Dag } from "../../../sdk/task/dag.js";
-import { AttemptExecution, type AttemptHost } from "../../../sdk/worker/execute.js";
-import type { AttemptChannel, Job } from "../../../sdk/worker/executor.js";
-import { withSubDags } from "../../../sdk/worker/hosted.js";
+import { isOperator } from "../../../sdk/task/operator.js";
+import { AttemptExecution } from "../../../sdk/worker/execute.js";
+import type { AttemptChannel, Job, StopReason } from "../../../sdk/worker/executor.js";
 import { attemptClosed, failure, outcomeOfError } from "../../../sdk/worker/outcomes.js";
 import { hasMissedDriver } from "../../operators/drivers.js";
-import { operatorRuntime } from "../../operators/index.js";
 import { keptProcesses } from "../../operators/python/kept.js";
-import { describeLoadError, exportedDags } from "../loading/dag-file.js";
-import { Linker } from "../loading/linker.js";
-import type { DagSource, FromChild, ToChild } from "../messages.js";
-import { SCRATCH_VARIABLE } from "../supervision/scratch.js";
+import type { DagSource, FromAttempt, ToChild } from "../messages.js";
+import { SCRATCH_VARIABLE, sessionsFolder } from "../supervision/scratch.js";
 import { attributeEffects, type Owner, owners, writeOutput } from "./attribution.js";
 import { listen, send } from "./channel.js";
-import { keepEnvironment, restoreProcessState, watchProcessState } from "./process-state.js";
-import { StoredModules } from "./stored-modules.js";
+import { hostOf, load, whenLoaded } from "./loaded-code.js";
+import { restoreProcessState, watchProcessState } from "./process-state.js";
 // Every DAG file needs it, and a spare process has time to load it before its first task.
 import "../../../sdk/index.js";
 
@@ -31,39 +27,14 @@ const NOT_WORK = ["PipeWrap", "Immediate", "ProcessWrap"];
 const scratchPrefix = process.env[SCRATCH_VARIABLE] as string;
 delete process.env[SCRATCH_VARIABLE];
 
-const modules = new StoredModules();
-const linker = new Linker(modules);
-/** By digest. */
-const loaded = new Map<string, { source: DagSource; dags: Map<string, Dag> }>();
 const requests = new Map<number, { resolve(value: Json): void; reject(error: Error): void }>();
+const attempts = new Map<number, ChildAttempt>();
 let lastRequestId = 0;
-let current: ChildAttempt | undefined;
+/** The attempt that has the process to itself. */
+let alone: ChildAttempt | undefined;
 
-async function load(source: DagSource): Promise<void> {
-  const { digest, index } = source;
-  const owner: Owner = { name: `The top level of ${index.file}`, isCurrent: () => current?.digest === digest };
-  const exports = await owners.run(owner, () => linker.import(modules.add(source)));
-  loaded.set(digest, { source, dags: withSubDags(exportedDags(exports)) });
-  keepEnvironment();
-}
-
-function makeScratchFolder(): string {
-  const folder = mkdtempSync(scratchPrefix);
-  send({ type: "scratch", folder });
-  return folder;
-}
-
-function hostOf(digest: string | undefined, dagId: string): Omit<AttemptHost, "clock"> {
-  const code = digest === undefined ? undefined : loaded.get(digest);
-  if (!code) return { dag: undefined, operators: operatorRuntime };
-  const { index, folder, liveFolder } = code.source;
-  const copy = { folder, file: join(folder, index.file), origin: index.origin.folder };
-  return {
-    dag: code.dags.get(dagId),
-    file: join(liveFolder, index.file),
-    dagsFolder: liveFolder,
-    operators: { ...operatorRuntime, execute: (call) => operatorRuntime.execute({ ...call, copy }) },
-  };
+function topLevelOf({ digest, index }: DagSource): Owner {
+  return { name: `The top level of ${index.file}`, isCurrent: () => alone?.order.digest === digest };
 }
 
 /** Whether a timer, a socket, a file operation or the like would keep this process alive. */
@@ -71,32 +42,59 @@ function hasPendingWork(): boolean {
   return process.getActiveResourcesInfo().some((kind) => !NOT_WORK.includes(kind));
 }
 
+/** Whether running the operator means calling a function of the author's, such as a macro or a response check. */
+function callsAuthor({ task }: Job, dag: Dag | undefined): boolean {
+  if (!dag) return false;
+  const code = dag.code.tasks.get(task.taskId);
+  const body = task.alert ? (task.taskId ? code : dag.code)?.alerts[task.alert.index] : code?.run;
+  const functions = { ...dag.code.macros, ...dag.code.filters, ...(isOperator(body) && body.code), label: code?.label };
+  return Object.values(functions).some((value) => typeof value === "function");
+}
+
 class ChildAttempt implements Owner, AttemptChannel {
-  execution: AttemptExecution | undefined;
+  private execution: AttemptExecution | undefined;
   private startedAt = performance.now();
   private uncaught: Outcome | undefined;
+  readonly print: Owner["print"];
 
-  constructor(
-    private readonly job: Job,
-    readonly digest: string | undefined,
-  ) {}
+  constructor(readonly order: Extract<ToChild, { type: "run" }>) {
+    attempts.set(order.id, this);
+    if (order.sharing) this.print = (text) => this.tell({ type: "output", text });
+    else alone = this;
+  }
 
   get name(): string {
-    const { run, task } = this.job;
+    const { run, task } = this.order.job;
     return `Attempt ${task.attempt} of ${run.dagId}.${task.taskId} in run ${run.runId}, which had ended,`;
   }
 
   isCurrent(): boolean {
-    return current === this;
+    return attempts.has(this.order.id);
   }
 
-  start(): void {
-    const { job, digest } = this;
-    const host = { ...hostOf(digest, job.run.dagId), clock: steadyClock, makeScratchFolder };
+  async start(): Promise<void> {
+    const { job, digest, source, sharing } = this.order;
+    const loading = source ? load(source, topLevelOf(source)) : whenLoaded(digest);
+    if (loading) await loading.catch((message) => this.crash(failure(message)));
+    if (!this.isCurrent()) return;
+    const code = hostOf(digest, job.run.dagId, { sessions: sharing && sessionsFolder(scratchPrefix) });
+    if (sharing === "operators" && callsAuthor(job, code.dag)) {
+      this.tell({ type: "declined" });
+      attempts.delete(this.order.id);
+      return;
+    }
+    if (source || sharing) this.tell({ type: "loaded" });
+    const host = { ...code, clock: steadyClock, makeScratchFolder: () => this.makeScratchFolder() };
     this.startedAt = performance.now();
     // The immediate lets a promise that the task left rejected be noticed first.
     const end = (outcome: Outcome): unknown => setImmediate(() => this.end(outcome));
     this.execution = owners.run(this, () => new AttemptExecution(job, this, host, end));
+  }
+
+  abort(reason: StopReason): void {
+    this.tell({ type: "stopping" });
+    if (this.execution) this.execution.abort(reason);
+    else this.end(failure(reason.message));
   }
 
   crash(outcome: Outcome): void {
@@ -127,57 +125,49 @@ class ChildAttempt implements Owner, AttemptChannel {
     new Promise((resolve, reject) => {
       if (!this.isCurrent()) throw attemptClosed();
       requests.set(++lastRequestId, { resolve, reject });
-      send({ type: "request", id: lastRequestId, request });
+      this.tell({ type: "request", id: lastRequestId, request });
     });
 
-  private tell(message: FromChild): void {
-    if (this.isCurrent()) send(message);
+  private makeScratchFolder(): string {
+    const folder = mkdtempSync(scratchPrefix);
+    this.tell({ type: "scratch", folder });
+    return folder;
+  }
+
+  private tell(message: FromAttempt): void {
+    if (this.isCurrent()) send({ ...message, attempt: this.order.id });
   }
 
   private end(reported: Outcome): void {
     if (!this.isCurrent()) return;
-    current = undefined;
     const outcome = this.uncaught ?? reported;
+    const isLast = attempts.size === 1;
     // What a failed task left going, such as the rest of a `Promise.all`, must not overlap its retry.
-    const unfinished = this.uncaught !== undefined || (outcome.status === "failed" && hasPendingWork());
-    const dirty = unfinished || hasMissedDriver();
+    const unfinished = this.uncaught !== undefined || (outcome.status === "failed" && isLast && hasPendingWork());
     const ms = performance.now() - this.startedAt;
-    send({ type: "done", outcome, ms, dirty, kept: keptProcesses(), ...restoreProcessState() });
+    const state = isLast ? restoreProcessState() : { spawned: false };
+    this.tell({ type: "done", outcome, ms, dirty: unfinished || hasMissedDriver(), kept: keptProcesses(), ...state });
+    attempts.delete(this.order.id);
+    alone = undefined;
   }
-}
-
-async function run({ job, digest, source }: Extract<ToChild, { type: "run" }>): Promise<void> {
-  const attempt = new ChildAttempt(job, digest);
-  current = attempt;
-  if (source) {
-    try {
-      await load(source);
-    } catch (error) {
-      attempt.crash(failure(`${source.index.file} failed to load in the task's process: ${describeLoadError(error)}`));
-    }
-    if (!attempt.isCurrent()) return;
-    send({ type: "loaded" });
-  }
-  attempt.start();
 }
 
 watchProcessState();
 attributeEffects((error) => {
-  const running = current !== undefined;
-  current?.crash(outcomeOfError(error));
-  return running;
+  const owner = owners.getStore();
+  const attempt = owner instanceof ChildAttempt ? owner : alone;
+  attempt?.crash(outcomeOfError(error));
+  return attempt !== undefined;
 });
 listen((message) => {
-  if (message.type === "run") void run(message);
+  if (message.type === "run") void new ChildAttempt(message).start();
   else if (message.type === "load") {
-    load(message.source).then(
+    load(message.source, topLevelOf(message.source)).then(
       () => send({ type: "ready" }),
       () => process.exit(1),
     );
-  } else if (message.type === "abort") {
-    send({ type: "stopping" });
-    current?.execution?.abort(message.reason);
-  } else if (message.type === "reply") {
+  } else if (message.type === "abort") attempts.get(message.id)?.abort(message.reason);
+  else if (message.type === "reply") {
     const { id, value = null, error } = message;
     if (error) requests.get(id)?.reject(new DagwireError(error.code, error.message));
     else requests.get(id)?.resolve(value);

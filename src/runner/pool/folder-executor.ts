@@ -5,9 +5,11 @@ import type { AttemptReporter, Execution, Executor, Job } from "../../../sdk/wor
 import { failure } from "../../../sdk/worker/outcomes.js";
 import type { CodeCache, CodeCopy } from "../code/cache.js";
 import { fetchCode, type GetPiece } from "../code/transfer.js";
+import type { DagSource } from "../messages.js";
 import type { LazyPython } from "../python.js";
 import type { Watchdog } from "../supervision/watchdog.js";
 import type { TaskPool } from "./pool.js";
+import { sharingOf } from "./sharing.js";
 
 /** The kind of operator that runs on Airflow's library. */
 export const AIRFLOW = "airflow";
@@ -65,6 +67,12 @@ export class FolderExecutor implements Executor {
     return { abort: (reason) => (execution ? execution.abort(reason) : endEarly({ status: "disowned" })) };
   }
 
+  /** Has a process ready for the next task, which is likely to need this code. */
+  warm(digests: string[]): void {
+    const copies = digests.flatMap((digest) => this.parts.cache.open(digest) ?? []);
+    this.parts.pool.warm(copies.flatMap((copy) => this.sourceOf(copy) ?? []));
+  }
+
   leaseRenewed(deadline: number, afterLapse: boolean): void {
     const { pool, python, watchdog } = this.parts;
     if (afterLapse) pool.leaseLapsed();
@@ -86,16 +94,19 @@ export class FolderExecutor implements Executor {
   }
 
   private run(job: Job, reporter: AttemptReporter, copy: CodeCopy | undefined): Execution {
-    const { pool, python, watchdog, cache, liveFolder } = this.parts;
+    const { pool, python, watchdog, liveFolder } = this.parts;
     watchdog.arm();
     if (copy && python.loaded && isAirflows(job)) {
       const { digest, folder, index } = copy;
       this.inPython.add(digest);
       return python.loaded.start(job, reporter, { digest, folder, file: join(folder, index.file), liveFolder });
     }
-    // Python's code is nothing that a task process could load, and its other operators need none of it.
-    const source =
-      copy && !copy.index.file.endsWith(".py") ? { ...copy, liveFolder, compiled: cache.compiled } : undefined;
-    return pool.start(job, reporter, source);
+    return pool.start({ job, reporter, source: copy && this.sourceOf(copy), sharing: sharingOf(job) });
+  }
+
+  /** Python's code is nothing that a task process could load, and its other operators need none of it. */
+  private sourceOf(copy: CodeCopy): DagSource | undefined {
+    const { liveFolder, cache } = this.parts;
+    return copy.index.file.endsWith(".py") ? undefined : { ...copy, liveFolder, compiled: cache.compiled };
   }
 }

@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import type { Outcome } from "../../../sdk/contract/index.js";
-import type { AttemptReporter, Execution, Job } from "../../../sdk/worker/executor.js";
+import type { Execution } from "../../../sdk/worker/executor.js";
 import { failure } from "../../../sdk/worker/outcomes.js";
 import type { DagSource } from "../messages.js";
 import type { Watchdog } from "../supervision/watchdog.js";
-import { TaskProcess, type TaskProcessListener } from "./task-process.js";
+import { type PoolTask, TaskProcess, type TaskProcessListener } from "./task-process.js";
 
 const CORES = availableParallelism();
 /** How often the pool considers growing, while work waits. */
@@ -13,18 +13,17 @@ const GROWTH_INTERVAL_MS = 15;
 const QUICK_TASK_MS = 1;
 const PROCESSES_FOR_QUICK_TASKS = Math.min(4, CORES + 1);
 const CHECKS_TO_EARN_A_PROCESS = 10;
+/** Tasks that take longer than this on average are worth a process each at once. */
+const LONG_TASK_MS = 30;
 const IDLE_MS = 15_000;
 
-interface Waiting {
-  job: Job;
-  reporter: AttemptReporter;
-  source: DagSource | undefined;
+interface Waiting extends PoolTask {
   /** The number of the growth check that it first waited for. */
   check: number;
   process?: TaskProcess;
 }
 
-/** Runs each task alone in a warm process. A process costs a thousand quick tasks, so it grows only for waiting work. */
+/** Runs tasks in warm processes. A process costs a thousand quick tasks, so it grows only for waiting work. */
 export class TaskPool {
   private readonly processes = new Set<TaskProcess>();
   /** The most recently used last, so that the others can grow old. */
@@ -34,11 +33,15 @@ export class TaskPool {
   private readonly unpreparable = new Set<string>();
   /** A moving share of recent tasks that were not quick. */
   private slowShare = 0;
+  /** A moving average of how long recent tasks took. */
+  private meanMs = 0;
   private checks = 0;
   /** The checks in a row that found slow tasks waiting. */
   private pressure = 0;
   private growthTimer: NodeJS.Timeout | undefined;
   private readonly shrinkTimer = setInterval(() => this.shrink(), IDLE_MS / 3);
+  /** The code that the next spare process loads before any task needs it. */
+  private ahead: DagSource[] = [];
   private outputHeld = false;
   private onEmpty: (() => void) | undefined;
   private readonly listener: TaskProcessListener;
@@ -50,6 +53,7 @@ export class TaskPool {
     this.listener = {
       notice,
       free: (process, ms) => this.freed(process, ms),
+      declined: (task) => this.place(Object.assign(task as Waiting, { sharing: undefined, process: undefined })),
       gone: (process, how) => this.gone(process, how),
     };
   }
@@ -61,28 +65,32 @@ export class TaskPool {
   /** The digests of the code that its processes have loaded, or are to load. */
   get digests(): string[] {
     const awaited = [...this.waiting].flatMap(({ source }) => source?.digest ?? []);
-    return [...awaited, ...[...this.processes].flatMap(({ digests }) => [...digests])];
+    return [...awaited, ...[...this.processes].flatMap(({ loaded }) => [...loaded.keys()])];
   }
 
-  /** Replaces the processes that have loaded code, each when its task has ended, with what their modules left going. */
-  recycle(): void {
+  /**
+   * Replaces the processes that have loaded code, each when its task has ended, with what their modules left going.
+   * Gives the DAG files that they had.
+   */
+  recycle(): Set<string> {
     this.unpreparable.clear();
-    for (const process of this.processes) if (process.used) process.retire();
+    const used = this.usable().filter(({ loaded }) => loaded.size > 0);
+    for (const process of used) process.retire();
+    return new Set(used.flatMap(({ loaded }) => [...loaded.values()]));
   }
 
-  /** Has a process ready before the next task comes. */
-  warm(): void {
+  /** Has a process ready before the next task comes, with this code if it has the time to load it. */
+  warm(ahead: DagSource[] = []): void {
+    this.ahead = ahead;
     if (this.usable().length === 0 && !this.onEmpty) this.spawn();
+    const spare = ahead.length > 0 ? this.takeIdle(undefined) : undefined;
+    if (spare) this.freed(spare, undefined);
   }
 
-  start(job: Job, reporter: AttemptReporter, source: DagSource | undefined): Execution {
-    const waiting: Waiting = { job, reporter, source, check: this.checks };
-    const process = this.takeIdle(source);
-    if (!process || !this.offer(waiting, process)) {
-      this.waiting.add(waiting);
-      this.checkSoon();
-    }
-    return { abort: (reason) => (waiting.process ? waiting.process.abort(reporter, reason) : this.turnAway(waiting)) };
+  start(task: PoolTask): Execution {
+    const waiting: Waiting = { ...task, check: this.checks };
+    this.place(waiting);
+    return { abort: (reason) => (waiting.process ? waiting.process.abort(waiting, reason) : this.turnAway(waiting)) };
   }
 
   /** The watchdog's old countdown may be ending just now, and would kill a new task with the process that it got. */
@@ -116,6 +124,25 @@ export class TaskPool {
     this.processes.add(process);
   }
 
+  private place(waiting: Waiting): void {
+    const { source, sharing } = waiting;
+    const shared = sharing && this.usable(source).find((process) => process.sharing === sharing);
+    const process = shared || (this.isRushed() ? undefined : this.takeIdle(source));
+    if (process && this.offer(waiting, process)) return;
+    this.waiting.add(waiting);
+    this.checkSoon();
+  }
+
+  /** Quick tasks do better to queue for a few processes that are awake than to wake all the others. */
+  private isRushed(): boolean {
+    const awake = this.processes.size - this.idle.length;
+    if (this.idle.length === 0 || awake < PROCESSES_FOR_QUICK_TASKS || this.slowShare > 0.5) return false;
+    const lately = performance.now() - GROWTH_INTERVAL_MS;
+    let quick = 0;
+    for (const { busy, sharing, since = 0 } of this.processes) if (busy && !sharing && since > lately) quick++;
+    return quick >= PROCESSES_FOR_QUICK_TASKS;
+  }
+
   private takeIdle(source: DagSource | undefined): TaskProcess | undefined {
     const { idle } = this;
     let index = source ? idle.findLastIndex((process) => !process.retired && process.has(source)) : -1;
@@ -127,13 +154,16 @@ export class TaskPool {
   private offer(waiting: Waiting, process: TaskProcess): boolean {
     const { source } = waiting;
     const lacksFile = source && !process.has(source) && !this.unpreparable.has(source.digest);
-    if (lacksFile && this.usable().some((other) => other.has(source))) {
+    if (lacksFile && !waiting.sharing && this.usable().some((other) => other.has(source))) {
       process.prepare(source);
       return false;
     }
-    this.waiting.delete(waiting);
-    waiting.process = process;
-    process.run(waiting.job, source, waiting.reporter);
+    for (const task of waiting.sharing && !process.sharing ? new Set([waiting, ...this.waiting]) : [waiting]) {
+      if (task.sharing !== waiting.sharing || !process.accepts(task.source)) continue;
+      this.waiting.delete(task);
+      task.process = process;
+      process.run(task);
+    }
     return true;
   }
 
@@ -142,13 +172,18 @@ export class TaskPool {
   }
 
   private freed(process: TaskProcess, ms: number | undefined): void {
-    if (ms !== undefined) this.slowShare += (Number(ms > QUICK_TASK_MS) - this.slowShare) / 8;
+    if (ms !== undefined) {
+      this.slowShare += (Number(ms > QUICK_TASK_MS) - this.slowShare) / 8;
+      this.meanMs += (Math.min(ms, 8 * LONG_TASK_MS) - this.meanMs) / 8;
+    }
     for (const next of this.waiting) {
       if (!process.accepts(next.source)) continue;
       this.offer(next, process);
       return;
     }
-    this.idle.push(process);
+    const source = this.ahead.pop();
+    if (source && !process.has(source) && process.accepts(source)) process.prepare(source);
+    else this.idle.push(process);
   }
 
   private gone(process: TaskProcess, how: string): void {
@@ -174,6 +209,13 @@ export class TaskPool {
     if (!oldest || this.onEmpty) return;
     this.checkSoon();
 
+    // These were taken for quick tasks, and have waited a whole interval.
+    for (const waiting of this.waiting) {
+      const process = waiting.check < check ? this.takeIdle(waiting.source) : undefined;
+      if (process) this.offer(waiting, process);
+    }
+    if (!this.waiting.has(oldest) || this.idle.some((process) => process.accepts(oldest.source))) return;
+
     const usable = this.usable(oldest.source);
     const starting = usable.filter(({ ready }) => !ready).length;
     const longAgo = performance.now() - 2 * GROWTH_INTERVAL_MS;
@@ -185,9 +227,11 @@ export class TaskPool {
     // While short tasks keep moving, a new process must be earned by as much waiting as it costs to start.
     this.pressure = this.slowShare > 0.5 && starting + loading === 0 ? this.pressure + 1 : 0;
     const earned = this.pressure > CHECKS_TO_EARN_A_PROCESS;
-    const room = held ? Math.max(CORES, occupied) - starting - loading : Number(earned);
+    const room = held || this.meanMs > LONG_TASK_MS ? Math.max(CORES, occupied) - starting - loading : Number(earned);
     const lacking = (starting + loading === 0 ? PROCESSES_FOR_QUICK_TASKS : 1) - usable.length;
-    const count = Math.min(this.waiting.size - starting, Math.max(room, Math.min(1, lacking)));
+    // All that share a process need one between them.
+    const wanted = new Set([...this.waiting].map((waiting) => waiting.sharing ?? waiting)).size;
+    const count = Math.min(wanted - starting, Math.max(room, Math.min(1, lacking)));
     for (let spawned = 0; spawned < count; spawned++) this.spawn();
   }
 

@@ -2,12 +2,13 @@ import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import { messageOf } from "../../../sdk/contract/index.js";
+import { endSessions } from "../../operators/command-sessions.js";
 import { withoutEnv } from "../../operators/environment.js";
 import { OutputPipe, withLittleReadAhead } from "../../operators/output-pipe.js";
 import { killGroup, liveMembers, signalKill } from "../../operators/process-tree.js";
 import { spawnWithOutputs } from "../../operators/real-pipes.js";
 import { CHANNEL_FD, encodeMessage, type FromChild, readMessages, type ToChild } from "../messages.js";
-import { SCRATCH_VARIABLE } from "./scratch.js";
+import { SCRATCH_VARIABLE, sessionsFolder } from "./scratch.js";
 import type { Watchdog } from "./watchdog.js";
 
 /**
@@ -64,7 +65,9 @@ export class Child {
 
     this.process.once("exit", async (code, signal) => {
       this.exited = true;
+      this.holdMessages(false);
       await killGroup(pid);
+      await endSessions(sessionsFolder(watchdog.scratchPrefix), pid);
       watchdog.forget(pid);
       this.output?.drain(true);
       afterNextPoll(() => {
@@ -79,6 +82,12 @@ export class Child {
   hasLeftovers(kept: number[]): boolean {
     const { pid } = this.process;
     return pid !== undefined && liveMembers(pid, pid).some((member) => !kept.includes(member));
+  }
+
+  /** While they are not read, a process that sends one is made to wait. */
+  holdMessages(held: boolean): void {
+    if (held && !this.exited) this.channel?.pause();
+    else this.channel?.resume();
   }
 
   send(message: ToChild): void {

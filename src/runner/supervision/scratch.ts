@@ -10,6 +10,9 @@ export const SCRATCH_VARIABLE = "DAGWIRE_SCRATCH";
 
 export const newScratchPrefix = (): string => join(tmpdir(), `dagwire-${randomBytes(6).toString("hex")}-`);
 
+/** Where commands note the sessions that they lead. */
+export const sessionsFolder = (prefix: string): string => `${prefix}sessions`;
+
 export async function removeScratch(folder: string): Promise<void> {
   // The task's result leaves first.
   await setImmediate();

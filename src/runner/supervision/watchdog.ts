@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { signalKill } from "../../operators/process-tree.js";
-import { newScratchPrefix } from "./scratch.js";
+import { newScratchPrefix, sessionsFolder } from "./scratch.js";
 
 const RESTART_MS = 100;
 const KILLER = fileURLToPath(new URL("./kill-groups.js", import.meta.url));
@@ -13,10 +13,11 @@ const KILLER = fileURLToPath(new URL("./kill-groups.js", import.meta.url));
  */
 const SCRIPT = `
 trap '' HUP INT TERM
-scratch=$1 node=$2 killer=$3
+scratch=$1 node=$2 killer=$3 sessions=$4
 stop() {
   kill -s KILL -- $groups
-  [ "$groups" ] && "$node" "$killer" $groups
+  for note in "$sessions"/*; do [ -e "$note" ] && kill -s KILL -- "-\${note##*-}"; done
+  [ "$groups" ] && "$node" "$killer" "$sessions" $groups
 }
 disarm() {
   [ -n "$timer" ] && kill -s USR1 "$timer" && wait "$timer"
@@ -82,8 +83,9 @@ export class Watchdog {
   }
 
   private groupsChanged(): void {
-    this.onGroups?.([...this.groups]);
     this.countDownTo(this.armedFor);
+    // The shell ends last, after the commands that lead sessions of their own.
+    this.onGroups?.([...this.groups, ...(this.shell?.pid ? [this.shell.pid] : [])]);
   }
 
   private countDownTo(deadline: number | undefined): void {
@@ -98,11 +100,23 @@ export class Watchdog {
 
   private startShell(): ChildProcess {
     const env = { PATH: process.env.PATH };
-    const shell = spawn("/bin/sh", ["-c", SCRIPT, "dagwire-watchdog", this.scratchPrefix, process.execPath, KILLER], {
-      detached: true,
-      stdio: ["pipe", "ignore", "ignore"],
-      env,
-    });
+    const shell = spawn(
+      "/bin/sh",
+      [
+        "-c",
+        SCRIPT,
+        "dagwire-watchdog",
+        this.scratchPrefix,
+        process.execPath,
+        KILLER,
+        sessionsFolder(this.scratchPrefix),
+      ],
+      {
+        detached: true,
+        stdio: ["pipe", "ignore", "ignore"],
+        env,
+      },
+    );
     const replace = (): void => {
       if (this.shell !== shell) return;
       // Its countdown would outlive it.

@@ -26,6 +26,8 @@ export interface AssignedJob {
   readonly task?: TaskKey;
   /** It takes none of the worker's slots, because it only waits or takes no time. */
   readonly slotless: boolean;
+  /** It may share its process with other tasks. */
+  readonly shared?: boolean;
   /** The assignment has ended, and its slot and claims are free again. */
   finished(assignment: Assignment, report: WorkerMessageOf<"finished">): void;
 }
@@ -36,6 +38,8 @@ export interface Assignment {
   readonly job: AssignedJob;
   readonly worker: Worker;
   readonly claims: Claim[];
+  /** How much of a slot it takes. */
+  readonly slots: number;
   /** The stored code that the worker is to run it from. */
   code?: CodeReference;
   /** When it was sent, for as long as the worker has not said that it has it. */
@@ -120,7 +124,7 @@ export class Worker extends Host {
     const { id, name, queues, concurrency, connectedAt, busy } = this;
     const state = !this.connection?.open ? "DISCONNECTED" : this.draining ? "DRAINING" : "ACTIVE";
     const [dagIds, operators] = [[...this.hosted.keys()], [...this.operators.keys()]];
-    return { id, name, state, queues, concurrency, busy, dagIds, operators, connectedAt, lastSeenAt };
+    return { id, name, state, queues, concurrency, busy: Math.ceil(busy), dagIds, operators, connectedAt, lastSeenAt };
   }
 }
 

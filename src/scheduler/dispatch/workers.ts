@@ -19,6 +19,8 @@ import { type AssignedJob, type Assignment, Worker, type WorkerConnection, Worke
 const PROBE_AFTER_MS = 2_000;
 /** A longer gap between checks means that this server stalled, and silence proves nothing. */
 const STALL_MS = 3_000;
+/** A power of two, so that sums are exact. In a service all tasks share a process, and its concurrency says how many. */
+const SHARED_TASK_SLOTS = 1 / 64;
 
 interface Parts {
   pass: Pass;
@@ -134,9 +136,10 @@ export class Workers {
   }
 
   assign(job: AssignedJob, worker: Worker, ticket: Ticket, claims: Claim[]): Assignment {
-    const assignment: Assignment = { ticket, job, worker, claims, unconfirmedSince: undefined, aborted: false };
+    const slots = job.slotless ? 0 : job.shared && worker.deploy !== undefined ? SHARED_TASK_SLOTS : 1;
+    const assignment: Assignment = { ticket, job, worker, claims, slots, unconfirmedSince: undefined, aborted: false };
     worker.assignments.set(ticket, assignment);
-    if (!job.slotless) worker.busy++;
+    worker.busy += slots;
     return assignment;
   }
 
@@ -169,7 +172,7 @@ export class Workers {
     const { dispatcher } = this.parts;
     const { worker, job } = assignment;
     worker.assignments.delete(assignment.ticket);
-    if (!job.slotless) worker.busy--;
+    worker.busy -= assignment.slots;
     dispatcher.release(assignment.claims);
     for (const group of worker.groups) dispatcher.loosen(group);
     try {

@@ -80,9 +80,11 @@ export class RunLifecycle {
     if (run.state === "RUNNING") {
       this.parts.queues.occupy(run);
       this.#begin(run);
-    } else if (run.held > 0 && isFinalRunState(run.state) && run.dag.version.manifest.concurrency)
-      this.parts.queues.occupy(run);
+    }
     for (const instance of run.machine?.allInstances() ?? []) this.parts.tasks.restore(instance);
+    // Only now is it known whether an attempt is still stopping.
+    if (run.held > 0 && isFinalRunState(run.state) && run.dag.version.manifest.concurrency)
+      this.parts.queues.occupy(run);
   }
 
   /** The run has been given a slot. */

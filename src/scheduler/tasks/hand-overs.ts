@@ -58,6 +58,10 @@ export class TaskJob implements Job {
     return this.purpose.flag === "watch";
   }
 
+  get shared(): boolean {
+    return this.task.node?.spec.isolation === "shared";
+  }
+
   route(): Route {
     return this.purpose.route(this.task);
   }
@@ -163,6 +167,7 @@ export class HandOvers {
     };
     if (typeof body === "object")
       Object.assign(handover, { operator: body, maxTries: task.attemptBase + retries, resumes: task.checks ?? 0 });
+    if (node.spec.isolation === "shared") handover.shared = true;
     if (purpose.flag) handover[purpose.flag] = true;
     workers.send(assignment, run.info, handover);
   }
