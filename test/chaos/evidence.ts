@@ -13,7 +13,7 @@ async function readReleases(db) {
       .join("");
   const releases = new Map<number, string | undefined>();
   for (const { key, files, manifest } of await db.dagVersion.findMany()) {
-    if (JSON.parse(manifest).id !== "billing") continue;
+    if (JSON.parse(manifest).id === "python_billing") continue;
     const { content } = JSON.parse(textOf(files)).files.find(({ path }) => path === "release.ts");
     releases.set(key, /= (\d+);/.exec(Buffer.from(textOf(content), "base64").toString())?.[1]);
   }
@@ -33,7 +33,11 @@ export async function readHistory(options: Parameters<typeof openStore>[0]) {
       await db.taskInstance.findMany(),
       await db.attempt.findMany(),
     ];
-    return { events, runs, tasks, attempts, releases: await readReleases(db) };
+    const [messages, received] = [
+      await db.message.findMany(),
+      await db.xCom.findMany({ where: { taskId: "outcome" } }),
+    ];
+    return { events, runs, tasks, attempts, messages, received, releases: await readReleases(db) };
   } finally {
     await store.close();
   }
@@ -51,6 +55,8 @@ export interface Repair {
 
 export interface Evidence extends History {
   repairs: Repair[];
+  /** The idempotency keys of the messages that were acknowledged. */
+  sent: Set<string>;
   /** The run that each idempotency key was acknowledged with. */
   acknowledged: Map<string, string>;
   /** The final state that each waiting caller was told. */

@@ -31,11 +31,12 @@ export function createDagsFolder() {
 
 export type DagsFolder = ReturnType<typeof createDagsFolder>;
 
-/** Someone who keeps deploying, rolling back, pinning and repairing while the faults strike. */
+/** Someone who keeps deploying, rolling back, pinning, repairing and placing orders while the faults strike. */
 export async function startOperator(cluster: Cluster, folder: DagsFolder, random: Random, note: (error) => unknown) {
   const { client } = await cluster.addClient({ heartbeatMs: 1_000, retryForMs: 120_000 });
   const changes: string[] = [];
   const repairs: Repair[] = [];
+  const messages = new Set<string>();
   const runIds = new Set<string>();
   const tolerate = (error) => void (EXPECTED.test(error.code) || note(error));
   let stopped = false;
@@ -57,9 +58,14 @@ export async function startOperator(cluster: Cluster, folder: DagsFolder, random
     changes.push(kind);
   }
 
-  async function repair() {
-    const run = await client.runs.trigger("billing", { params: PARAMS, idempotencyKey: `repaired-${runIds.size}` });
+  async function trigger(dagId: string, params: object) {
+    const run = await client.runs.trigger(dagId, { params });
     runIds.add(run.id);
+    return run;
+  }
+
+  async function repair() {
+    const run = await trigger("billing", PARAMS);
     await client.runs.wait(run);
     await sleep(random.between(0, 2_000));
     const taskIds = [random.pick(["prepare", "charge", "receipt"])];
@@ -78,13 +84,40 @@ export async function startOperator(cluster: Cluster, folder: DagsFolder, random
     await client.runs.wait(run);
   }
 
-  const work = [deploy, repair].map(async (step) => {
+  /** Its message comes before or after the run, and twice. */
+  async function order() {
+    const orderId = `order-${messages.size}`;
+    const payload = { paid: random.chance(0.5), sentAs: orderId };
+    const send = async () => {
+      await client.messages.send("order", "outcome", { key: orderId, payload, idempotencyKey: orderId });
+      messages.add(orderId);
+    };
+    if (random.chance(0.5)) await send();
+    const run = await trigger("order", { orderId });
+    await sleep(random.between(0, 300));
+    await send();
+    await send();
+    await client.runs.wait(run);
+    changes.push("order");
+  }
+
+  async function burst() {
+    const dagId = random.pick(["latest", "digest"]);
+    const runs = [];
+    for (let count = 0; count < 3; count++, await sleep(100)) runs.push(await trigger(dagId, { key: "one" }));
+    await Promise.all(runs.map((run) => client.runs.wait(run)));
+    changes.push("burst");
+  }
+
+  const work = [deploy, repair, order, burst].map(async (step) => {
     while (!stopped) await step().catch(tolerate);
   });
   return {
     changes,
     repairs,
-    /** The runs that it has made to repair. */
+    /** The idempotency keys of the messages that were acknowledged. */
+    messages,
+    /** The runs that it has made. */
     runIds,
     /** Resolves once those have ended. */
     async stop() {

@@ -14,6 +14,9 @@ function soundEvidence() {
     attempts: [],
     releases: new Map([[7, "1"]]),
     repairs: [],
+    sent: new Set(["m"]),
+    messages: [{ idempotencyKey: '"m"', runId: "r" }],
+    received: [{ runId: "r", value: '{"payload": {"sentAs": "m"}}' }],
     acknowledged: new Map([["order", "r"]]),
     told: new Map([["r", "SUCCESS"]]),
     unexplained: new Set(),
@@ -22,6 +25,7 @@ function soundEvidence() {
   };
 }
 
+const RESERVED = { runId: "failed", taskId: "reserve", state: "SUCCESS" };
 const CLEAR = { runId: "r", taskIds: ["charge"] };
 
 function reopen({ events, subscribers }) {
@@ -45,6 +49,9 @@ test.each([
   ["a listed change that was not made", (it) => it.repairs.push({ ...CLEAR, answer: "done" }), ["its preview"]],
   ["a change that was not listed", reopen, ["its preview"]],
   ["nothing in a listed change", (it) => reopen(it) && it.repairs.push({ ...CLEAR, answer: "done" }), []],
+  ["a lost message", (it) => it.received.pop(), ["message reaches"]],
+  ["a message that came twice", (it) => it.received.push(it.received[0]), ["message reaches"]],
+  ["an undo that never ran", (it) => it.tasks.push(RESERVED), ["in order", "Every undo"]],
   ["swapped events", (it) => it.subscribers[0].reverse(), ["in order"]],
 ])("the chaos run's checks find %s", (_, spoil, expected) => {
   const evidence = soundEvidence();

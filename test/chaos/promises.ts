@@ -3,6 +3,8 @@ import { isFinalTaskState } from "#sdk/contract/index.js";
 import { describeEvent, type Evidence } from "./evidence.js";
 
 const NO_RETRIES = "charge";
+/** All the runs of this task have one concurrency key, so they must not overlap either. */
+const ONE_KEY = "render";
 
 function effectsOf({ effects }: Evidence) {
   return effects.map((line) => {
@@ -40,9 +42,10 @@ function* runOnce(evidence: Evidence) {
 
 function* noOverlap(evidence: Evidence) {
   const latest = new Map<string, unknown>();
-  for (const { task, attempt, execution, mark } of effectsOf(evidence)) {
-    if (mark === "start") latest.set(task, execution);
-    else if (latest.get(task) !== execution) yield `${task} attempt ${attempt} was alive after the next had started`;
+  for (const { task, taskId, attempt, execution, mark } of effectsOf(evidence)) {
+    const alone = taskId === ONE_KEY ? taskId : task;
+    if (mark === "start") latest.set(alone, execution);
+    else if (latest.get(alone) !== execution) yield `${task} attempt ${attempt} was alive after the next had started`;
   }
 }
 
@@ -104,6 +107,25 @@ function* exactRepairs(evidence: Evidence) {
   }
 }
 
+function* messagesOnce({ sent, messages, received }: Evidence) {
+  for (const key of sent) {
+    const stored = messages.filter(({ idempotencyKey }) => idempotencyKey === JSON.stringify(key));
+    const takers = received.filter(({ value }) => JSON.parse(value).payload.sentAs === key);
+    if (stored.length !== 1 || takers.length !== 1 || takers[0].runId !== stored[0].runId)
+      yield `the message ${key} is stored ${stored.length} times, and reached ${takers.length} tasks`;
+  }
+}
+
+function* undosRun(evidence: Evidence) {
+  const undone = new Set(effectsOf(evidence).flatMap(({ task, mark }) => (mark === "end" ? task : [])));
+  const states = new Map(evidence.runs.map(({ id, state }) => [id, state]));
+  for (const { runId, taskId, state } of evidence.tasks) {
+    const due = state === "SUCCESS" && states.get(runId) !== "SUCCESS";
+    if (taskId === "reserve" && due !== undone.has(`${runId} reserve.undo`))
+      yield `${runId} is ${states.get(runId)}, and was ${due ? "not " : ""}undone`;
+  }
+}
+
 const PROMISES = {
   "An acknowledged trigger is never lost": triggersKept,
   "A task with no retries never runs twice": runOnce,
@@ -112,6 +134,8 @@ const PROMISES = {
   "Subscribers see every transition once and in order": everyTransition,
   "No attempt runs code other than its recorded version's": ownCode,
   "A confirmed repair changes exactly what its preview listed": exactRepairs,
+  "An acknowledged message reaches one task, once": messagesOnce,
+  "Every undo that is due runs": undosRun,
 };
 
 export function checkPromises(evidence: Evidence) {

@@ -110,12 +110,16 @@ export async function runTrial(plan: Plan) {
       ...history,
       ...seen,
       repairs: operator.repairs,
+      sent: operator.messages,
       effects: cluster.lines("effects"),
     });
     const members = [...cluster.servers, ...cluster.workers];
     for (const { name, crashes } of members) if (crashes > 0) errors.push(`${name} exited by itself ${crashes} times`);
     for (const { runId, taskId, error, outcome } of history.attempts) {
-      if (!["SUCCESS", "LOST"].includes(outcome) && !error?.includes("The first attempt fails."))
+      const meant =
+        /The first attempt fails|The order was not paid/.test(error ?? "") ||
+        (taskId === "render" && outcome === "CANCELLED");
+      if (!["SUCCESS", "LOST"].includes(outcome) && !meant)
         errors.push(`${runId} ${taskId} was not lost but ${outcome}: ${error}`);
     }
 

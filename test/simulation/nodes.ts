@@ -156,7 +156,7 @@ export class Worker extends Process {
     };
     this.#tasks.add(end);
     reporter.begin();
-    const outcome = random.chance(0.1)
+    const outcome = random.chance(job.task.taskId === "ship" ? 0.6 : 0.1)
       ? { status: "failed", error: { message: "No luck." } }
       : { status: "success", value: this.#valueOf(job, reporter) };
     this.world.after(random.pick([0, 0, 1, 1, 20, 20, 300, 300, 2_000, 10_000]), () => end(outcome));

@@ -30,6 +30,10 @@ function dagsOf(release: number) {
       d.task("alone", { run }),
     ),
     dag("debounced", { params, debounce: { key: "key", period: "3s" } }, (d) => d.task("settled", { run })),
+    dag("saga", { params }, (d) => {
+      const undoable = { run, undo: run, retries: 3, retryDelay: "0s" } as const;
+      d.task("ship", { after: d.task("charge", { after: d.task("reserve", undoable), ...undoable }), run });
+    }),
     dag("ticking", { schedule: { every: "5s" }, ...ticks }, (d) => void d.task("tick", { run })),
   ];
 }
@@ -47,7 +51,8 @@ export type Release = (typeof RELEASES)[number];
 export const HOSTED = dagsOf(1).map(({ manifest }) => ({ manifest, builtAt: 0 }));
 
 export function specOf(dagId: string, taskId: string) {
-  return RELEASES[2].find(({ manifest }) => manifest.id === dagId).manifest.tasks.find(({ id }) => id === taskId);
+  const { tasks } = RELEASES[2].find(({ manifest }) => manifest.id === dagId).manifest;
+  return tasks.find(({ id }) => id === taskId.replace(/\.undo$/, ""));
 }
 
 export async function upload(digests: string[], put: (text: string) => Promise<string>) {

@@ -1,10 +1,10 @@
 import { toRow } from "#src/store/index.js";
 import { Actors } from "./actors.js";
 import { Database, emptyStore } from "./database.js";
-import { KeyedCallers } from "./keyed.js";
 import { Server, Worker } from "./nodes.js";
 import { Poison } from "./poison.js";
 import { RELEASES } from "./releases.js";
+import { Services } from "./services.js";
 import { Witness } from "./witness.js";
 import { type Twist, World } from "./world.js";
 
@@ -108,8 +108,8 @@ export async function simulate(seed: number, twist: Twist = {}) {
     const dagId = random.pick(["diamond", "mapped"]);
     world.after(random.between(0, STORM_MS), () => actors.trigger(dagId, `${dagId} ${index}`));
   }
-  const keyed = new KeyedCallers(world, actors, real.reads);
-  keyed.plan(STORM_MS);
+  const services = new Services(world, actors, real.reads);
+  services.plan(STORM_MS);
   void actors.subscribe();
 
   // The calm lasts until the last frozen process has thawed and every run has ended or been set aside.
@@ -126,14 +126,14 @@ export async function simulate(seed: number, twist: Twist = {}) {
     checkAt = world.now + 2_000;
     if ([...servers, ...workers].some(({ alive, frozen }) => frozen || !alive)) continue;
     unfinished = await witness.unfinishedRuns();
-    finished = unfinished.length === 0 && witness.acknowledged.size === TRIGGERS && keyed.unanswered === 0;
+    finished = unfinished.length === 0 && witness.acknowledged.size === TRIGGERS && services.unanswered === 0;
   }
   if (world.broken.length === 0) {
     const reasons = await Promise.all(unfinished.map((run) => findServer()?.scheduler.whyRunWaits(toRow("run", run))));
     world.require(finished, `runs are stuck: ${JSON.stringify(reasons)}`);
     for (const until = world.now + 1_000; world.now < until; ) await world.step();
     await witness.checkHistory(findServer()?.scheduler);
-    await keyed.check();
+    await services.check();
   }
   const outcome = { broken: [...new Set(world.broken)], trace: [...world.trace] };
   for (const node of [...servers, ...workers]) node.kill();

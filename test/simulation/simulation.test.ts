@@ -27,6 +27,7 @@ test("no promise breaks under crashes, failed commits, lost frames, deploys and 
     /a run is in quarantine/,
     /a DAG is in quarantine/,
     /fetches code/,
+    /a task was undone/,
     /a message was delivered/,
     /a repair makes [1-9]/,
   ];

@@ -24,6 +24,35 @@ async function work(taskId: string, { runId, attempt, log }, forMs: number) {
 const retried = { retries: 5, retryDelay: "0s" } as const;
 const params = z.object({ prepareMs: z.number(), chargeMs: z.number(), stumble: z.boolean() });
 
+/** It is undone unless its message says that the order was paid. */
+export const order = dag("order", { params: z.object({ orderId: z.string() }), maxActiveRuns: 200 }, (d) => {
+  const reserve = d.task("reserve", {
+    ...retried,
+    run: (_, context) => work("reserve", context, 0),
+    undo: (_, context) => work("reserve.undo", context, 20),
+  });
+  const messages = { outcome: z.object({ paid: z.boolean(), sentAs: z.string() }) };
+  const outcome = d.receive("outcome", { after: reserve, key: "orderId", messages });
+  d.task("ship", {
+    inputs: { outcome },
+    async run({ outcome }, context) {
+      await work("ship", context, 0);
+      if (!outcome.payload.paid) throw new Error("The order was not paid.");
+    },
+  });
+});
+
+const byKey = z.object({ key: z.string() });
+const replacing = { key: "key", limit: 1, onLimit: "cancelOldest" } as const;
+
+export const latest = dag("latest", { params: byKey, concurrency: replacing }, (d) =>
+  d.task("render", { ...retried, run: (_, context) => work("render", context, 300) }),
+);
+
+export const digest = dag("digest", { params: byKey, debounce: { key: "key", period: "200ms" } }, (d) =>
+  d.task("send", { ...retried, run: (_, context) => work("send", context, 0) }),
+);
+
 export const billing = dag("billing", { params, maxActiveRuns: 200 }, (d) => {
   const prepare = d.task("prepare", {
     ...retried,

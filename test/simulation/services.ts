@@ -1,11 +1,11 @@
-// Runs that belong to a key: those that wait for a message, replace the oldest, or are debounced.
+// The runs that services start: those that wait for a message, replace the oldest, are debounced, or are undone.
 import type { Actors } from "./actors.js";
 import type { World } from "./world.js";
 
 const KEYS = ["a", "b"];
 
 /** Triggers such runs and sends messages, early and late, and checks what became of them. */
-export class KeyedCallers {
+export class Services {
   /** How many of their calls have had no answer yet. */
   unanswered = 0;
   /** The id that each message's idempotency key was acknowledged with. */
@@ -22,7 +22,7 @@ export class KeyedCallers {
   plan(withinMs: number) {
     const { world } = this;
     const { random } = world;
-    const dagId = random.pick(["order", "order", "replacing", "debounced"]);
+    const dagId = random.pick(["order", "order", "replacing", "debounced", "saga", "saga"]);
     const at = (call: () => void) => world.after(random.between(0, withinMs), call);
     for (let count = random.between(0, 4); count > 0; count--) {
       at(() => this.#trigger(dagId, random.pick(KEYS)));
@@ -36,6 +36,7 @@ export class KeyedCallers {
     const { world, db } = this;
     const stored = await db.run.count({ where: { id: { in: [...this.#runIds] } } });
     world.require(stored === this.#runIds.size, "an acknowledged trigger was lost");
+    await this.#checkUndos();
     const messages = await db.message.findMany();
     const ids = messages.map(({ id }) => id);
     world.require(
@@ -56,11 +57,38 @@ export class KeyedCallers {
     }
   }
 
+  async #checkUndos() {
+    const { world, db } = this;
+    for (const { state, taskInstances } of await db.run.findMany({
+      where: { dag: { id: "saga" } },
+      include: { taskInstances: true },
+    })) {
+      const tasks = Object.fromEntries(taskInstances.map((task) => [task.taskId, task]));
+      for (const id of ["reserve", "charge"]) {
+        const undo = tasks[`${id}.undo`];
+        const due = state !== "SUCCESS" && tasks[id]?.state === "SUCCESS";
+        const blocked = undo?.state === "UPSTREAM_FAILED" && tasks["charge.undo"].state === "FAILED";
+        const tried = undo?.state === "SUCCESS" || (undo?.state === "FAILED" && undo.attempt > 3);
+        world.require(
+          due ? tried || blocked : !undo,
+          due ? "an undo that was due did not run" : "sound work was undone",
+        );
+        if (tried) world.note("a task was undone");
+      }
+      const [first, second] = [tasks["charge.undo"], tasks["reserve.undo"]];
+      world.require(!(first && second?.startedAt && second.startedAt < first.endedAt), "undos ran out of order");
+    }
+  }
+
   #trigger(dagId: string, key: string) {
-    const request = { dagId, params: { key }, idempotencyKey: `keyed ${this.#calls++}` };
+    const request = { dagId, params: { key }, idempotencyKey: `call ${this.#calls++}` };
     this.#call(
       (scheduler, caller) => scheduler.trigger([request], caller),
-      ([{ run }]) => this.#runIds.add(run.id),
+      ([{ run }]) => {
+        this.#runIds.add(run.id);
+        if (dagId !== "saga" || !this.world.fault(0.3, "a saga is cancelled")) return;
+        this.world.after(this.world.random.between(0, 1_000), () => this.actors.cancel(run.id));
+      },
     );
   }
 
