@@ -38,7 +38,7 @@ const DAGS = `
     const list = d.task("list", { inputs: { word }, run: ({ word }) => [word, "x".repeat(300_000) + word] });
     const each = d.task("each", { expand: { item: list }, label: ({ item }) => item.slice(-30), run: ({ item }) => whole(item.slice(-30)) });
     const shell = d.task("shell", { inputs: { word }, run: bash("echo /data/{{ inputs.word }}/orders.csv") });
-    const script = d.task("script", { inputs: { word }, run: python("echo.py", "echo") });
+    const script = d.task("script", { inputs: { word }, run: python({ file: "echo.py", callable: "echo" }) });
     const texts = d.task("texts", { outlets: ["table"], inputs: { shell, script }, async run({ shell, script }, { xcom, setVariable, outlet }) {
       const [note] = Object.keys(await xcom.pull("word", "note"));
       await setVariable("copy", note);
@@ -120,7 +120,7 @@ test.each(dialects)("a secret reaches every task whole, and no reader, trace or 
   expect((await client.runs.wait(consumer)).result).toBe(true);
   const asKey = await client.runs.wait(await client.runs.trigger("as_key"));
   expect((await client.tasks.get({ runId: asKey.id, taskId: "t" })).error.message).toMatch(
-    /holds a secret, so it cannot be the concurrency key/,
+    /holds a secret, so it cannot be a key/,
   );
 
   const reply = await server.gql(EVERYTHING);
