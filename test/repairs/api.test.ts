@@ -20,6 +20,10 @@ describe.each(dialects)("on %s", (dialect) => {
       d.task("day", { run: (_, { logicalDate }) => work(`day ${logicalDate.day}`) });
       d.task("other", { run });
     }),
+    dag("saga", {}, (d) => {
+      const made = d.task("make", { run: () => "m-1", undo: (id, { log }) => log.info(`Removed ${id}`) });
+      d.task("fail", { after: made, run: () => Promise.reject(new Error("No.")) });
+    }),
     dag("cluster", {}, (d) => {
       const up = d.task("up", { setup: true, run });
       d.approval("down", { teardown: true, after: [up, d.approval("job", { after: up })] });
@@ -79,6 +83,17 @@ describe.each(dialects)("on %s", (dialect) => {
     const { data } = await server.gql(`{ backfill(id: "${first.id}") { runs { totalCount nodes { state } } } }`);
     expect(data.backfill.runs).toEqual({ totalCount: 3, nodes: Array(3).fill({ state: "SUCCESS" }) });
     expect((await client.runs.clear({ dagId: "nightly", ...range }, { dryRun: true })).runs).toHaveLength(3);
+  });
+
+  test("an instance links to its undo, which has its own log", async () => {
+    const { id } = await client.runs.wait(await client.runs.trigger("saga"));
+    const fields = "task { hasUndo } undo { taskId state task { id } attempts { log { text } } }";
+    const { data } = await server.gql(`{ taskInstance(task: { runId: "${id}", taskId: "make" }) { ${fields} } }`);
+    const attempts = [{ log: { text: expect.stringContaining("Removed m-1") } }];
+    expect(data.taskInstance).toMatchObject({
+      task: { hasUndo: true },
+      undo: { taskId: "make.undo", state: "SUCCESS", attempts },
+    });
   });
 
   test("a run that is being cancelled says so, and how to stop its teardowns", async () => {

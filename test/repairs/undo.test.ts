@@ -114,6 +114,20 @@ describe.each(dialects)("undo on %s", (dialect) => {
   });
 });
 
+test("in a mapped group, a failed undo holds only its own item, and all that came before the group", async () => {
+  const work = journal("ship", "undo pack 1");
+  const perItem = (id, n) => ({ inputs: { n }, run: ({ n }) => `${id} ${n}`, undo: (value) => work(`undo ${value}`) });
+  const grouped = dag("d", {}, (d) => {
+    const items = d.group("g", { expand: { n: [1, 2] }, after: d.task("open", step(work, "open")) }, (g, { n }) =>
+      g.task("pack", { ...perItem("pack", n), after: g.task("pick", perItem("pick", n)) }),
+    );
+    d.task("ship", { after: items, run: () => work("ship") });
+  });
+  const { tasks } = await runDag(grouped);
+  expect(work.done).toEqual(["open", "undo pack 2", "undo pick 2"]);
+  expect(tasks["open.undo"].error.message).toContain('the undo of "g.pack"');
+});
+
 test("runDag reports undos, gives a mocked task's value to no real undo, and can mock one", async () => {
   const work = journal("ship");
   const { tasks } = await runDag(order(work), {
