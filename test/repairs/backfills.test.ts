@@ -46,6 +46,18 @@ describe.each(dialects)("backfills on %s", (dialect) => {
     expect(work.done).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
   });
 
+  test("a catch-up passes over the days that a backfill covered under another cron", async () => {
+    const work = journal();
+    const version = (hour, startDate) =>
+      dag("d", { schedule: `0 ${hour} * * *`, startDate, catchup: true }, (d) =>
+        d.task("t", { run: (_, { logicalDate }) => work(logicalDate.day) }),
+      );
+    const rig = await useRig([version(6, LATER.startDate)], { dialect });
+    await backfill(rig, { dagId: "d", from: Date.UTC(2030, 5, 6), to: Date.UTC(2030, 5, 8) });
+    await rig.deploy([version(7, "2030-06-05")]);
+    expect(work.done.sort()).toEqual([5, 6, 7, 8, 9]);
+  });
+
   test("time that a fixed interval has covered gets no second run", async () => {
     const every = dag("d", { schedule: { every: "1d" }, startDate: "2030-05-01T05:00" }, (d) => d.task("t", { run }));
     const rig = await useRig([every], { dialect });

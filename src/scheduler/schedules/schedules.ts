@@ -185,7 +185,8 @@ export class Schedules {
   #createScheduled(dag: DagState, interval: Interval): ActiveRun | undefined {
     const { start, end } = interval;
     const { free } = this.#position(dag);
-    const mayExist = start <= (dag.row.latestSlot ?? Number.NEGATIVE_INFINITY);
+    const { latestSlot, lastIntervalStart } = dag.row;
+    const mayExist = latestSlot !== null && (start <= latestSlot || latestSlot !== lastIntervalStart);
     if (mayExist && !(free?.start === start && free.end === end && free.slotsTaken === dag.slotsTaken)) {
       this.#checkInterval(dag, interval);
       return undefined;
@@ -205,11 +206,17 @@ export class Schedules {
     pass.defer(dag.owner, async () => {
       const { slotsTaken } = dag;
       const existing = await reads.runs.inSlots(dag.row.key, interval.start, interval.start);
+      // A backfill under another schedule has other ticks.
+      const middle = Math.floor((interval.start + interval.end) / 2);
+      const around = version.timetable.contiguous
+        ? await reads.backfills.runBefore(dag.row.key, middle + 1)
+        : undefined;
+      const backfilled = around?.type === "BACKFILL" && around.end > middle;
       return () => {
         position.checking = false;
         queues.loosened.add(queues.limitOf(dag));
         if (dag.slotsTaken !== slotsTaken || dag.version !== version || !position.next) return;
-        if (existing.some(({ intervalEnd }) => intervalEnd === interval.end)) this.#moveOn(dag, interval);
+        if (backfilled || existing.some(({ intervalEnd }) => intervalEnd === interval.end)) this.#moveOn(dag, interval);
         else position.free = { ...interval, slotsTaken };
       };
     });

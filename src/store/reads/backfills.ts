@@ -4,7 +4,7 @@ import type { Reader } from "../store.js";
 import { isOurId } from "./bulk.js";
 
 /** A scheduled or backfill run, with its interval. */
-export type SlotRun = Pick<RunRow, "id" | "state" | "versionKey" | "partial"> & { start: number; end: number };
+export type SlotRun = Pick<RunRow, "id" | "type" | "state" | "versionKey" | "partial"> & { start: number; end: number };
 
 const SLOTS_PER_PAGE = 1_000;
 
@@ -49,7 +49,15 @@ export class BackfillReads {
     order: "asc" | "desc",
     take: number,
   ): Promise<SlotRun[]> {
-    const select = { id: true, state: true, versionKey: true, partial: true, slot: true, intervalEnd: true };
+    const select = {
+      id: true,
+      type: true,
+      state: true,
+      versionKey: true,
+      partial: true,
+      slot: true,
+      intervalEnd: true,
+    };
     const orderBy = [{ slot: order }, { intervalEnd: order }];
     const found = await guarded(this.#db.run.findMany({ where: { dagKey, slot }, select, orderBy, take }));
     return found.map(({ slot, intervalEnd, ...run }) => ({ ...run, start: Number(slot), end: Number(intervalEnd) }));
