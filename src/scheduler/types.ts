@@ -144,6 +144,8 @@ export interface RepairResult {
   changes: RepairChange[];
   /** The tasks that keep a result made from old values. */
   stale: { dagId: string; runId: string; taskId: string }[];
+  /** The runs that get another version, with the versions' numbers. */
+  moves: { dagId: string; runId: string; from: number; to: number }[];
   runs: RunView[];
   plan: string;
 }

@@ -51,7 +51,7 @@ test("runs stay on their build, old callers are served while it lives, and a str
   });
   const env = { DAGWIRE_URL: server.url, DAGWIRE_TOKEN: server.token };
   const { stdout } = await dagwire(["runs", "upgrade", stranded, "--params", '{"region":"eu"}'], { env });
-  expect(stdout).toContain("Brought 1 run to the current version.");
+  expect(stdout).toContain("Moved 1 run to version 2.");
   expect(stdout).toContain('The stored value of "first" is still to be read');
   expect((await client.runs.wait(stranded)).result).toEqual(["old", "new"]);
 });

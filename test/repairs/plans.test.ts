@@ -32,6 +32,7 @@ describe.each(dialects)("a plan on %s", (dialect) => {
     await expect(clear({ plan: early.plan })).rejects.toMatchObject(conflict);
     const preview = await clear({ dryRun: true });
     expect([listed(preview), work.done]).toEqual([["CLEARED load", "ADDED report"], ["load"]]);
+    expect([early.moves, preview.moves]).toEqual([[], [{ dagId: "d", runId: id, from: 1, to: 2 }]]);
     await rig.restart();
     expect((await clear({ plan: preview.plan })).changes).toEqual(preview.changes);
     await expect(clear({ plan: preview.plan })).rejects.toMatchObject(conflict);

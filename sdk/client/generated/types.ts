@@ -1277,7 +1277,7 @@ export type ClearRunsMutationVariables = Exact<{
 }>;
 
 
-export type ClearRunsMutation = { runsClear: { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type ClearRunsMutation = { runsClear: { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, moves: Array<{ dagId: string, runId: string, from: number, to: number }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type MarkRunsMutationVariables = Exact<{
   runs: RunSelector;
@@ -1288,7 +1288,7 @@ export type MarkRunsMutationVariables = Exact<{
 }>;
 
 
-export type MarkRunsMutation = { runsMark: { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type MarkRunsMutation = { runsMark: { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, moves: Array<{ dagId: string, runId: string, from: number, to: number }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
 export type DeleteRunsMutationVariables = Exact<{
   ids: Array<string>;
@@ -1547,5 +1547,5 @@ export type UpgradeRunsMutationVariables = Exact<{
 }>;
 
 
-export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: boolean | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, runs: Array<{ id: string, state: RunState }> | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: boolean | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, moves: Array<{ dagId: string, runId: string, from: number, to: number }> | null, runs: Array<{ id: string, state: RunState }> | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 

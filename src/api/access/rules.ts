@@ -60,7 +60,7 @@ const GRANTS: [Rule, ...string[][]][] = [
       "runsUpgrade runTeardownsStop assetEventPost backfillCreate backfillPause backfillUnpause backfillCancel",
     ),
     fields("Mutation", "scheduleSet schedulePause scheduleUnpause scheduleDelete"),
-    types("TriggeredRun TaskChange StaleTask UpgradeNote BackfillPreview BackfillInterval"),
+    types("TriggeredRun TaskChange StaleTask VersionMove UpgradeNote BackfillPreview BackfillInterval"),
   ],
   [unlimited(operator), fields("Query", "connection connections variable variables"), listed("Connection Variable")],
   [author, fields("Mutation", "deployPublish deployUpload dagPin dagUnpin"), ["DeployChange"]],

@@ -1621,6 +1621,7 @@ export type RunType =
 
 export type RunsClearPayload = {
   changes?: Maybe<Array<TaskChange>>;
+  moves?: Maybe<Array<VersionMove>>;
   plan?: Maybe<Scalars['String']['output']>;
   runs?: Maybe<Array<Run>>;
   stale?: Maybe<Array<StaleTask>>;
@@ -1639,6 +1640,7 @@ export type RunsImportPayload = {
 
 export type RunsMarkPayload = {
   changes?: Maybe<Array<TaskChange>>;
+  moves?: Maybe<Array<VersionMove>>;
   plan?: Maybe<Scalars['String']['output']>;
   runs?: Maybe<Array<Run>>;
   stale?: Maybe<Array<StaleTask>>;
@@ -1653,6 +1655,7 @@ export type RunsTriggerPayload = {
 export type RunsUpgradePayload = {
   changes?: Maybe<Array<TaskChange>>;
   more?: Maybe<Scalars['Boolean']['output']>;
+  moves?: Maybe<Array<VersionMove>>;
   plan?: Maybe<Scalars['String']['output']>;
   runs?: Maybe<Array<Run>>;
   skipped?: Maybe<Array<UpgradeNote>>;
@@ -2056,6 +2059,13 @@ export type VersionDiff = {
   tasksRemoved: Array<Scalars['ID']['output']>;
 };
 
+export type VersionMove = {
+  dagId: Scalars['ID']['output'];
+  from: Scalars['Int']['output'];
+  runId: Scalars['ID']['output'];
+  to: Scalars['Int']['output'];
+};
+
 export type Viewer = {
   dagIds?: Maybe<Array<Scalars['ID']['output']>>;
   expiresAt?: Maybe<Scalars['DateTime']['output']>;
@@ -2415,6 +2425,7 @@ export type ResolversTypes = {
   VariableSetPayload: ResolverTypeWrapper<VariableSetPayload>;
   VariablesImportPayload: ResolverTypeWrapper<VariablesImportPayload>;
   VersionDiff: ResolverTypeWrapper<models.VersionDiff>;
+  VersionMove: ResolverTypeWrapper<VersionMove>;
   Viewer: ResolverTypeWrapper<Omit<Viewer, 'grants'> & { grants: Array<ResolversTypes['Grant']> }>;
   WaitKind: WaitKind;
   WaitReason: ResolverTypeWrapper<models.WaitReason>;
@@ -2594,6 +2605,7 @@ export type ResolversParentTypes = {
   VariableSetPayload: VariableSetPayload;
   VariablesImportPayload: VariablesImportPayload;
   VersionDiff: models.VersionDiff;
+  VersionMove: VersionMove;
   Viewer: Omit<Viewer, 'grants'> & { grants: Array<ResolversParentTypes['Grant']> };
   WaitReason: models.WaitReason;
   Worker: Worker;
@@ -3403,6 +3415,7 @@ export type RunTriggerPayloadResolvers<ContextType = Context, ParentType extends
 
 export type RunsClearPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsClearPayload'] = ResolversParentTypes['RunsClearPayload']> = {
   changes?: Resolver<Maybe<Array<ResolversTypes['TaskChange']>>, ParentType, ContextType>;
+  moves?: Resolver<Maybe<Array<ResolversTypes['VersionMove']>>, ParentType, ContextType>;
   plan?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   runs?: Resolver<Maybe<Array<ResolversTypes['Run']>>, ParentType, ContextType>;
   stale?: Resolver<Maybe<Array<ResolversTypes['StaleTask']>>, ParentType, ContextType>;
@@ -3421,6 +3434,7 @@ export type RunsImportPayloadResolvers<ContextType = Context, ParentType extends
 
 export type RunsMarkPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsMarkPayload'] = ResolversParentTypes['RunsMarkPayload']> = {
   changes?: Resolver<Maybe<Array<ResolversTypes['TaskChange']>>, ParentType, ContextType>;
+  moves?: Resolver<Maybe<Array<ResolversTypes['VersionMove']>>, ParentType, ContextType>;
   plan?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   runs?: Resolver<Maybe<Array<ResolversTypes['Run']>>, ParentType, ContextType>;
   stale?: Resolver<Maybe<Array<ResolversTypes['StaleTask']>>, ParentType, ContextType>;
@@ -3435,6 +3449,7 @@ export type RunsTriggerPayloadResolvers<ContextType = Context, ParentType extend
 export type RunsUpgradePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsUpgradePayload'] = ResolversParentTypes['RunsUpgradePayload']> = {
   changes?: Resolver<Maybe<Array<ResolversTypes['TaskChange']>>, ParentType, ContextType>;
   more?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType>;
+  moves?: Resolver<Maybe<Array<ResolversTypes['VersionMove']>>, ParentType, ContextType>;
   plan?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   runs?: Resolver<Maybe<Array<ResolversTypes['Run']>>, ParentType, ContextType>;
   skipped?: Resolver<Maybe<Array<ResolversTypes['UpgradeNote']>>, ParentType, ContextType>;
@@ -3699,6 +3714,13 @@ export type VersionDiffResolvers<ContextType = Context, ParentType extends Resol
   tasksRemoved?: Resolver<Array<ResolversTypes['ID']>, ParentType, ContextType>;
 };
 
+export type VersionMoveResolvers<ContextType = Context, ParentType extends ResolversParentTypes['VersionMove'] = ResolversParentTypes['VersionMove']> = {
+  dagId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  from?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  runId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  to?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
 export type ViewerResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Viewer'] = ResolversParentTypes['Viewer']> = {
   dagIds?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType>;
   expiresAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
@@ -3896,6 +3918,7 @@ export type Resolvers<ContextType = Context> = {
   VariableSetPayload?: VariableSetPayloadResolvers<ContextType>;
   VariablesImportPayload?: VariablesImportPayloadResolvers<ContextType>;
   VersionDiff?: VersionDiffResolvers<ContextType>;
+  VersionMove?: VersionMoveResolvers<ContextType>;
   Viewer?: ViewerResolvers<ContextType>;
   WaitReason?: WaitReasonResolvers<ContextType>;
   Worker?: WorkerResolvers<ContextType>;

@@ -49,9 +49,14 @@ function targetOf(runId: string | undefined, { dag, from, to }: RepairFlags): Re
   );
 }
 
-function describe({ changes, stale, runs, plan }: Repair, dryRun: boolean | undefined, upgrades = false): string {
+function describe(
+  { changes, stale, moves, runs, plan }: Repair,
+  dryRun: boolean | undefined,
+  upgrades = false,
+): string {
   const runIds = new Set([...runs.map(({ id }) => id), ...changes.map(({ runId }) => runId)]);
   const manyDags = new Set(changes.map(({ dagId }) => dagId)).size > 1;
+  const targets = [...new Set(moves.map(({ dagId, to }) => `version ${to}${manyDags ? ` of ${dagId}` : ""}`))];
   const staleIds = [...new Set(stale.map(({ taskId }) => taskId))];
   return sections(
     changes.length > 0 &&
@@ -65,11 +70,13 @@ function describe({ changes, stale, runs, plan }: Repair, dryRun: boolean | unde
       }),
     staleIds.length > 0 &&
       `These keep a result made from old values: ${staleIds.join(", ")}.${dryRun && !upgrades ? " Add --include-stale to run them again." : ""}`,
-    upgrades && `${dryRun ? "Would bring" : "Brought"} ${count(runs.length, "run")} to the current version.`,
+    moves.length > 0
+      ? `${dryRun ? "Would move" : "Moved"} ${count(moves.length, "run")} to ${targets.join(" and ")}.`
+      : upgrades && "No run moves.",
     (!upgrades || changes.length > 0) &&
       `${dryRun ? "Would change" : "Changed"} ${count(changes.length, "task instance")} in ${count(runIds.size, "run")}.`,
     dryRun === true &&
-      (upgrades || changes.length > 0) &&
+      changes.length + moves.length > 0 &&
       `To do exactly this, put --plan ${plan} in place of --dry-run.`,
   );
 }

@@ -102,9 +102,10 @@ export class Repairs {
   #describe(repairs: RunRepair[], children: RunRepair[], { scope }: RepairRequest): Omit<RepairResult, "runs"> {
     const all = [...repairs, ...children];
     const listed = all
-      .map(({ snapshot: { row }, version, changes, stale }, index) => ({
+      .map(({ snapshot: { row }, previous, version, changes, stale }, index) => ({
         run: { dagId: version.manifest.id, runId: row.id },
         parentRunId: index < repairs.length ? null : row.parentRunId,
+        move: { from: previous.row.number, to: version.row.number },
         changes,
         stale,
       }))
@@ -122,6 +123,7 @@ export class Repairs {
         })),
       ),
       stale: listed.flatMap(({ run, stale }) => stale.map((taskId) => ({ ...run, taskId }))),
+      moves: listed.filter(({ move }) => move.from !== move.to).map(({ run, move }) => ({ ...run, ...move })),
       plan: planToken(all),
     };
   }

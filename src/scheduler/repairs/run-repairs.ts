@@ -32,7 +32,8 @@ export type Order = RepairOrder & {
 export interface RunRepair extends RunPlan {
   snapshot: RunSnapshot;
   order: Order;
-  /** The version that the run has afterwards. */
+  /** The versions that the run has before and afterwards. */
+  previous: Version;
   version: Version;
   /** The failed tasks' child runs, which they take up again. */
   childRunIds: string[];
@@ -91,7 +92,15 @@ export class RunRepairs {
     });
     // Any repair lifts a quarantine, but one that selects nothing leaves the version alone.
     const after = plan.affects ? version : snapshot.version;
-    return { ...plan, affects: plan.affects || quarantined, snapshot: stored, order, version: after, childRunIds };
+    return {
+      ...plan,
+      affects: plan.affects || quarantined,
+      snapshot: stored,
+      order,
+      previous: snapshot.version,
+      version: after,
+      childRunIds,
+    };
   }
 
   /** Reads which item each instance has, while the lists that the repair may change are still there. */
