@@ -59,8 +59,10 @@ describe.each(dialects)("a token limited to some DAGs, on %s", (dialect) => {
       if (/^(connection|variable)/.test(field.name) || only?.includes(field.name) === false) continue;
       const given = args[field.name] ?? (field.args.some(({ name }) => name === "first") && "first: 20");
       // Positions in the one feed and heartbeats move on whatever happens.
-      const selection = selectEverything(field, ["EventPage.cursor", "Worker.lastSeenAt"]);
-      answers[field.name] = await api.ask(`{ ${field.name}${given ? `(${given})` : ""} ${selection} }`, {}, as);
+      for (const [index, selection] of selectEverything(field, ["EventPage.cursor", "Worker.lastSeenAt"]).entries()) {
+        const answer = await api.ask(`{ ${field.name}${given ? `(${given})` : ""} ${selection} }`, {}, as);
+        if (index === 0 || answer !== null) answers[field.name + (index || "")] = answer;
+      }
     }
     return answers;
   }
