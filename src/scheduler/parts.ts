@@ -353,6 +353,5 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     ...{ admission, children, parsing, quarantine, triggers, deletion, repairs, schedules, backfills, requests },
     ...{ runRepairs, childRepairs, backfillPlanner, namedSchedules, scheduleEdits },
     ...{ hosts, childUndos, versionCheck, autoUpgrades },
-    ...{ runRepairs, childRepairs, backfillPlanner },
   };
 }
