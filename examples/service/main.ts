@@ -1,26 +1,32 @@
-// Hosts a DAG, triggers it for each customer and streams its progress. Reads DAGWIRE_URL and DAGWIRE_TOKEN.
+// A small shop that hosts its own DAGs. It reads DAGWIRE_URL, DAGWIRE_TOKEN, WEBHOOK_SECRET, BUILD and PORT.
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { createClient, startWorker } from "dagwire-sdk";
-import { exportOrders } from "./export-orders.js";
+import { quote, reindex, statement } from "./chores.js";
+import { order } from "./orders.js";
+import { route } from "./routes.js";
 
-const worker = await startWorker({ dags: [exportOrders] });
+const { WEBHOOK_SECRET, BUILD, PORT = 3000 } = process.env;
+if (!WEBHOOK_SECRET) throw new Error("Set WEBHOOK_SECRET to the secret that signs the payment provider's events.");
+
+const worker = await startWorker({ dags: [order, reindex, quote, statement], build: BUILD });
 const client = createClient();
 
-async function exportMonth(customer: string, month: string): Promise<void> {
-  const name = `${customer} ${month}`;
-  const run = await client.runs.trigger(exportOrders, { params: { customer, month }, labels: { customer } });
+const server = createServer((request, response) => {
+  route(client, WEBHOOK_SECRET, request, response).catch((error) => {
+    // A provider sends its event again after a 503.
+    if (!response.headersSent)
+      response.writeHead(error.code === "UNAVAILABLE" ? 503 : 400, { "content-type": "text/plain" });
+    response.end(error.message);
+  });
+});
+server.listen(Number(PORT), "127.0.0.1", () => {
+  console.log(`Listening on http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+});
 
-  for await (const { progress } of client.events.progress({ runId: run.id })) {
-    console.log(`${name}: page ${progress.done} of ${progress.total}`);
-  }
-
-  const { state, result } = await client.runs.wait(run);
-  if (state !== "SUCCESS") throw new Error(`The export of ${name} ended as ${state}.`);
-  console.log(`${name}: exported ${result.orders} orders`);
-}
-
-try {
-  await Promise.all([exportMonth("acme", "2026-01"), exportMonth("acme", "2026-02"), exportMonth("globex", "2026-01")]);
-} finally {
+// In a rolling deploy, the old build finishes the tasks that it has begun. Orders that wait lose nothing.
+process.once("SIGTERM", async () => {
+  server.close();
   await worker.stop();
   await client.close();
-}
+});

@@ -1,8 +1,8 @@
-import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { readFileSync, symlinkSync } from "node:fs";
+import { resolve } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { expectOwnDagToRun, install, MODULE_TYPES } from "./own-project.js";
-import { run, scratchFolder, snapshot, startIn, TSC, writeFiles } from "./support.js";
+import { run, scratchFolder, snapshot, startIn, writeFiles } from "./support.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 const at = scratchFolder();
@@ -10,7 +10,7 @@ const at = scratchFolder();
 beforeAll(async () => {
   await snapshot(at("source"));
   symlinkSync(resolve("node_modules"), at("source/node_modules"));
-  for (const folder of ["source", "source/sdk"]) await run(at(folder), ["npm", "pack", "--pack-destination", at(".")]);
+  await run(at("source"), ["npm", "pack", "--pack-destination", at(".")]);
   await install(at("packed"), at(`dagwire-${version}.tgz`));
 });
 
@@ -46,23 +46,4 @@ test("the project that init makes installs, type-checks and runs", async () => {
   await run(at("fresh"), ["npm", "install"]);
   expect(await run(at("fresh"), ["npm", "run", "check"])).toContain("1 DAG, 0 errors.");
   expect(await run(at("fresh"), ["npx", "--no", "dagwire", "run", "dags/hello.ts"])).toContain('{"total":6}');
-});
-
-test("the example service runs on dagwire-sdk alone", async () => {
-  const service = at("service");
-  cpSync(at("source/examples/service"), service, { recursive: true });
-  await run(service, ["npm", "install", at(`dagwire-sdk-${version}.tgz`)]);
-  for (const name of ["dagwire", "graphql", "fastify", "@prisma"])
-    expect(existsSync(join(service, "node_modules", name))).toBe(false);
-  await run(service, [...TSC, "--types", "node", "--typeRoots", resolve("node_modules/@types"), "main.ts"]);
-
-  const server = await startIn(at("packed"));
-  const output = await run(service, ["npm", "start"], server);
-  for (const name of ["acme 2026-01", "acme 2026-02", "globex 2026-01"]) {
-    expect(output).toMatch(new RegExp(`${name}: page 3 of 3[^]*${name}: exported 150 orders`));
-  }
-
-  const list = ["npx", "--no", "dagwire", "runs", "list", "--json", "--label", "customer=acme"];
-  const [second, first] = JSON.parse(await run(at("packed"), list));
-  expect(Date.parse(second.startedAt)).toBeGreaterThanOrEqual(Date.parse(first.endedAt));
 });

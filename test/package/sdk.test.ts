@@ -1,13 +1,12 @@
 // dagwire-sdk where services use it: bundled, in a CommonJS project, and beside the full package.
-import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { startServer } from "dagwire/server";
 import { build } from "esbuild";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { MODULE_TYPES } from "./own-project.js";
-import { run, scratchFolder, writeFiles } from "./support.js";
+import { packSdk, run, scratchFolder, writeFiles } from "./support.js";
 
-const { version } = JSON.parse(readFileSync("sdk/package.json", "utf8"));
 const at = scratchFolder();
 const TSC = [resolve("node_modules/.bin/tsc"), "--strict", "--module", "node16", "--target", "es2022"];
 const NODE_TYPES = ["--types", "node", "--typeRoots", resolve("node_modules/@types")];
@@ -48,12 +47,8 @@ const FILES = {
 };
 
 beforeAll(async () => {
-  for (const path of ["sdk", "scripts", "tsconfig.json", "package.json"])
-    cpSync(path, at(`source/${path}`), { recursive: true });
-  symlinkSync(resolve("node_modules"), at("source/node_modules"));
-  await run(at("source/sdk"), ["npm", "pack", "--pack-destination", at(".")]);
   writeFiles(at("service"), FILES);
-  await run(at("service"), ["npm", "install", at(`dagwire-sdk-${version}.tgz`)]);
+  await run(at("service"), ["npm", "install", await packSdk(at("sdk"))]);
 });
 
 test.each(["esm", "cjs"])("a service that is bundled as %s hosts and triggers a DAG", async (format) => {

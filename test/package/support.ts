@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -64,6 +64,14 @@ export async function snapshot(folder) {
     "-m",
     "Snapshot",
   ]);
+}
+
+/** Packs a copy of dagwire-sdk in this folder, and gives the tarball's path. */
+export async function packSdk(folder) {
+  for (const path of ["sdk", "scripts", "tsconfig.json", "package.json"])
+    cpSync(path, join(folder, path), { recursive: true });
+  symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
+  return join(folder, "sdk", (await run(join(folder, "sdk"), ["npm", "pack", "--silent"])).trim());
 }
 
 /** Runs `npx dagwire start` in a project until the test ends, and gives the environment that reaches it. */
