@@ -26,8 +26,8 @@ export async function route(client: Client, secret: string, request: IncomingMes
     }
     case "GET packing": {
       for await (const { value } of client.outputs.follow({ runId: id, taskId: "pack" })) response.write(`${value}\n`);
-      const { result, failure } = await client.runs.wait(id);
-      return response.end(failure ? `${failure.taskId} failed: ${failure.error.code}` : String(result));
+      const { result, failedTask } = await client.runs.wait(id);
+      return response.end(failedTask ? `${failedTask.taskId} failed: ${failedTask.error?.code}` : String(result));
     }
     case "PUT products":
       return response.end((await client.runs.trigger(reindex, { params: { ...body(), productId: id } })).id);
