@@ -15,6 +15,14 @@ interface List<Row, Flags> {
   /** A history shows its latest rows unless asked for more. Other lists show everything. */
   history?: boolean;
   fetch(client: Client, flags: Flags, argument: string): Pages<Row> | Promise<Row[]>;
+  /** Runs after the list, to say why rows may be missing. */
+  warnings?(client: Client): Promise<void>;
+}
+
+/** A new file with a typo would look like a DAG that was never written. */
+export async function warnOfImportErrors(client: Client): Promise<void> {
+  const [first] = await client.dags.importErrors().toArray(1);
+  if (first) warn(`${first.file} failed to load. See \`dagwire dags errors\`.`);
 }
 
 export function listCommand<Row, Flags = object>(
@@ -22,7 +30,7 @@ export function listCommand<Row, Flags = object>(
   list: List<Row, Flags>,
   columns: Columns<Row>,
 ): Command {
-  const { usage = "list", description, empty, history, fetch } = list;
+  const { usage = "list", description, empty, history, fetch, warnings } = list;
   const command = apiCommand<Flags & { limit?: number; all?: boolean; dag?: string | string[] }>(
     parent,
     usage,
@@ -34,6 +42,7 @@ export function listCommand<Row, Flags = object>(
       const rows = fetched.slice(0, limit);
       report(flags, rows, () => (fetched.length > 0 ? table(rows, columns) : empty));
       await warnOfUnknownDags(client, flags.dag);
+      await warnings?.(client);
       if (fetched.length > limit)
         warn(`These are the first ${limit}. Raise --limit to see more${history ? ", or pass --all" : ""}.`);
     },

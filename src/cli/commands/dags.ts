@@ -5,7 +5,7 @@ import { isJsonObject, type JsonObject } from "../../../sdk/contract/json.js";
 import { apiCommand, found } from "../connect.js";
 import { errorsText } from "../folder.js";
 import { names, wholeNumber } from "../inputs.js";
-import { listCommand } from "../lists.js";
+import { listCommand, warnOfImportErrors } from "../lists.js";
 import { brief, fields, instant, report, sections, table } from "../output.js";
 import { versionCommands } from "../versions.js";
 import { triggerCommand } from "./trigger.js";
@@ -84,7 +84,8 @@ export function register(program: Command): void {
     dags,
     {
       description: "list DAGs",
-      empty: "No DAGs found. If a file failed to load, `dagwire dags errors` says why.",
+      empty: "No DAGs found.",
+      warnings: warnOfImportErrors,
       fetch: (
         client,
         { tag, owner, search, paused }: { tag?: string[]; owner?: string; search?: string; paused?: boolean },

@@ -3,6 +3,7 @@ import type { Labels } from "../../../sdk/client/index.js";
 import { apiCommand } from "../connect.js";
 import { followRun } from "../follow-run.js";
 import { integer, type ParamsFlags, pairs, readParams, withParamsFlags } from "../inputs.js";
+import { warnOfImportErrors } from "../lists.js";
 import { report, warn } from "../output.js";
 
 interface TriggerFlags extends ParamsFlags {
@@ -20,7 +21,11 @@ export function triggerCommand(parent: Command): void {
   const command = apiCommand<TriggerFlags>(parent, "trigger <dag>", "start a run", async (client, flags, dagId) => {
     const { idempotencyKey, logicalDate, runAfter, priority, label: labels } = flags;
     const params = await readParams(flags);
-    const run = await client.runs.trigger(dagId, { params, idempotencyKey, logicalDate, runAfter, priority, labels });
+    const options = { params, idempotencyKey, logicalDate, runAfter, priority, labels };
+    const run = await client.runs.trigger(dagId, options).catch(async (error) => {
+      if (error.code === "DAG_NOT_FOUND" && !flags.json) await warnOfImportErrors(client);
+      throw error;
+    });
     const news = run.created
       ? `Triggered run ${run.id} of ${dagId}.`
       : `That key belongs to run ${run.id} of ${dagId}.`;
