@@ -7,7 +7,12 @@ import { buildSchema, parse, validate } from "graphql";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startTestServer } from "../support/server.js";
 
-const pages = ["README.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? join("docs", name) : []))];
+const pages = [
+  "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? join("docs", name) : [])),
+];
 const textOf = (page) => readFileSync(page, "utf8");
 const prose = (page) => textOf(page).replace(/^```[\s\S]*?^```/gm, "");
 
