@@ -12,6 +12,7 @@ const SUITES: Record<string, (postgres: Postgres) => Promise<void>> = {
   versus: async (postgres) => (await import("./versus.js")).versus(postgres),
   airflow: async (postgres) => (await import("./airflow.js")).versusAirflow(postgres),
   python: async (postgres) => (await import("./airflow.js")).pythonAtScale(postgres),
+  distance: async (postgres) => (await import("./distance.js")).distance(postgres),
   growth: async (postgres) => (await import("./growth.js")).growth(postgres),
   sensors: async (postgres) => (await import("./backlog.js")).sensors(postgres),
   queue: async (postgres) => (await import("./backlog.js")).queue(postgres),

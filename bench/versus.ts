@@ -1,4 +1,4 @@
-// chain, fan and many through the SDK, beside the peers on the same PostgreSQL.
+// chain, fan and many through the SDK, beside the peers. Those that use PostgreSQL share one server.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -11,10 +11,17 @@ import { type JobName, range, TASKS } from "./support/sizes.js";
 
 const WARM_UPS = 3;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
-const OTHERS = {
+const OTHERS: Record<string, string> = {
   DBOS: "peers/dbos.ts",
+  Restate: "peers/restate.ts",
   "graphile-worker": "peers/graphile.ts",
   "A bare relay": "contestants/relay.ts",
+};
+const TARGETS: Record<string, Partial<Record<JobName, number>>> = {
+  "Dagwire hosted, SQLite": { chain: 2, fan: 25, many: 3 },
+  "Dagwire hosted, PostgreSQL": { chain: 1.5, fan: 20, many: 2.5 },
+  "Dagwire isolated, SQLite": { fan: 1, many: 1 },
+  "Dagwire isolated, PostgreSQL": { fan: 1, many: 1 },
 };
 const JOBS = Object.keys(TASKS) as JobName[];
 
@@ -54,7 +61,10 @@ export async function race(contestants: Contestant[]): Promise<Times[]> {
 }
 
 export async function versus(postgres: Postgres): Promise<void> {
-  if (!existsSync(here("peers/node_modules"))) execFileSync("npm", ["ci"], { cwd: here("peers"), stdio: "ignore" });
+  if (Number.parseInt(process.versions.node, 10) < 22) throw new Error("Restate's SDK needs Node 22 or later.");
+  // Without scripts, one of which reports the install to its makers.
+  if (!existsSync(here("peers/node_modules/@restatedev")))
+    execFileSync("npm", ["ci", "--ignore-scripts"], { cwd: here("peers"), stdio: "ignore" });
   const only = new RegExp(process.env.BENCH_ONLY ?? "", "i");
   const entrants = new Map<string, Contestant>();
   const servers: BenchServer[] = [];
@@ -68,7 +78,9 @@ export async function versus(postgres: Postgres): Promise<void> {
       }
     }
     for (const [name, script] of Object.entries(OTHERS)) {
-      if (only.test(name)) entrants.set(name, await enter(here(script), { PG_URL: await newDatabase(postgres) }));
+      // Restate's server looks for updates.
+      if (only.test(name))
+        entrants.set(name, await enter(here(script), { PG_URL: await newDatabase(postgres) }, name === "Restate"));
     }
     const times = await race([...entrants.values()]);
     report(new Map([...entrants.keys()].map((name, index) => [name, times[index] as Times])));
@@ -87,15 +99,22 @@ function report(results: Map<string, Times>): void {
       ...JOBS.map((job) => (times[job] ? withSpread(times[job].map((ms) => rate(job, ms))) : "")),
     ]),
   );
-  const ratio = (own: Times, job: JobName): string => {
-    const peer = results.get(job === "batched" ? "graphile-worker" : "DBOS")?.[job];
-    return peer && own[job] ? `${figure(median(peer) / median(own[job]))}×` : "";
+  const ratio = (name: string, own: Times, job: JobName): string => {
+    const peers = (job === "batched" ? ["graphile-worker"] : ["DBOS", "Restate"]).flatMap((peer) => {
+      const times = results.get(peer)?.[job];
+      return times ? { peer, ms: median(times) } : [];
+    });
+    const [best] = peers.sort((a, b) => a.ms - b.ms);
+    if (!best || !own[job]) return "";
+    const [times, target] = [best.ms / median(own[job]), TARGETS[name]?.[job]];
+    const verdict = target === undefined ? "" : ` (${times >= target ? "meets" : "MISSES"} ${target}×)`;
+    return `${figure(times)}× ${best.peer}${verdict}`;
   };
   printTable(
-    "Speed as a multiple of the peer's",
-    ["Engine", "chain, of DBOS", "fan, of DBOS", "many, of DBOS", "batched, of graphile-worker"],
+    "Speed as a multiple of the fastest peer's",
+    ["Engine", ...JOBS],
     [...results]
-      .filter(([name]) => name !== "DBOS" && name !== "graphile-worker")
-      .map(([name, times]) => [name, ...JOBS.map((job) => ratio(times, job))]),
+      .filter(([name]) => !OTHERS[name]?.startsWith("peers/"))
+      .map(([name, times]) => [name, ...JOBS.map((job) => ratio(name, times, job))]),
   );
 }

@@ -36,10 +36,14 @@ export interface Contestant {
   stop(): Promise<void>;
 }
 
-/** In the benchmark's process. */
-export async function enter(script: URL, env: Record<string, string>): Promise<Contestant> {
-  const execArgv = [...process.execArgv, ...PROFILING];
+const WITH_ONLY_LOOPBACK = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
+
+/** In the benchmark's process. `offline` gives the contestant a network of its own, with nothing but loopback. */
+export async function enter(script: URL, env: Record<string, string>, offline = false): Promise<Contestant> {
+  const node = [process.execPath, ...process.execArgv, ...PROFILING];
+  const [execPath, ...execArgv] = offline ? [...WITH_ONLY_LOOPBACK, ...node] : node;
   const child = fork(script, {
+    execPath,
     execArgv,
     env: { ...process.env, ...env },
     stdio: ["ignore", "ignore", "inherit", "ipc"],

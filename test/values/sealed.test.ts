@@ -56,7 +56,7 @@ const EVERYTHING = `{
   runs(first: 20) { nodes { params result error
     taskInstances(first: 20) { nodes { label error { message stack } progress { message }
       xcoms(first: 5) { nodes { key value preview } }
-      attempts { rendered error { message stack } log { text } } } } } }
+      attempts { renderedArguments error { message stack } log { text } } } } } }
   assetEvents { nodes { extra } }
   variables { nodes { value } }
   auditEntries(first: 100) { nodes { detail } }
