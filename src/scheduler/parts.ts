@@ -206,6 +206,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     reads: reads.runs,
   });
   const quarantine = new Quarantine({
+    events,
     pass,
     catalog,
     runs,

@@ -175,8 +175,6 @@ export class Witness {
     for (const { id, state } of runs)
       world.require(latest.get(`${id}/undefined/undefined`) === state, "a run's events end in another state");
     for (const { runId, taskId, mapIndex, state } of await db.taskInstance.findMany()) {
-      // A run that fails even in quarantine is not loaded, and its attempts are given up with no events.
-      if (runId === this.poison.runId && state === "FAILED") continue;
       world.require(
         (latest.get(`${runId}/${taskId}/${mapIndex}`) ?? "NONE") === state,
         "a task's events end in another state",

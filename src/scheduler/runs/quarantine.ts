@@ -3,8 +3,9 @@ import type { Outbox } from "../alerts/outbox.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Suspect } from "../pass/faults.js";
 import type { Pass } from "../pass/pass.js";
-import type { ActiveRun } from "../state/active-run.js";
+import { ActiveRun, TaskInstance } from "../state/active-run.js";
 import { encodeError } from "../state/errors.js";
+import type { Events } from "../state/events.js";
 import type { RunTable } from "../state/run-table.js";
 import type { TaskLifecycle } from "../tasks/lifecycle.js";
 import type { Logger } from "../types.js";
@@ -20,6 +21,7 @@ interface Parts {
   pass: Pass;
   catalog: Catalog;
   runs: RunTable;
+  events: Events;
   outbox: Outbox;
   tasks: TaskLifecycle;
   loader: RunLoader;
@@ -87,12 +89,16 @@ export class Quarantine {
 
   /** Its attempts are given up, since nothing will be there to hear how they end. */
   #unload(snapshot: RunSnapshot): RunSnapshot {
-    const { work, now } = this.parts.pass;
+    const { pass, catalog, events } = this.parts;
+    const { work, now } = pass;
+    // Only for its events: the table of runs never has it.
+    const run = new ActiveRun(catalog.byKey(snapshot.row.dagKey), snapshot.version, snapshot.row);
     snapshot.row.resident = null;
     for (const instance of snapshot.instances?.filter(({ held }) => held) ?? []) {
       const error = encodeError({ message: "The attempt was given up when its run was quarantined." });
       Object.assign(instance, { held: false, state: "FAILED", rareState: "FAILED", error, endedAt: now });
       work.put("taskInstance", instance);
+      events.taskEvent(Object.assign(new TaskInstance(run, instance.taskId, instance.mapIndex), instance));
     }
     return snapshot;
   }
