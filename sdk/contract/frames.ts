@@ -172,7 +172,7 @@ export type RunTimes = Span & { runAfter: number };
 /** A run that was marked a success may never have started. */
 export type EarlierRun = RunDates & Span & { runId: string };
 
-export type SourceRun = RunDates & RunTimes & { type: string; state: string };
+export type SourceRun = RunDates & RunTimes & { type: string; state: string; scheduleId?: string };
 
 export type FoundRun = SourceRun & {
   runId: string;
@@ -303,6 +303,8 @@ export interface RunInfo {
   /** Its idempotency key. */
   key?: string;
   triggeredBy?: string;
+  /** Of the named schedule that made it. */
+  scheduleId?: string;
   /** The asset events that caused the run: the latest of each asset, as `{ asset, id, at, extra, firstId? }`. */
   assetEvents?: JsonText;
   /** A W3C trace context. */

@@ -6,7 +6,7 @@ const MASK = "***";
 
 // Airflow's sensitive fields, and a few more that hold credentials.
 const SENSITIVE_NAME =
-  /apikey|authorization|passphrase|passwd|password|privatekey|proxies|secret|token|keyfiledict|serviceaccount|accesskey|accountkey|connectionstring|credential|webhook/;
+  /apikey|authorization|passphrase|passwd|password|privatekey|proxies|secret|token|keyfiledict|serviceaccount|accesskey|accountkey|connectionstring|credential|cookie|webhook/;
 /** Where a text can hold a secret. Each pattern matches the secret alone. */
 const EMBEDDED_SECRET = new RegExp(
   [

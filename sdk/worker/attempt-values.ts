@@ -1,4 +1,5 @@
 import {
+  DagwireError,
   FRAMED_SIZE,
   type Handover,
   isReference,
@@ -88,6 +89,15 @@ export class AttemptValues {
   }
 
   async storeRequest(request: TaskRequest): Promise<TaskRequest> {
+    if (
+      (request.op === "xcomPush" || request.op === "variableSet") &&
+      this.secrets.foundIn(JSON.stringify(request.key)).length > 0
+    ) {
+      throw new DagwireError(
+        "INVALID_INPUT",
+        "The key holds a secret, and readers see keys. Put the secret in the value.",
+      );
+    }
     if (request.op === "xcomPush" || request.op === "checkpointSet")
       return { ...request, value: await this.store(request.value) };
     if (request.op === "runTrigger") return { ...request, params: await this.store(request.params) };

@@ -46,6 +46,8 @@ export async function answerFromEnvironment(env: Environment, request: TaskReque
 
 const CREDENTIAL_NAME =
   /(PASSWORD|PASSWD|_PWD|PASSPHRASE|SECRET|SECRET_ID|TOKEN|(API|ACCESS|SECRET|PRIVATE|ENCRYPTION)_?KEY)$/i;
+/** Percent-encoded pairs with commas between, which usually hold a collector's key. */
+const OTLP_HEADERS = /^OTEL_EXPORTER_OTLP_\w*HEADERS$/;
 /** Such a value is a setting, like `USE_TOKEN=true`. */
 const SWITCH = /^(true|false|none|null)$/i;
 
@@ -53,6 +55,8 @@ const SWITCH = /^(true|false|none|null)$/i;
 export function secretsInEnvironment(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value = ""]) => {
     if (definesEntry(name) || SWITCH.test(value)) return [];
+    if (OTLP_HEADERS.test(name))
+      return secretsIn(Object.fromEntries(new URLSearchParams(value.replace(/\s*,\s*/g, "&").replaceAll("+", "%2B"))));
     return CREDENTIAL_NAME.test(name) && value.trim() ? [value] : secretsIn(value);
   });
 }

@@ -3,6 +3,7 @@ import { dag } from "dagwire";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { runName } from "#src/airflow/running/run-names.js";
 import { DAY, HOUR, holdAll, ME, MINUTE, openRig, run, T0, useRig } from "../scheduler/rig.js";
 import { dialects } from "../support/databases.js";
 
@@ -165,6 +166,16 @@ describe.each(dialects)("named schedules on %s", (dialect) => {
     await rig.pass(DAY);
     expect(await days(rig, "a")).toEqual([10]);
   });
+});
+
+test("runs that are due at the same time have different names for Airflow", async () => {
+  const names = [];
+  const intercept = (real) => ({ start: (job, reporter) => names.push(runName(job.run)) && real.start(job, reporter) });
+  const rig = await useRig([sync({ schedule: "@daily" })], { intercept });
+  for (const id of ["a", "b"]) await set(rig, id);
+  await rig.pass(DAY);
+  expect(new Set(names).size).toBe(3);
+  expect(names).toContain("scheduled__2030-06-10T00:00:00+00:00");
 });
 
 test("a named schedule makes the runs that the same schedule in a DAG's code makes", async () => {

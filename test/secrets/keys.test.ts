@@ -89,6 +89,14 @@ describe.runIf(dialects.includes("postgresql"))("a standby", () => {
     expect((await start(`${NEW_KEY},${OLD_KEY}`, data)).server.leading).toBe(false);
   });
 
+  test("starts beside a leader that does not say which key it has", async () => {
+    const { start, databaseUrl } = await setUp("postgresql");
+    await start(OLD_KEY);
+    const forget = `DELETE FROM ${new URL(databaseUrl).searchParams.get("schema")}."Setting" WHERE "name" = 'leaderKey'`;
+    await expect.poll(async () => (await runSql(databaseUrl, forget)).rowCount, PATIENT).toBe(1);
+    expect((await start(OLD_KEY, folderWith())).server.leading).toBe(false);
+  });
+
   test("that a rotation left out gives the lead up again", async () => {
     const { start, databaseUrl } = await setUp("postgresql");
     const first = await start(OLD_KEY);

@@ -53,11 +53,13 @@ test("only credentials count as an environment's secrets", () => {
     AWS_SECRET_ACCESS_KEY: "two",
     GITHUB_TOKEN: "three",
     https_proxy: "http://bob:four@proxy",
+    OPENLINEAGE_API_KEY: "five",
+    OTEL_EXPORTER_OTLP_HEADERS: "team=data, Authorization=Basic%20s+x=",
     PWD: "/home",
     TOKENIZERS_PARALLELISM: "false",
     USE_TOKEN: "true",
     AWS_WEB_IDENTITY_TOKEN_FILE: "/var/token",
     EMPTY_PASSWORD: "",
   };
-  expect(secretsInEnvironment(env)).toEqual(["one", "two", "three", "four"]);
+  expect(secretsInEnvironment(env)).toEqual(["one", "two", "three", "four", "five", "Basic s+x="]);
 });

@@ -65,6 +65,20 @@ describe.each(dialects)("on %s", (dialect) => {
     expect(entries[1].detail.grants).toEqual([{ role: "ADMIN", dagIds: null }]);
   });
 
+  test("a run token learns nobody's name", async () => {
+    const { server } = await serveWithProvider({ dialect });
+    const admin = await clientOf(server, "id-admin");
+    const run = await admin.runs.wait(await admin.runs.trigger("invoice"));
+    await admin.runs.mark(run, "FAILED", { taskIds: ["nothing"] });
+    const query = `{ viewer { name subject } run(id: "${run.id}") { triggeredBy taskInstances { nodes { markedBy } } } }`;
+    expect(JSON.stringify((await server.gql(query)).data).match(/admin@example/g)).toHaveLength(2);
+    const { data } = await server.gql(query, {}, (await admin.tokens.createForRun(run)).secret);
+    expect(data).toEqual({
+      viewer: { name: "run", subject: null },
+      run: { triggeredBy: null, taskInstances: { nodes: [{ markedBy: null }] } },
+    });
+  });
+
   test("tokens end with the sign-in that they were made from, unless its admin says otherwise", async () => {
     const { server, client } = await serveWithProvider({ dialect });
     const token = await signIn(server, "id-admin");

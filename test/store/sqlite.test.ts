@@ -61,8 +61,8 @@ test("keeps its files private and its commits durable", async () => {
   const store = await open(options);
   const folder = dirname(options.file);
   expect(readdirSync(folder).map((name) => statSync(join(folder, name)).mode & 0o777)).toEqual(Array(4).fill(0o600));
-  expect(await store.reads.$queryRaw`SELECT * FROM pragma_journal_mode, pragma_synchronous`).toEqual([
-    { journal_mode: "wal", synchronous: 2 },
+  expect(await store.reads.$queryRaw`SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_fullfsync`).toEqual([
+    { journal_mode: "wal", synchronous: 2, fullfsync: 1 },
   ]);
 });
 

@@ -2,7 +2,7 @@
 import type { FoundRun, RunsQuery } from "../../../sdk/contract/index.js";
 import { type Channel, isoformat } from "../../operators/python/airflow-messages.js";
 
-type NamedRun = Pick<FoundRun, "runId" | "type" | "logicalDate" | "runAfter"> & { key?: string | null };
+type NamedRun = Pick<FoundRun, "runId" | "scheduleId" | "type" | "logicalDate" | "runAfter"> & { key?: string | null };
 
 const TYPES: Record<string, string> = { SCHEDULED: "scheduled", BACKFILL: "backfill", ASSET: "asset_triggered" };
 
@@ -19,7 +19,9 @@ export function runName(run: NamedRun): string {
   const { runId, type, key } = run;
   if (key && (type === "CHILD" || CHOSEN_KEY.test(key))) return key;
   const name = `${airflowRunType(type)}__${isoformat(type === "SCHEDULED" ? run.logicalDate : run.runAfter)}`;
-  return type === "SCHEDULED" || type === "BACKFILL" ? name : `${name}_${runId}`;
+  // The runs of named schedules can share a date.
+  const unique = type === "BACKFILL" || (type === "SCHEDULED" && run.scheduleId === undefined);
+  return unique ? name : `${name}_${runId}`;
 }
 
 export async function findRuns(channel: Channel, query: RunsQuery): Promise<FoundRun[]> {

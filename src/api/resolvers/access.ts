@@ -35,7 +35,8 @@ export const access: Resolvers = {
       const dagIds = principal.dagIds && [...principal.dagIds];
       return {
         ...principal,
-        name: actor,
+        // A run token is for a stranger, who should not learn who works here.
+        ...(principal.runId !== null && principal.subject ? { name: "run", subject: null } : { name: actor }),
         dagIds,
         grants: grants ?? [{ role, dagIds }],
         operations: operationsOpenTo(principal),

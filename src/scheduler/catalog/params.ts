@@ -13,6 +13,7 @@ import {
   type StoredValue,
   sliceParts,
 } from "../../../sdk/contract/index.js";
+import { Masker } from "../../../sdk/contract/masker.js";
 import type { RunRow } from "../../store/generated/rows.js";
 import type { Pieces } from "../../store/pieces.js";
 import type { Version } from "../../store/versions.js";
@@ -35,19 +36,27 @@ export function encodeParams(given: unknown): JsonText {
 }
 
 /** The params with their defaults filled in. */
-function validate(version: Version, text: JsonText): JsonText {
+function validate(version: Version, text: JsonText, secrets: string[] = []): JsonText {
   const { paramsSchema, paramsParsedByWorker } = version.manifest;
   if (text[0] === "{" && (!paramsSchema || paramsParsedByWorker)) return text;
   const value: unknown = JSON.parse(text);
   if (!isJsonObject(value)) throw invalidParams(version, "they must be an object");
   const fault = paramsSchema && compileSchema(paramsSchema, "The params schema")(value);
-  if (fault) throw invalidParams(version, fault.message, fault.path);
+  if (fault) {
+    // The fault names keys, and one of those can be a secret.
+    const masker = Masker.of(secrets);
+    throw invalidParams(
+      version,
+      masker.mask(fault.message),
+      fault.path.map((key) => masker.mask(key)),
+    );
+  }
   // Airflow's `conf` holds only what the caller passed.
   return paramsSchema?.["x-fillDefaults"] === false ? text : JSON.stringify(value);
 }
 
 export function checkParams(version: Version, given: JsonText, secrets?: string[]): Params {
-  const params = validate(version, given);
+  const params = validate(version, given, secrets);
   const givenParams = version.manifest.paramsParsedByWorker ? params : null;
   return { params, givenParams, revivedParams: null, keyParams: pickKeyParams(version, params, secrets) };
 }

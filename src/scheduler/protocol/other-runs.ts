@@ -18,7 +18,7 @@ import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader } from "../runs/loader.js";
 import type { RunQueues } from "../runs/run-queues.js";
 import type { TaskInstance } from "../state/active-run.js";
-import { runTimes } from "../state/run-info.js";
+import { runTimes, scheduleIdOf } from "../state/run-info.js";
 
 export interface OtherRunParts {
   pass: Pass;
@@ -105,7 +105,18 @@ export class OtherRuns {
     const { id: runId, type, state, logicalDate, intervalStart, intervalEnd } = row;
     const key = JSON.parse(row.idempotencyKey ?? "null");
     const params = limit === 1 ? row.params : "{}";
-    const run = { runId, key, params, type, state, logicalDate, intervalStart, intervalEnd, ...runTimes(row) };
+    const run = {
+      runId,
+      key,
+      params,
+      type,
+      state,
+      logicalDate,
+      intervalStart,
+      intervalEnd,
+      scheduleId: scheduleIdOf(row),
+      ...runTimes(row),
+    };
     if (!tasks) return run;
     const { graph } = await this.parts.catalog.version(row.versionKey);
     const nodes = tasks.length > 0 ? tasks.flatMap((name) => graph.named(name) ?? []) : graph.nodes;

@@ -1,4 +1,5 @@
 import { checkSize, DagwireError, isReference, LIMITS, type StoredValue } from "../../../sdk/contract/index.js";
+import { Masker } from "../../../sdk/contract/masker.js";
 import type { Pieces } from "../../store/pieces.js";
 import { compileSchema } from "../catalog/json-schema.js";
 import type { Parser } from "../dispatch/parser.js";
@@ -26,9 +27,10 @@ function checkerOf({ row, version: { manifest } }: ActiveRun): "server" | "worke
   return manifest.resultParsedByWorker ? "worker" : manifest.resultSchema && "server";
 }
 
-function check({ version }: ActiveRun, text: string | undefined): void {
+function check({ version }: ActiveRun, text: string | undefined, secrets: string[] = []): void {
   const fault = compileSchema(version.manifest.resultSchema ?? {}, "The result schema")(text && JSON.parse(text));
-  if (fault) throw unfit(fault.message);
+  // The message names keys, and one of those can be a secret.
+  if (fault) throw unfit(Masker.of(secrets).mask(fault.message));
 }
 
 /** Puts the results of successful runs together, and checks them. */
@@ -82,7 +84,7 @@ export class Results {
       const value = compose(run, await returnValues.of(run, run.version.graph.resultNodes));
       if (checkerOf(run) !== "server") return { value };
       if (value === undefined) check(run, value);
-      else await pieces.inspect(value, `${WHAT}, which has a schema,`, (text) => check(run, text));
+      else await pieces.inspect(value, `${WHAT}, which has a schema,`, (text, secrets) => check(run, text, secrets));
       return { value };
     } catch (error) {
       if (!(error instanceof ValueGone || error instanceof SyntaxError)) throw error;

@@ -9,6 +9,10 @@ export function runTimes(row: Pick<RunRow, "type" | "intervalEnd" | "runAfter" |
   return { runAfter: type === "BACKFILL" ? intervalEnd : runAfter, startedAt, endedAt };
 }
 
+export function scheduleIdOf({ scheduleId }: Pick<RunRow, "scheduleId">): string | undefined {
+  return scheduleId === null ? undefined : JSON.parse(scheduleId);
+}
+
 /** A run as its tasks' workers are told of it. */
 export function runInfo(row: RunRow, { manifest }: Version): RunInfo {
   const { id: runId, type, params, revivedParams, logicalDate, intervalStart, intervalEnd } = row;
@@ -26,6 +30,7 @@ export function runInfo(row: RunRow, { manifest }: Version): RunInfo {
     startedAt: row.startedAt ?? undefined,
     key: row.idempotencyKey === null ? undefined : JSON.parse(row.idempotencyKey),
     triggeredBy: row.triggeredBy === null ? undefined : JSON.parse(row.triggeredBy),
+    scheduleId: scheduleIdOf(row),
     assetEvents: row.assetEvents === null ? undefined : withExtras(row.assetEvents),
     traceParent: row.traceParent ?? undefined,
   };

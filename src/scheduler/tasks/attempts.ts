@@ -138,7 +138,9 @@ export class Attempts {
     instance.held = false;
     run.held--;
     if (run.machine?.released(instance)) runs.touched.add(run);
-    if (isLost(outcome) && worksRemotely(instance)) instance.orphaned = true;
+    // An attempt that failed may not have reached its service to stop the work there.
+    const mayRunOn = outcome.status === "failed" && worksRemotely(instance);
+    if (mayRunOn) instance.orphaned = true;
     pass.work.put("taskInstance", instance);
     if (assignment.aborted) {
       if (instance.attempt === instance.attemptBase && !instance.orphaned) xcoms.drop(instance, "checkpoint");
@@ -148,7 +150,7 @@ export class Attempts {
       this.offer(instance);
     } else if (outcome.status === "disowned" || isLost(outcome)) this.#interrupted(instance, outcome);
     else {
-      instance.orphaned = null;
+      if (!mayRunOn) instance.orphaned = null;
       this.started(instance, report);
       this.#conclude(instance, outcome, assignment.worker);
     }

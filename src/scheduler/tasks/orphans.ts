@@ -33,7 +33,7 @@ export function worksRemotely({ node }: TaskInstance): boolean {
 }
 
 /**
- * Has another worker remove the remote work of a lost attempt that no retry will take over. Until then the task keeps
+ * Has another worker remove the remote work of a lost or failed attempt that no retry will take over. Until then the task keeps
  * its pool slots, and its run does not end.
  */
 export class Orphans implements Purpose {
@@ -78,7 +78,7 @@ export class Orphans implements Purpose {
         return;
       }
       const cause = outcome.status === "failed" ? outcome.error.message : "No worker took it up.";
-      const message = `The remote work of a lost attempt could not be removed, and may still be running. ${cause}`;
+      const message = `The attempt's remote work could not be removed, and may still be running. ${cause}`;
       instance.error = encodeError({ name: "OrphanedWork", message });
       logger.error({ runId: instance.runId, taskId: instance.taskId }, message);
     }

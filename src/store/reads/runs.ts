@@ -30,6 +30,7 @@ const OUTLINE = {
   intervalStart: true,
   intervalEnd: true,
   slot: true,
+  scheduleId: true,
   runAfter: true,
   startedAt: true,
   endedAt: true,

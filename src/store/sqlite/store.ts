@@ -16,9 +16,11 @@ import { borrowReader, createReader } from "./reader.js";
 import { Writer } from "./writer.js";
 
 const IN_MEMORY = ":memory:";
+// On macOS only `fullfsync` gets past the drive's cache. Elsewhere it has no effect.
 const SETTINGS = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
+  PRAGMA fullfsync = ON;
   PRAGMA cache_size = -16000;
   PRAGMA journal_size_limit = 67108864;
   PRAGMA analysis_limit = 1000`;

@@ -238,6 +238,12 @@ describe("kubernetesPod", () => {
     expect(await retry.outcome).toBe(1);
   });
 
+  test("a long id in the result keeps its digits", async () => {
+    const task = launch({});
+    await (await running(task)).exit(0, { message: '{"id": 1234567890123456789}' });
+    expect(await task.outcome).toEqual({ id: "1234567890123456789" });
+  });
+
   test("a cleared task runs again instead of taking an old pod's result", async () => {
     const task = launch({ keepPod: "always" });
     await (await running(task)).exit(0, { message: "1" });

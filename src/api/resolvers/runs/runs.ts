@@ -50,7 +50,7 @@ export const runs: Resolvers = {
     labels: ({ run }) =>
       Object.entries(decode<Record<string, string>>(run.labels) ?? {}).map(([key, value]) => ({ key, value })),
     idempotencyKey: ({ run }) => decode(run.idempotencyKey),
-    triggeredBy: ({ run }) => decode(run.triggeredBy),
+    triggeredBy: ({ run }, _, { principal }) => (principal.runId === null ? decode(run.triggeredBy) : null),
     priority: ({ run }) => run.priority ?? 0,
     runAfter: ({ run }) => run.runAfter,
     deadlineAt: ({ run }) => run.deadlineAt,

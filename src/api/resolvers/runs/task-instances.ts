@@ -37,7 +37,7 @@ export const taskInstances: Resolvers = {
     id: ({ runId, taskId, mapIndex }) => `${runId}/${taskId}/${mapIndex}`,
     run: ({ runId }, _, context) => requireRun(context, runId),
     task: ({ runId, taskId }, _, context) => specOf(context, runId, taskId),
-    markedBy: ({ markedBy }) => decode(markedBy),
+    markedBy: ({ markedBy }, _, { principal }) => (principal.runId === null ? decode(markedBy) : null),
     label: ({ label }) => decode(label),
     attempts: (instance, _, context) => attemptsOf(instance, context),
     error: ({ error }) => decode<TaskError>(error),

@@ -4,6 +4,7 @@ import { toMilliseconds } from "../../../../sdk/contract/duration.js";
 import type { Json } from "../../../../sdk/contract/index.js";
 import { FailTask, SkipTask } from "../../../../sdk/task/signals.js";
 import { executor, type OperatorTask } from "../../executor.js";
+import { parseIntegersExactly } from "../../hooks/sql/values.js";
 import { checkpointOf } from "../remote-work.js";
 import { type Cluster, openCluster } from "./cluster.js";
 import { PodSecret } from "./pod-secret.js";
@@ -36,7 +37,7 @@ function parseResult(message = ""): Json {
   const refusal = new FailTask(`The pod succeeded, but ${RESULT_PATH} is too long or is not JSON. ${advice}.`);
   if (Buffer.byteLength(message) >= MAX_RESULT_BYTES) throw refusal;
   try {
-    return JSON.parse(message.trim() || "null");
+    return parseIntegersExactly(message.trim() || "null");
   } catch {
     throw refusal;
   }
