@@ -77,6 +77,7 @@ function Changes({ changes, runId }: { changes: ChangeFragment[]; runId: Subject
           label="Preview of the changes"
           rows={changes}
           columns={columns}
+          rowHeight={44}
           keyOf={(change) => `${change.runId} ${instanceName(change)} ${change.kind}`}
         />
       )}

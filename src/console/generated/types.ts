@@ -646,14 +646,14 @@ export type AssetListQueryVariables = Exact<{
 
 export type AssetListQuery = { list: { totalCount: number, nodes: Array<{ name: string, producers: { totalCount: number, nodes: Array<{ id: string }> }, consumers: { totalCount: number, nodes: Array<{ id: string }> }, events: { nodes: Array<{ createdAt: string }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
-export type LineageGraphFragment = { truncated: boolean, assets: Array<{ name: string, lastUpdatedAt: string | null, distance: number }>, edges: Array<{ from: string | null, to: string | null, dagId: string }> };
+export type LineageGraphFragment = { truncated: boolean, assets: Array<{ name: string, lastUpdatedAt: string | null }>, edges: Array<{ from: string | null, to: string | null, dagId: string }> };
 
 export type AssetLineageQueryVariables = Exact<{
   asset?: string | null | undefined;
 }>;
 
 
-export type AssetLineageQuery = { lineage: { truncated: boolean, assets: Array<{ name: string, lastUpdatedAt: string | null, distance: number }>, edges: Array<{ from: string | null, to: string | null, dagId: string }> } };
+export type AssetLineageQuery = { lineage: { truncated: boolean, assets: Array<{ name: string, lastUpdatedAt: string | null }>, edges: Array<{ from: string | null, to: string | null, dagId: string }> } };
 
 export type FindAssetQueryVariables = Exact<{
   name: string;

@@ -42,7 +42,7 @@ export function LogView({
     setJump({ position: (next + matches.length) % matches.length || 0 });
     setFollowing(false);
   };
-  const lineCount = countOf(log?.text.lines.length ?? 0, "line");
+  const lineCount = log && countOf(log.text.lines.length, "line");
   const matchCount =
     matches.length > 0 ? `${formatNumber(position + 1)} of ${formatNumber(matches.length)}` : "No match";
 
