@@ -93,6 +93,7 @@ test("pools, connections and variables are added, edited and deleted, and secret
   await save("Add a pool", { Name: "warehouse", Slots: "9" });
   await shows(dialog.getByRole("alert"), "exists already");
   await page.keyboard.press("Escape");
+  await save("Edit warehouse", { Slots: "6" });
   await button(page, "Delete warehouse").click();
   await button(dialog, "Delete").click();
   await shows(page.getByRole("main"), "No pools yet");
@@ -119,8 +120,8 @@ test("pools, connections and variables are added, edited and deleted, and secret
   await shows(region(page, "Audit log"), /variableSet .* connectionSet .* poolDelete/);
   expect(await page.content()).not.toContain("hunter-22");
   await page.setViewportSize({ width: 375, height: 700 });
-  await link(page, "poolDelete").click();
-  await shows(region(page, "Entry"), /Who \w+ Detail .*"name": "warehouse"/);
+  await link(page, "poolSet").first().click();
+  await shows(region(page, "Entry"), /Who \w+ Detail .*"slots": 6.*"before": .*4/);
 });
 
 test("a narrow screen gets a menu, and nothing scrolls sideways", async () => {

@@ -46,7 +46,7 @@ test("forms give exactly what was typed", async () => {
   });
 });
 
-test("a backfill takes whole days, and lists its dates in the zone in which they were typed", async () => {
+test("a backfill takes whole days, lists its dates in the DAG's zone, and previews an overlap as refused", async () => {
   const page = await openPage(dagwire.linkTo("/dags/monthly"));
   const dialog = page.getByRole("dialog");
   await button(page, "Backfill").click();
@@ -57,6 +57,12 @@ test("a backfill takes whole days, and lists its dates in the zone in which they
   await shows(region(page, "Intervals"), "2025-02-01 01:00:00 UTC+9 New run 2025-03-01 01:00:00 UTC+9 New run");
   await button(dialog, "Start backfill").click();
   await shows(region(page, "Backfills"), /2025-02-01 \S+ UTC\+9 to 2025-03-01/);
+
+  await button(page, "Backfill").click();
+  await dialog.getByLabel("First day").fill("2025-03-01");
+  await dialog.getByLabel("Last day").fill("2025-05-01");
+  await shows(dialog.getByRole("alert"), /backfill/i);
+  expect(await button(dialog, "Start backfill").isDisabled()).toBe(true);
 });
 
 test("no click acts on a row that has moved under the pointer", async () => {

@@ -33,3 +33,11 @@ test("an asset's lineage runs from its sources to its readers, and follows their
   await link(graph, /^weather/).click();
   await shows(region(page, "weather"), "No updates yet");
 });
+
+test("a limited token's assets follow their updates", async () => {
+  const { secret } = await dagwire.client.tokens.create({ name: "team", role: "VIEWER", dagIds: ["apart"] });
+  const page = await openPage(dagwire.linkTo("/browse/assets", secret));
+  await shows(region(page, "Assets"), "weather apart – –");
+  await dagwire.client.runs.trigger("apart");
+  await shows(region(page, "Assets"), /weather apart – (now|\d+s ago)/);
+});

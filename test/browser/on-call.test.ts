@@ -35,12 +35,15 @@ test("on call: find the failure, read why, clear downstream and see it pass", as
     /^Task Now Afterwards load Failed Pending report Upstream failed Pending$/,
   );
   await expectAccessible(page);
-  expect((await dagwire.client.runs.get(run))?.state).toBe("FAILED");
+  const { state, startedAt: firstStart } = (await dagwire.client.runs.get(run)) ?? {};
+  expect([state, firstStart]).toEqual(["FAILED", expect.any(String)]);
   await button(page, "Clear and run again").click();
 
   await link(page, /^report, .*: Success$/).waitFor();
   await link(page, /^Run of .*: Success/).waitFor();
   await shows(region(page, "Log"), "Loaded");
+  // The run's duration still counts from its first start.
+  expect((await dagwire.client.runs.get(run))?.startedAt).toBe(firstStart);
   await link(panel, "Attempts").click();
   await shows(
     region(page, "Attempts"),

@@ -66,6 +66,11 @@ test("an unfinished run is upgraded after a preview, and each attempt names its 
   await button(page, "Upgrade to version 2").click();
   await shows(region(page, "Preview of the changes"), "receipt New to this run");
   await expectAccessible(page);
+  await page.goto(`${dagwire.url}/dags/charge/versions?version=2`);
+  await button(page, "Upgrade runs to it").click();
+  await shows(region(page, "Preview of the changes"), `receipt In run ${run.id}`);
   await button(page, "Upgrade 1 run").click();
+  await shows(page.getByRole("status"), "Upgraded 1 run.");
+  await page.goto(`${dagwire.url}/runs/${run.id}?task=pay&tab=attempts`);
   await shows(region(page, "Attempts"), /^Attempt 2 Success .* Version 2 .* Attempt 1 Failed .* Version 1 /);
 });
