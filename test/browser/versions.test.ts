@@ -65,6 +65,7 @@ test("an unfinished run is upgraded after a preview, and each attempt names its 
   project.write("charge.ts", source("return 1;", 'd.task("receipt");'));
   await button(page, "Upgrade to version 2").click();
   await shows(region(page, "Preview of the changes"), "receipt New to this run");
+  await shows(page.getByRole("dialog"), "1 run of charge will move from version 1 to 2.");
   await expectAccessible(page);
   await page.goto(`${dagwire.url}/dags/charge/versions?version=2`);
   await button(page, "Upgrade runs to it").click();

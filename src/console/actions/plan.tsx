@@ -1,6 +1,6 @@
 // What a repair will do, and the confirmation that does exactly that or nothing.
 import type { ReactNode } from "react";
-import type { ChangeFragment, StaleFragment, TaskChangeKind } from "../generated/types.js";
+import type { ChangeFragment, MoveFragment, StaleFragment, TaskChangeKind } from "../generated/types.js";
 import { countOf, instanceName } from "../lib/format.js";
 import { Callout } from "../ui/callout.js";
 import { Scroller } from "../ui/layout.js";
@@ -13,6 +13,7 @@ interface Planned {
   plan: string | null;
   changes: ChangeFragment[] | null;
   stale: StaleFragment[] | null;
+  moves: MoveFragment[] | null;
 }
 
 type Send<Payload> = (request: { dryRun: boolean; plan?: string | null | undefined }) => Promise<Payload>;
@@ -97,11 +98,25 @@ function StaleTasks({ stale, runId }: { stale: StaleFragment[]; runId: Subject }
   );
 }
 
+function Moves({ moves }: { moves: MoveFragment[] }): ReactNode {
+  const counts = new Map<string, number>();
+  for (const { dagId, from, to } of moves) {
+    const move = `of ${dagId} will move from version ${from} to ${to}.`;
+    counts.set(move, (counts.get(move) ?? 0) + 1);
+  }
+  return Array.from(counts, ([move, count]) => (
+    <p key={move}>
+      {countOf(count, "run")} {move}
+    </p>
+  ));
+}
+
 export function PlanView({ preview, runId }: { preview: Preview<Planned>; runId: Subject }): ReactNode {
   return (
     <Previewed from={preview}>
-      {({ changes, stale }) => (
+      {({ changes, stale, moves }) => (
         <>
+          <Moves moves={moves ?? []} />
           <StaleTasks stale={stale ?? []} runId={runId} />
           <Changes changes={changes ?? []} runId={runId} />
         </>

@@ -11,7 +11,6 @@ import { Dialog } from "../ui/dialog.js";
 import { Checkbox, SelectField } from "../ui/fields.js";
 import { notify } from "../ui/toasts.js";
 import { PlanView, usePlan } from "./plan.js";
-import { useVersionGap } from "./upgrade.js";
 
 /** A run, one of its tasks, or one instance of a mapped task. */
 interface Target {
@@ -41,7 +40,6 @@ function RepairDialog({
   const mutate = useMutate();
   const kinds = useLive(RunTaskKinds, { id: runId }, []).data?.run?.version.tasks;
   const receives = kinds?.some(({ kind }) => kind === "RECEIVE");
-  const gap = useVersionGap(runId);
   const [state, setState] = useState<MarkState>("SUCCESS");
   const [options, setOptions] = useState({
     downstream: clearing,
@@ -87,10 +85,7 @@ function RepairDialog({
       onSubmit={submit}
     >
       {clearing ? (
-        <p className="muted">
-          Cleared tasks run again. Their earlier attempts and logs stay.
-          {gap && !keepVersion && ` The run moves from version ${gap.from} to ${gap.to}.`}
-        </p>
+        <p className="muted">Cleared tasks run again. Their earlier attempts and logs stay.</p>
       ) : (
         <SelectField
           label="Mark as"

@@ -15,13 +15,6 @@ import { useSchemaForm } from "./schema-form.js";
 
 type Runs = { runId: string } | { dagId: string };
 
-/** The run's version and its DAG's current one, while they differ. */
-export function useVersionGap(id: string): { from: number; to: number } | undefined {
-  const run = useLive(RunVersions, { id }, ["RUN", "DAG"]).data?.run;
-  const gap = run && { from: run.version.number, to: run.dag.version.number };
-  return gap && gap.from !== gap.to ? gap : undefined;
-}
-
 function Notes({ title, notes }: { title: string; notes: { runId: string; message: string }[] | null }): ReactNode {
   if (!notes?.length) return null;
   return (
@@ -72,6 +65,7 @@ export function UpgradeAction({ runs, label }: { runs: Runs; label: string }): R
 }
 
 export function UpgradeRunAction({ runId }: { runId: string }): ReactNode {
-  const gap = useVersionGap(runId);
-  return gap && <UpgradeAction runs={{ runId }} label={`Upgrade to version ${gap.to}`} />;
+  const run = useLive(RunVersions, { id: runId }, ["RUN", "DAG"]).data?.run;
+  if (!run || run.version.number === run.dag.version.number) return null;
+  return <UpgradeAction runs={{ runId }} label={`Upgrade to version ${run.dag.version.number}`} />;
 }

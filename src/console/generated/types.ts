@@ -873,6 +873,8 @@ export type StopTeardownsMutation = { runTeardownsStop: { userErrors: Array<{ co
 
 export type ChangeFragment = { runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState };
 
+export type MoveFragment = { dagId: string, from: number, to: number };
+
 export type StaleFragment = { runId: string, dagId: string, taskId: string };
 
 export type ClearTasksMutationVariables = Exact<{
@@ -885,7 +887,7 @@ export type ClearTasksMutationVariables = Exact<{
 }>;
 
 
-export type ClearTasksMutation = { runsClear: { plan: string | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+export type ClearTasksMutation = { runsClear: { plan: string | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, moves: Array<{ dagId: string, from: number, to: number }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
 export type MarkTasksMutationVariables = Exact<{
   runId: string;
@@ -896,7 +898,7 @@ export type MarkTasksMutationVariables = Exact<{
 }>;
 
 
-export type MarkTasksMutation = { runsMark: { plan: string | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+export type MarkTasksMutation = { runsMark: { plan: string | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, moves: Array<{ dagId: string, from: number, to: number }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
 export type RunTaskKindsQueryVariables = Exact<{
   id: string;
@@ -920,7 +922,7 @@ export type UpgradeRunsMutationVariables = Exact<{
 }>;
 
 
-export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: boolean | null, runs: Array<{ id: string }> | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
+export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: boolean | null, runs: Array<{ id: string }> | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, moves: Array<{ dagId: string, from: number, to: number }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
 export type RunRowFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null };
 
