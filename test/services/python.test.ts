@@ -92,6 +92,22 @@ test("can skip, or fail without a retry", async () => {
   expect(failed).toMatchObject({ state: "FAILED", attempts: 1, log: expect.stringContaining("Traceback") });
 });
 
+test("each task has a fresh process, whose threads end and whose files are flushed", async () => {
+  const { folder } = folderWith();
+  const source = `
+import json, os, threading, time
+out = open(os.environ["OUT"], "a")
+def main():
+    json.marks = getattr(json, "marks", 0) + 1
+    out.write("unflushed ")
+    threading.Thread(target=lambda: (time.sleep(0.1), out.write("late "))).start()
+    return json.marks`;
+  const options = { env: { OUT: `${folder}/out` } };
+  expect([(await call(source, options)).value, (await call(source, options)).value]).toEqual([1, 1]);
+  expect((await call("import os\ndef main(): return os.environ.get('OUT')")).value).toBe(null);
+  expect(readFileSync(`${folder}/out`, "utf8")).toBe("unflushed late unflushed late ");
+});
+
 test("names an interpreter that is missing", async () => {
   expect((await call("", { interpreter: "python-absent" })).error?.message).toContain("Cannot start python-absent");
 });

@@ -1,9 +1,9 @@
 """Calls the function of a `python` task, and reports how it ended."""
 
-import importlib.machinery, importlib.util, inspect, logging, os, signal, sys, traceback, types
+import atexit, importlib.machinery, importlib.util, inspect, logging, os, signal, sys, threading, traceback, types
 
 from dagwire_stand_ins import Airflow
-from dagwire_channel import VARIABLE, ask
+from dagwire_channel import VARIABLE, ask, idle
 from dagwire_version import in_copy, use_copies
 
 
@@ -69,11 +69,16 @@ def run(call):
     return value
 
 
+def count_descriptors():
+    return len(os.listdir("/dev/fd")) - len(idle)
+
+
 def main(call, env, cwd):
     """Does not return: the process ends as a script would, with its threads joined and its exit handlers run."""
-    own_socket = {VARIABLE: os.environ[VARIABLE]}
-    os.environ.clear()
-    os.environ.update(env, **own_socket)
+    descriptors = count_descriptors()
+    for name in os.environ.keys() - {*env, VARIABLE}:
+        del os.environ[name]
+    os.environ.update({name: value for name, value in env.items() if name != VARIABLE})
     os.chdir(cwd)
     sys.modules["__main__"].__file__ = __file__
     # An exception lets `finally` and `with` clean up. The workers of a pool must still die at once.
@@ -92,6 +97,11 @@ def main(call, env, cwd):
         if os.getpid() != pid:
             sys.exit(1)
         ask("raised", kinds=kinds, message=str(error))
+    if os.getpid() == pid and threading.active_count() == 1 and count_descriptors() == descriptors:
+        # With no file left to flush, tearing the interpreter down would only double the task's cost.
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        os._exit(0)
     sys.exit(0)
 
 
