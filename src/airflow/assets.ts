@@ -1,5 +1,12 @@
 // Dagwire knows an asset by one name. Airflow's have a name and a URI, and can be reached through aliases.
-import type { AssetCondition, JsonObject, TriggeringEvent } from "../../sdk/contract/index.js";
+import {
+  type AssetCondition,
+  type JsonObject,
+  LIMITS,
+  Name,
+  parseWith,
+  type TriggeringEvent,
+} from "../../sdk/contract/index.js";
 import type { AssetDescription, AssetDetails, DagDescription } from "./description.js";
 
 export const aliasName = (name: string): string => `alias:${name}`;
@@ -26,7 +33,7 @@ export function leavesOf(asset: AssetDescription | null): AssetDescription[] {
 /** An update is recorded under the URI too, for `Asset.ref(uri=…)`. Airflow adds a slash to a URI that is a bare host. */
 export function namesOf({ name, uri }: { name?: string | null; uri?: string | null }): string[] {
   if (!name || !uri) return [(name ?? uri) as string];
-  return uri === name || uri === `${name}/` ? [name] : [name, uri];
+  return uri === name || uri === `${name}/` || uri.length > LIMITS.keyLength ? [name] : [name, uri];
 }
 
 export interface OutletEvent {
@@ -41,7 +48,7 @@ export function updatesOf(
   events: OutletEvent[],
 ): { asset: string; extra?: string }[] {
   const updates = (asset: Parameters<typeof namesOf>[0], extra: JsonObject = {}) =>
-    namesOf(asset).map((name) => ({ asset: name, extra: JSON.stringify(extra) }));
+    namesOf(asset).map((name) => ({ asset: parseWith(Name, name, "An asset's name"), extra: JSON.stringify(extra) }));
   return outlets.flatMap((outlet) => {
     if (outlet.type !== "AssetAlias") {
       const own = events.find(

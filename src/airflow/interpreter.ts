@@ -47,6 +47,7 @@ export class Interpreter {
   readonly root: PythonProcess;
   readonly ready: Promise<Surroundings>;
   private readonly living = new Map<PythonProcess, Promise<unknown>>();
+  private outputHeld = false;
 
   /** As in an Airflow project, plugins/, config/ and airflow.cfg lie beside the dags folder unless AIRFLOW_HOME is set. */
   constructor(
@@ -83,6 +84,7 @@ export class Interpreter {
   }
 
   holdOutput(held: boolean): void {
+    this.outputHeld = held;
     for (const python of this.living.keys()) python.output.hold(held);
   }
 
@@ -102,6 +104,7 @@ export class Interpreter {
       const pid = await python.ready.catch(() => undefined);
       if (pid !== undefined) {
         this.watchdog.watch(pid);
+        python.output.hold(this.outputHeld);
         await python.exited;
         await killGroup(pid);
         this.watchdog.forget(pid);

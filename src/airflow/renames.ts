@@ -20,39 +20,52 @@ export const RENAMES = {
 
 const SQL = "SQLExecuteQueryOperator from airflow.providers.common.sql.operators.sql";
 
-/** Each old name, as an error spells it, with what takes its place. */
-const REPLACEMENTS: [old: RegExp, replacement: string][] = [
+/** An old name, as an error spells it, with what takes its place. */
+type Replacements = [old: RegExp, replacement: string][];
+
+const OF_FILES: Replacements = [
   [/\b(SubDagOperator|subdag(_operator)?)\b/, "TaskGroup from airflow.sdk, or TriggerDagRunOperator"],
   [/\b(Postgres|MySql|Sqlite|MsSql|Oracle|Jdbc|Snowflake|Trino)Operator\b/, SQL],
-  [/operators\.(postgres|mysql|sqlite|mssql|oracle|jdbc)(_operator)?\b/, SQL],
+  [/\boperators\.(postgres|mysql|sqlite|mssql|oracle|jdbc)(_operator)?\b/, SQL],
   [/\b(SimpleHttpOperator|http_operator)\b/, "HttpOperator from airflow.providers.http.operators.http"],
-  [/\bexternal_task_sensor\b/, `${STANDARD}.sensors.external_task`],
-  [/\btime_delta_sensor\b/, `${STANDARD}.sensors.time_delta`],
-  [/\bfile_sensor\b/, `${STANDARD}.sensors.filesystem`],
   [/\bbase_sensor_operator\b/, "BaseSensorOperator from airflow.sdk"],
   [/\bbase_hook\b/, "BaseHook from airflow.sdk"],
-  [/\bairflow\.(contrib|hooks\.\w+_hook)\b/, "its provider's package, under airflow.providers"],
+  [/\b(external_task|time_delta|time|date_time|python|bash|weekday)_sensor\b/, `${STANDARD}.sensors.$1`],
+  [/\bfile_sensor\b/, `${STANDARD}.sensors.filesystem`],
+  [/\bsql_sensor\b/, "airflow.providers.common.sql.sensors.sql"],
+  [/\bS3_hook\b/, "airflow.providers.amazon.aws.hooks.s3"],
+  [
+    /\b(postgres|mysql|sqlite|oracle|jdbc|presto|http|docker|slack|samba)_(hook|operator|sensor)\b/,
+    "airflow.providers.$1.$2s.$1",
+  ],
+  [/\bairflow\.(contrib|(hooks|operators|sensors)\.\w+)\b/, "a module of its provider, under airflow.providers"],
+  [/'\w+' from 'airflow\.(operators|sensors)'/, `a module under ${STANDARD}.$1`],
   [/\bapply_defaults\b/, "nothing: remove the decorator"],
-  [/'(concurrency)'/, "max_active_tasks"],
-  [/'(task_concurrency)'/, "max_active_tis_per_dag"],
-  [/'(fail_stop)'/, "fail_fast"],
-  [/argument '(timetable)'/, "schedule"],
-  [/'(default_view|orientation|full_filepath)'/, "nothing: remove the argument"],
-  [/'(xcom_push)'/, "do_xcom_push"],
+  [/(?<=argument )'concurrency'/, "max_active_tasks"],
+  [/(?<=argument )'fail_stop'/, "fail_fast"],
+  [/(?<=argument )'timetable'/, "schedule"],
+  [/(?<=argument )'(default_view|orientation|full_filepath)'/, "nothing: remove the argument"],
+  [/'task_concurrency'/, "max_active_tis_per_dag"],
+  [/'xcom_push'(?=:)/, "do_xcom_push"],
   [/\bnone_failed_or_skipped\b/i, "none_failed_min_one_success"],
-  [/'dummy'|\bDUMMY\b/, "the trigger rule always"],
+  [/'dummy'(?=.*TriggerRule)|\bDUMMY\b/, "the trigger rule always"],
+];
+
+const OF_CONTEXTS: Replacements = [
   [/'next_(execution_date|ds|ds_nodash)'/, "data_interval_end"],
   [/'prev_(execution_date\w*|ds|ds_nodash)'/, "prev_data_interval_start_success"],
   [/'(yesterday|tomorrow)_ds(_nodash)?'/, "macros.ds_add(ds, days)"],
   [/'execution_date'/, "logical_date"],
 ];
 
-/** Adds the new name to an error whose last line shows an old one. */
-export function withNewName(message: string): string {
-  const last = message.trimEnd().split("\n").at(-1) ?? "";
-  for (const [old, replacement] of REPLACEMENTS) {
-    const [found] = old.exec(last) ?? [];
-    if (found) return `${message.trimEnd()}\nIn Airflow 3, ${found} is replaced by ${replacement}.`;
+/** Adds the new name to an error, of a file or of a task, whose last line shows an old one. */
+export function withNewName(text: string, of: "file" | "task"): string {
+  const message = text.trimEnd();
+  const last = message.split("\n").at(-1) ?? "";
+  for (const [old, replacement] of of === "file" ? OF_FILES : OF_CONTEXTS) {
+    const match = old.exec(last);
+    const named = match && replacement.replace(/\$(\d)/g, (_, group) => match[group] as string);
+    if (match) return `${message}\nIn Airflow 3, ${match[0]} is replaced by ${named}.`;
   }
-  return message.trimEnd();
+  return message;
 }

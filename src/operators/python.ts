@@ -10,7 +10,7 @@ import { pullXComs, type XComQuery } from "../templates/xcom.js";
 import { executor, type OperatorTask } from "./executor.js";
 import { describeExit, processArgs, processSettings } from "./process.js";
 import { stopTree } from "./process-tree.js";
-import { type AirflowRequest, answerWith } from "./python/airflow-messages.js";
+import { type AirflowRequest, answerWith, checking } from "./python/airflow-messages.js";
 import { secretsHandlers } from "./python/airflow-secrets.js";
 import { forkForTask } from "./python/parents.js";
 import { defaultInterpreter } from "./python/process.js";
@@ -115,8 +115,8 @@ export const python = executor(Args, async (args, task) => {
   const interpreter = args.interpreter.includes("/") ? besideDag(task, args.interpreter) : args.interpreter;
   const fork = await forkForTask(interpreter, env, args.cwd === undefined ? undefined : cwd);
 
-  const channel = { request: task.request, write: task.write, mask: context.mask };
-  const answerAirflow = answerWith(secretsHandlers(channel), channel);
+  const channel = checking({ request: task.request, mask: context.mask });
+  const answerAirflow = answerWith(secretsHandlers(channel));
   let ending: Ending | undefined;
   fork.write = (text) => task.write(text);
   fork.answer = (message: Ending | Request | { op: "context" } | AirflowRequest) => {

@@ -108,6 +108,9 @@ with DAG("d"): SQLExecuteQueryOperator(task_id="t", sql="load.sql")`);
     ['dag = DAG("d", concurrency=3)', /'concurrency' is replaced by max_active_tasks/],
     ["from airflow.operators.subdag import SubDagOperator", /replaced by TaskGroup/],
     ["from airflow.operators.postgres_operator import PostgresOperator", /replaced by SQLExecuteQueryOperator/],
+    ["from airflow.hooks.postgres_hook import PostgresHook", /replaced by airflow.providers.postgres.hooks.postgres/],
+    ["from airflow.operators import BashOperator", /replaced by a module under airflow.providers.standard.operators/],
+    ['BashOperator(task_id="t", bash_command="", xcom_push=True)', /replaced by do_xcom_push/],
     ["from airflow.hooks.base_hook import BaseHook", /replaced by BaseHook from airflow.sdk/],
     [
       'dag = DAG("d", max_consecutive_failed_dag_runs=2)',

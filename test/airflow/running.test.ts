@@ -25,6 +25,12 @@ with DAG("versioned"):
         return ["${version}", WORD, str(HERE)]
     wait() >> [read(), BashOperator(task_id="script", bash_command="say.sh")]`;
 
+const plugin = (word: string) => `
+from airflow.plugins_manager import AirflowPlugin
+def word(): return "${word}"
+class Words(AirflowPlugin):
+    name, macros = "words", [word]`;
+
 const project = writeProject({
   "tasks.py": `${HEAD}
 from airflow.providers.standard.operators.hitl import ApprovalOperator
@@ -80,15 +86,34 @@ with DAG("calls_typescript"):
     TriggerDagRunOperator(task_id="call", trigger_dag_id="typed", conf={"n": 2}, wait_for_completion=True, poke_interval=1)
     task(task_id="load", outlets=[Asset("orders")])(lambda: None)()
 
+with DAG("odd"):
+    @task
+    def give():
+        return [2**62 + 1, 1.0, "x" * 3_000_000]
+    @task
+    def take(values, scale, ti):
+        return [repr(values[:2]), len(values[2]), ti.xcom_pull("no such task")]
+    take(give(), float("nan"))
+    task(task_id="long_key")(lambda ti: ti.xcom_push("k" * 300, 1))()
+    task(task_id="old_name")(lambda **context: context["execution_date"])()
+    @task
+    def broken_connection():
+        try: BaseHook.get_connection("c" * 300)
+        except Exception: return "went on without it"
+    broken_connection()
+    task(task_id="from_backend")(lambda: print("token", Variable.get("vault_token")))()
+
 with DAG("called"):
     task(task_id="double")(lambda dag_run: dag_run.conf["n"] * 2)()`,
   "seeded.py": `${HEAD}
 random.seed(7)
 with DAG("seeded"):
     task(task_id="draw")(lambda: random.random())()`,
+  "../plugins/words.py": plugin("one"),
+  "../variables.json": '{"vault_token": "open-sesame"}',
   "versioned.py": versioned("one"),
   "helpers.py": "WORD = 'one'",
-  "say.sh": "echo one",
+  "say.sh": "echo one {{ macros.words.word() }}",
   "script.py": `
 from airflow.sdk import Variable, get_current_context
 def main(dag_run): return [Variable.get("region"), get_current_context()["ti"].task_id]`,
@@ -131,6 +156,8 @@ beforeAll(async () => {
     AIRFLOW_CONN_SHOP: "postgres://me:correct-horse@db/sales",
     AIRFLOW_CONN_UNUSED: "postgres://me:battery-staple@db/sales",
     AIRFLOW_CONN_FS_DEFAULT: "fs://",
+    AIRFLOW__SECRETS__BACKEND: "airflow.secrets.local_filesystem.LocalFilesystemBackend",
+    AIRFLOW__SECRETS__BACKEND_KWARGS: JSON.stringify({ variables_file_path: path("../variables.json") }),
     AIRFLOW_VAR_REGION: "eu",
   });
   served = await serve(project.dags, ["fresh", "seeded", "versioned", "typed"], { concurrency: 4 });
@@ -155,6 +182,27 @@ test("a secret is masked in logs and values, and reaches the next task whole", a
   expect(logs).toMatch(/the password is \*\*\*[\s\S]*AIRFLOW_CTX_TASK_ID=leak[\s\S]*received \*\*\*/);
   expect(logs).not.toMatch(/correct-horse|battery-staple/);
   expect([await leak.value(), await receive.value()]).toEqual(["***", "correct-horse".length]);
+});
+
+test("values arrive exactly, and what goes wrong is named", async () => {
+  const run = await served.run("odd");
+  const errorOf = async (id: string) => (await served.task(run, id).get())?.error?.message;
+  expect(await served.task(run, "take").value()).toEqual(["[4611686018427387905, 1.0]", 3_000_000, null]);
+  expect(await errorOf("long_key")).toContain("at most 256 characters");
+  expect(await errorOf("old_name")).toContain("replaced by logical_date");
+  expect(await errorOf("broken_connection")).toContain("LookUpFailed");
+  expect(await served.task(run, "from_backend").log()).toContain("token ***");
+});
+
+test("a file is built from the server's variables", async () => {
+  await served.client.variables.set("shops", "north,south");
+  project.write(
+    "shops.py",
+    `${HEAD}\nwith DAG("shops"):\n  for shop in Variable.get("shops").split(","): task(lambda: 1, task_id=shop)()`,
+  );
+  await expect.poll(() => served.client.dags.get("shops")).toBeTruthy();
+  const run = await served.run("shops");
+  expect(await Promise.all(["north", "south"].map((id) => served.task(run, id).value()))).toEqual([1, 1]);
 });
 
 test("cancelling runs finally blocks, and kills what an operator started", async () => {
@@ -204,13 +252,14 @@ test("a run keeps its code, while __file__ means the live folder", async () => {
   const old = await served.start("versioned");
   await expect.poll(served.task(old, "wait").state).toBe("RUNNING");
   project.write("helpers.py", "WORD = 'two'");
-  project.write("say.sh", "echo two");
+  project.write("say.sh", "echo two {{ macros.words.word() }}");
+  project.write("../plugins/words.py", plugin("two"));
   project.write("versioned.py", versioned("two"));
   await expect.poll(versions).toBeGreaterThan(1);
   project.write("go", "");
   await served.client.runs.wait(old);
-  expect(await valuesOf(old)).toEqual([["one", "one", project.dags], "one"]);
-  await expect.poll(() => served.run("versioned").then(valuesOf)).toEqual([["two", "two", project.dags], "two"]);
+  expect(await valuesOf(old)).toEqual([["one", "one", project.dags], "one one"]);
+  await expect.poll(() => served.run("versioned").then(valuesOf)).toEqual([["two", "two", project.dags], "two two"]);
 });
 
 test("Python and TypeScript DAGs trigger each other and share assets", async () => {

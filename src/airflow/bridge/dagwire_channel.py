@@ -59,7 +59,8 @@ def connection() -> socket.socket:
 
 def ask(op: str, **fields: Any) -> dict[str, Any]:
     line = json.dumps(dict(fields, op=op, token=task_token.get() or process_token), default=plain, allow_nan=False)
-    json.loads(line, parse_int=exact)
+    if op in ("returned", "push"):
+        json.loads(line, parse_int=exact)
     channel = connection()
     channel.sendall(line.encode() + b"\n")
     with channel.makefile("rb") as replies:

@@ -10,6 +10,7 @@ import site
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -85,10 +86,10 @@ def load(file: str, folder: str, copies: dict[str, str], to_run: bool) -> str:
     """`copies` gives the version's copy of the plugins folder and of the dags folder."""
     others = [path for path in sys.path if path != settings.PLUGINS_FOLDER]
     sys.path[:] = dict.fromkeys([*others, *copies.values(), *copies])
-    settings.DAGS_FOLDER = folder
     importlib.invalidate_caches()
     use_copies(copies)
     search_copies_for_templates()
+    settings.DAGS_FOLDER, settings.PLUGINS_FOLDER = folder, in_copy(settings.PLUGINS_FOLDER)
     known, chance, descriptors = set(sys.modules), random.getstate(), len(os.listdir("/dev/fd"))
     if to_run:
         plugins_manager.integrate_macros_plugins()
@@ -103,6 +104,9 @@ def load(file: str, folder: str, copies: dict[str, str], to_run: bool) -> str:
 
     modules = [name for name, module in sys.modules.items() if name not in known and isinstance(module, ModuleType)]
     read = observer.files | {vars(sys.modules[name]).get("__file__") or file for name in modules}
+    if os.path.isdir(plugins := settings.PLUGINS_FOLDER):
+        # Their macros and listeners serve every task. The folder's other modules count only if they are imported.
+        read |= {plugins, *(path for path in list_files(plugins) if b"Plugin" in Path(path).read_bytes())}
     local = [path for path in read if path.startswith(tuple(copies)) or not f"{path}/".startswith(SYSTEM)]
     # What forks must not share: threads, open connections, or a place in a sequence of random numbers.
     keeps_state = threading.active_count() > 1 or random.getstate() != chance

@@ -16,6 +16,10 @@ from dagwire_channel import ask
 VALUE_FIELDS = ("value", "conf", "trigger_kwargs", "next_kwargs")
 
 
+class LookUpFailed(BaseException):
+    """Airflow would take any ordinary exception for a missing variable or connection, and go on with a default."""
+
+
 class Supervisor:
     requests: TypeAdapter[Any] = TypeAdapter(comms.ToSupervisor)
     replies: TypeAdapter[Any] = TypeAdapter(comms.ToTask | HITLDetailResponse)
@@ -25,7 +29,14 @@ class Supervisor:
         fields.update({name: json.dumps(fields[name], allow_nan=False) for name in VALUE_FIELDS if name in fields})
         if fields.get("trigger_timeout") is not None:
             fields["trigger_timeout"] = fields["trigger_timeout"].total_seconds() * 1000
-        reply = ask("airflow", message=fields).get("value")
+        if "rendered_fields" in fields:
+            fields["rendered_fields"] = json.loads(json.dumps(fields["rendered_fields"]), parse_constant=str)
+        try:
+            reply = ask("airflow", message=fields).get("value")
+        except RuntimeError as error:
+            if isinstance(msg, (comms.GetVariable, comms.GetConnection)):
+                raise LookUpFailed(str(error)) from None
+            raise
         return reply and self.replies.validate_python(json.loads(reply))
 
     async def asend(self, msg: Any) -> Any:

@@ -22,6 +22,7 @@ from airflow.triggers.base import BaseTaskEndEvent
 from airflow.utils.module_loading import import_string
 
 from dagwire_channel import ask, task_token
+from dagwire_supervisor import LookUpFailed
 
 watches: dict[str, Future[None]] = {}
 
@@ -62,7 +63,7 @@ async def fire(deferral: dict[str, Any], ti: dict[str, Any]) -> dict[str, str]:
     try:
         method, kwargs = await asyncio.wait_for(first_event(deferral, ti), until and until / 1000 - time.time())
         encoded = BaseSerialization.serialize(kwargs)
-    except Exception:
+    except (Exception, LookUpFailed):
         late = until and time.time() >= until / 1000
         reason = TriggerFailureReason.TRIGGER_TIMEOUT if late else TriggerFailureReason.TRIGGER_FAILURE
         failure = {"error": reason.value, "traceback": None if late else [traceback.format_exc()]}

@@ -27,7 +27,7 @@ def relay(supervisor: Any) -> None:
             try:
                 reply = supervisor.send(request)
                 frame = comms._ResponseFrame(number, reply and reply.model_dump(by_alias=True))
-            except RuntimeError as error:
+            except BaseException as error:
                 frame = comms._ResponseFrame(number, error={"type": "ErrorResponse", "detail": {"message": str(error)}})
             ours.sendall(frame.as_bytes())
 

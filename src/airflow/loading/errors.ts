@@ -12,6 +12,7 @@ export function describeLoadError(error: unknown, lastOutput: string): string {
   // Airflow would advise a plugin, which would not help.
   const strategy = /Unknown priority strategy/.test(message);
   return (
-    withNewName(message) + (strategy ? "\nIt uses a custom priority strategy, which Dagwire does not support." : "")
+    withNewName(message, "file") +
+    (strategy ? "\nIt uses a custom priority strategy, which Dagwire does not support." : "")
   );
 }

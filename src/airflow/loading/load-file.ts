@@ -1,5 +1,5 @@
 import { relative, resolve } from "node:path";
-import { type AirflowRequest, answerWith, type Channel } from "../../operators/python/airflow-messages.js";
+import { type AirflowRequest, answerWith, type Channel, checking } from "../../operators/python/airflow-messages.js";
 import { secretsHandlers } from "../../operators/python/airflow-secrets.js";
 import type { PythonProcess } from "../../operators/python/process.js";
 import type { LoadedFile, Surroundings } from "../description.js";
@@ -28,7 +28,7 @@ export async function loadFile(
   toRun: boolean,
 ): Promise<LoadedFile> {
   let asked = false;
-  const answer = answerWith(secretsHandlers(channel), channel);
+  const answer = answerWith(secretsHandlers(checking(channel)));
   python.answer = (message: AirflowRequest) => {
     asked = true;
     return answer(message);

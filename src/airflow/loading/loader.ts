@@ -129,7 +129,7 @@ export class Loader {
     };
     const found = { files: [file], importRoots: [airflow.plugins, folder], againInMs: undefined as number | undefined };
     try {
-      const channel = { request, mask: (secret: string) => masker.add(secret), write: python.write };
+      const channel = { request, mask: (secret: string) => masker.add(secret) };
       const loaded = await loadFile(python, { file, folder, liveFolder: folder }, airflow, channel, false);
       found.files = loaded.files.sort();
       if (loaded.looksOutside) found.againInMs = RELOAD_MS;

@@ -1,11 +1,10 @@
 import { messageOf, type Outcome, type TaskError, type TriggeringEvent } from "../../../sdk/contract/index.js";
 import type { AttemptReporter, Execution, Job, StopReason } from "../../../sdk/worker/executor.js";
-import { answerWith, type Handlers } from "../../operators/python/airflow-messages.js";
+import { answerWith, checking, type Handlers } from "../../operators/python/airflow-messages.js";
 import { secretsHandlers } from "../../operators/python/airflow-secrets.js";
 import { PythonEnded, PythonError, type PythonProcess } from "../../operators/python/process.js";
 import type { KnownAssets } from "../assets.js";
 import type { Interpreter } from "../interpreter.js";
-import { withNewName } from "../renames.js";
 import { type AttemptFacts, consumedEvent } from "./details.js";
 import type { DagGraph } from "./graph.js";
 import { assetHandlers, otherRunsHandlers } from "./other-runs.js";
@@ -21,7 +20,7 @@ function explain(error: Error): TaskError {
     return { name: RUNNER_FAILED, message: `${error.message} before the task ended.${hint}` };
   }
   if (!(error instanceof PythonError)) return { message: messageOf(error) };
-  return { name: RUNNER_FAILED, message: withNewName(`${error.name}: ${error.message}`), stack: error.stack };
+  return { name: RUNNER_FAILED, message: `${error.name}: ${error.message}`, stack: error.stack };
 }
 
 export interface Runtime {
@@ -46,7 +45,7 @@ export class PythonJob implements Execution {
     readonly source: DagSource,
     readonly runtime: Runtime,
   ) {
-    this.xcoms = new XComs(job, reporter, (taskId) => this.graph?.isMapped(taskId));
+    this.xcoms = new XComs(job, checking(reporter), (taskId) => this.graph?.isMapped(taskId));
   }
 
   /** Reports the work's outcome, once nothing of it runs any more. */
@@ -79,7 +78,6 @@ export class PythonJob implements Execution {
       adopt,
       request: (request) => reporter.request(request),
       mask: (secret) => reporter.mask(secret),
-      write: (text) => reporter.write(text),
     });
     adopt(python);
     this.graph = graphs.get(job.run.dagId);
@@ -90,9 +88,10 @@ export class PythonJob implements Execution {
 
   /** What any of Airflow's code may ask, be it a task, a callback or a trigger. */
   answerer(handlers: Handlers = {}): ReturnType<typeof answerWith> {
-    const { reporter, runtime, xcoms } = this;
-    const common = [secretsHandlers(reporter), otherRunsHandlers(reporter), assetHandlers(reporter, runtime.assets)];
-    return answerWith(Object.assign({}, ...common, xcoms.handlers, handlers), reporter);
+    const { runtime, xcoms } = this;
+    const channel = checking(this.reporter);
+    const common = [secretsHandlers(channel), otherRunsHandlers(channel), assetHandlers(channel, runtime.assets)];
+    return answerWith(Object.assign({}, ...common, xcoms.handlers, handlers));
   }
 
   async facts(startedAt: number): Promise<AttemptFacts> {

@@ -73,7 +73,7 @@ export async function runTask(work: PythonJob): Promise<Outcome> {
   if (mapIndex >= 0 && xcoms.decision) ending.skip = work.graph?.passedOver(taskId, xcoms.decision);
   const concluded = ending.conclude(ending.final, {
     pause: { ...pause, returned: xcoms.returned },
-    error: error && { name: error.name, message: withNewName(`${error.name}: ${error.message}`) },
+    error: error && { name: error.name, message: withNewName(`${error.name}: ${error.message}`, "task") },
     timeoutMs,
   });
   if (concluded.pause) await writePause(concluded.pause, reporter);

@@ -114,7 +114,8 @@ export class XComs {
   private async pull(runId: string | undefined, address: Address, mapIndex: number | undefined): Promise<JsonText[]> {
     const request = { op: "xcomPull", runId, taskId: address.task_id, key: address.key, mapIndex } as const;
     const text = await this.channel.request(request).catch((error) => {
-      if (error instanceof DagwireError && error.code === "TASK_NOT_FOUND") return null;
+      // As in Airflow, there is no value under a name that nothing has, or could have.
+      if (error instanceof DagwireError && ["TASK_NOT_FOUND", "INVALID_INPUT"].includes(error.code)) return null;
       throw error;
     });
     return typeof text !== "string" ? [] : mapIndex === undefined ? splitArray(text) : [text];

@@ -1,10 +1,10 @@
 // What a task asks of Airflow's supervisor (airflow/sdk/execution_time/comms.py), as the bridge passes it on.
-import { type JsonText, messageOf } from "../../../sdk/contract/index.js";
+import { type JsonText, parseWith, WorkerMessageSchema } from "../../../sdk/contract/index.js";
 import type { AttemptChannel } from "../../../sdk/worker/executor.js";
 
 export type AirflowRequest = { op: "airflow"; message: { type: string } };
 
-export type Channel = Pick<AttemptChannel, "request" | "mask" | "write">;
+export type Channel = Pick<AttemptChannel, "request" | "mask">;
 
 /** An object, or its JSON where that holds a user's value, which must not pass through JavaScript's numbers. */
 export type Reply = object | JsonText | undefined;
@@ -14,21 +14,23 @@ export type Handlers = Record<string, (message: never) => unknown>;
 
 export const errorReply = (error: string): Reply => ({ type: "ErrorResponse", error });
 
-export function answerWith(
-  handlers: Handlers,
-  channel: Channel,
-): (request: AirflowRequest) => Promise<JsonText | undefined> {
+export function answerWith(handlers: Handlers): (request: AirflowRequest) => Promise<JsonText | undefined> {
   return async ({ message }) => {
-    try {
-      const handle = Object.hasOwn(handlers, message.type) ? handlers[message.type] : undefined;
-      if (!handle) throw new Error(`Dagwire does not support Airflow's request ${message.type} here.`);
-      const reply = await handle(message as never);
-      return typeof reply === "object" ? JSON.stringify(reply) : (reply as JsonText | undefined);
-    } catch (error) {
-      // Airflow takes any failure to get one of these for its absence, and says nothing of the cause.
-      if (/^Get(Connection|Variable)$/.test(message.type)) channel.write(`ERROR ${messageOf(error)}\n`);
-      throw error;
-    }
+    const handle = Object.hasOwn(handlers, message.type) ? handlers[message.type] : undefined;
+    if (!handle) throw new Error(`Dagwire does not support Airflow's request ${message.type} here.`);
+    const reply = await handle(message as never);
+    return typeof reply === "object" ? JSON.stringify(reply) : (reply as JsonText | undefined);
+  };
+}
+
+/** Python's code chooses the names in a request, and one that the server cannot parse would end the worker's connection. */
+export function checking(channel: Channel): Channel {
+  return {
+    mask: (secret) => channel.mask(secret),
+    async request(request) {
+      parseWith(WorkerMessageSchema, { type: "request", id: 0, ticket: "", request }, `The call ${request.op}`);
+      return channel.request(request);
+    },
   };
 }
 
