@@ -99,7 +99,9 @@ export class WorkerSession {
     try {
       if (!scheduler.leading) throw notLeading();
       const dagId = port.dagOf(ticket);
-      if (dagId === undefined) {
+      // A Python DAG file may read them while it loads, which is no attempt.
+      const whileLoading = ticket === "" && (request.op === "variableGet" || request.op === "connection");
+      if (dagId === undefined && !whileLoading) {
         throw new DagwireError("ATTEMPT_CLOSED", "The attempt has closed, so it cannot use connections or variables.");
       }
       const audit = { ...principal, action: request.op, dagId };
