@@ -12,6 +12,7 @@ export type { Page, PageOptions, Pages } from "./pages.js";
 export type { AuditEntry, NewToken, Token, Viewer } from "./resources/access.js";
 export type { AssetDetails, AssetEvent, Lineage } from "./resources/assets.js";
 export type { Backfill, BackfillOptions, BackfillPreview } from "./resources/backfills.js";
+export type { AlertDelivery, Pool, WorkerSummary } from "./resources/capacity.js";
 export type { CodeFile, DagDetails, DagSignature, DagSummary, DagVersion, VersionDiff } from "./resources/dags.js";
 export type { DeployResult } from "./resources/deploys.js";
 export type {
@@ -22,7 +23,6 @@ export type {
   TaskEvent,
   WatchOptions,
 } from "./resources/events.js";
-export type { AlertDelivery, Pool, WorkerSummary } from "./resources/fleet.js";
 export type { Message, MessageOptions, SentMessage } from "./resources/messages.js";
 export type { Output, OutputOptions } from "./resources/outputs.js";
 export type {

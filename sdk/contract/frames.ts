@@ -15,9 +15,9 @@ export const DEFAULT_DEPLOY = "default";
 export const PING_INTERVAL_MS = 1_000;
 
 /** Names one hand-over of a task instance to a worker. It is never used twice. */
-export type Ticket = string;
+export type AssignmentId = string;
 
-export interface TicketParts {
+export interface AssignmentIdParts {
   runId: string;
   taskId: string;
   mapIndex: number;
@@ -25,13 +25,14 @@ export interface TicketParts {
   part: number;
 }
 
-export function formatTicket(runId: string, taskId: string, mapIndex: number, part: number): Ticket {
+export function formatAssignmentId(runId: string, taskId: string, mapIndex: number, part: number): AssignmentId {
   return `${runId}/${taskId}/${mapIndex}/${part}`;
 }
 
-/** Gives undefined for anything but a task's ticket, such as an alert's. */
-export function parseTicket(ticket: Ticket): TicketParts | undefined {
-  const [, runId, taskId, mapIndex, part] = /^(\w{1,40})\/([^/\0]{1,250})\/(-1|\d{1,9})\/(\d{1,9})$/.exec(ticket) ?? [];
+/** Gives undefined for anything but the id of a task's assignment, such as an alert's. */
+export function parseAssignmentId(assignmentId: AssignmentId): AssignmentIdParts | undefined {
+  const [, runId, taskId, mapIndex, part] =
+    /^(\w{1,40})\/([^/\0]{1,250})\/(-1|\d{1,9})\/(\d{1,9})$/.exec(assignmentId) ?? [];
   return runId && taskId ? { runId, taskId, mapIndex: Number(mapIndex), part: Number(part) } : undefined;
 }
 
@@ -86,7 +87,7 @@ const OutcomeSchema = v.variant("status", [
     wait: v.boolean(),
     logicalDate: v.optional(v.number()),
   }),
-  /** This process has not started the ticket and never will. */
+  /** This process has not started the assignment and never will. */
   v.object({ status: v.literal("disowned") }),
 ]);
 export type Outcome = v.InferOutput<typeof OutcomeSchema>;
@@ -210,7 +211,7 @@ export const DefinitionSchema = v.object({
 export type Definition = v.InferOutput<typeof DefinitionSchema>;
 
 const details = {
-  ticket: v.string(),
+  assignmentId: v.string(),
   /** Since the task started, by the worker's own clock. */
   elapsedMs: v.pipe(v.number(), v.finite(), v.minValue(0)),
   /** The label of a mapped instance. */
@@ -220,14 +221,14 @@ const details = {
 };
 
 export const WorkerMessageSchema = v.variant("type", [
-  /** Sent again on every connection until it is acknowledged. For an aborted ticket it means "stopped". */
+  /** Sent again on every connection until it is acknowledged. For an aborted assignment it means "stopped". */
   v.object({ type: v.literal("finished"), ...details, outcome: OutcomeSchema }),
   /** A quick task skips this: `finished` implies it. It may be repeated, to add details. */
   v.object({ type: v.literal("started"), ...details }),
-  /** Chunks count from 0 for each ticket, precede its `finished`, and are sent again until acknowledged. */
+  /** Chunks count from 0 for each assignment, precede its `finished`, and are sent again until acknowledged. */
   v.object({
     type: v.literal("log"),
-    ticket: v.string(),
+    assignmentId: v.string(),
     attempt: wholeNumber(1),
     seq: wholeNumber(0),
     text: v.string(),
@@ -236,9 +237,9 @@ export const WorkerMessageSchema = v.variant("type", [
     /** When the first of it was written, by the worker's clock. */
     at: v.optional(Millis),
   }),
-  v.object({ type: v.literal("progress"), ticket: v.string(), progress: ProgressSchema }),
-  v.object({ type: v.literal("request"), id: v.number(), ticket: v.string(), request: RequestSchema }),
-  /** Renews the lease on all of the worker's tickets. `sentAt` comes back in the pong. */
+  v.object({ type: v.literal("progress"), assignmentId: v.string(), progress: ProgressSchema }),
+  v.object({ type: v.literal("request"), id: v.number(), assignmentId: v.string(), request: RequestSchema }),
+  /** Renews the lease on all of the worker's assignments. `sentAt` comes back in the pong. */
   v.object({ type: v.literal("ping"), sentAt: v.number() }),
   /** The first message on each connection. */
   v.object({
@@ -251,8 +252,8 @@ export const WorkerMessageSchema = v.variant("type", [
     queues: v.array(Id),
     /** What its dags folder is published as: the name of a deploy or, for want of one, where the folder is. */
     source: v.optional(v.string()),
-    /** The tickets that it holds, running or with an unacknowledged result. It disowns all others. */
-    tickets: v.array(v.string()),
+    /** The assignments that it holds, running or with an unacknowledged result. It disowns all others. */
+    assignmentIds: v.array(v.string()),
   }),
   /** Follows `hello`, and every change of code. No work is handed over before the first. */
   v.object({
@@ -312,7 +313,7 @@ export interface RunInfo {
 }
 
 export interface Handover {
-  ticket: Ticket;
+  assignmentId: AssignmentId;
   /** Empty for an alert of the whole DAG. */
   taskId: string;
   mapIndex: number;
@@ -349,15 +350,15 @@ export interface Handover {
 export type ServerMessage =
   | { type: "start"; run: RunInfo; tasks: Handover[] }
   /** These results are stored, or were refused because the attempt had closed. */
-  | { type: "ack"; tickets: Ticket[] }
-  /** Each ticket's log is stored up to and including that chunk. */
-  | { type: "logAck"; chunks: [Ticket, number][] }
+  | { type: "ack"; assignmentIds: AssignmentId[] }
+  /** Each assignment's log is stored up to and including that chunk. */
+  | { type: "logAck"; chunks: [AssignmentId, number][] }
   /** Stop these, then report each as `finished`; one that is unknown as `disowned`. */
-  | { type: "abort"; tickets: Ticket[] }
+  | { type: "abort"; assignmentIds: AssignmentId[] }
   /** Nothing was heard of these. Report each that is unknown as `disowned`. */
-  | { type: "probe"; tickets: Ticket[] }
+  | { type: "probe"; assignmentIds: AssignmentId[] }
   | { type: "reply"; id: number; value?: Json; error?: { code: ErrorCode; message: string } }
-  /** The worker's tickets stay its own until `leaseMs` after `sentAt`. Isolated tasks must be dead by then. */
+  /** The worker's assignments stay its own until `leaseMs` after `sentAt`. Isolated tasks must be dead by then. */
   | { type: "pong"; sentAt: number; leaseMs: number }
   | { type: "welcome"; leaseMs: number }
   /** The catalog is stored. A rejected definition leaves the DAG's last good version in service. */

@@ -1,16 +1,16 @@
 import type { Clock } from "../contract/clock.js";
 import type { Environment } from "../contract/connection-formats.js";
 import {
+  type AssignmentId,
   type Json,
   type JsonObject,
   type JsonText,
   LIMITS,
   type Outcome,
   type Progress,
-  parseTicket,
+  parseAssignmentId,
   type TaskError,
   type TaskRequest,
-  type Ticket,
 } from "../contract/index.js";
 import { Masker } from "../contract/masker.js";
 import { AttemptLog, type LogOutlet } from "./attempt-log.js";
@@ -48,7 +48,7 @@ function shorten(text: string, length: number): string {
 
 /** The worker's side of one hand-over. All that the attempt says passes through here, and is masked here. */
 export class Attempt implements AttemptReporter {
-  readonly ticket: Ticket;
+  readonly assignmentId: AssignmentId;
   private execution: Execution | undefined;
   private beganAt: number | undefined;
   private finished = false;
@@ -68,7 +68,7 @@ export class Attempt implements AttemptReporter {
     readonly job: Job,
     private readonly worker: AttemptSurroundings,
   ) {
-    this.ticket = job.task.ticket;
+    this.assignmentId = job.task.assignmentId;
   }
 
   startOn(executor: Executor): void {
@@ -130,7 +130,7 @@ export class Attempt implements AttemptReporter {
 
   emit(value: JsonText): void {
     // An alert has no followers.
-    if (this.finished || !parseTicket(this.ticket)) return;
+    if (this.finished || !parseAssignmentId(this.assignmentId)) return;
     this.masker ??= new Masker();
     this.outputs ??= new AttemptOutputs(this.masker, this.worker.clock, (outputs) =>
       this.sendChunk({ text: "", outputs }),
@@ -144,7 +144,7 @@ export class Attempt implements AttemptReporter {
     const { env, outbox } = this.worker;
     const reply =
       (await answerFromEnvironment(env, request)) ??
-      (await outbox.request(this.ticket, await this.values.storeRequest(request)));
+      (await outbox.request(this.assignmentId, await this.values.storeRequest(request)));
     for (const secret of secretsRevealed(request, reply)) this.mask(secret);
     return this.values.fetchReply(request, reply);
   }
@@ -165,7 +165,7 @@ export class Attempt implements AttemptReporter {
     else {
       const stored = this.values.storeOutcome(outcome, this.job.task).catch(finalFailure);
       this.worker.outbox.sendResultSoon(
-        this.ticket,
+        this.assignmentId,
         stored.then((outcome) => ({ ...result, outcome })),
       );
     }
@@ -185,12 +185,12 @@ export class Attempt implements AttemptReporter {
     this.stop(`The task timed out: it ran longer than its executionTimeout of ${seconds} s.`, "timeout");
   }
 
-  private report(): { ticket: Ticket; elapsedMs: number; label?: string; rendered?: string } {
+  private report(): { assignmentId: AssignmentId; elapsedMs: number; label?: string; rendered?: string } {
     const elapsedMs = this.beganAt === undefined ? 0 : Math.round(this.worker.clock.now() - this.beganAt);
-    if (!this.details) return { ticket: this.ticket, elapsedMs };
+    if (!this.details) return { assignmentId: this.assignmentId, elapsedMs };
     const { label, rendered } = this.details;
     return {
-      ticket: this.ticket,
+      assignmentId: this.assignmentId,
       elapsedMs,
       label: label && this.safe(label, LIMITS.keyLength),
       rendered: rendered && this.encodeRendered(rendered),
@@ -239,7 +239,7 @@ export class Attempt implements AttemptReporter {
     const { done, total, message } = this.unsentProgress;
     const progress = { done, total, message: message && this.safe(message, MAX_PROGRESS_MESSAGE) };
     this.unsentProgress = undefined;
-    this.worker.outbox.send({ type: "progress", ticket: this.ticket, progress });
+    this.worker.outbox.send({ type: "progress", assignmentId: this.assignmentId, progress });
   }
 
   private openLog(): AttemptLog {
@@ -250,13 +250,13 @@ export class Attempt implements AttemptReporter {
 
   private logOutlet(): LogOutlet {
     const { outbox, output } = this.worker;
-    if (!parseTicket(this.ticket)) return { send: (text) => output(text), full: () => false };
+    if (!parseAssignmentId(this.assignmentId)) return { send: (text) => output(text), full: () => false };
     return { send: (text, at) => this.sendChunk({ text, at }), full: () => outbox.logsFull };
   }
 
   private sendChunk(content: { text: string; outputs?: JsonText; at?: number }): void {
-    const { ticket, attempt } = this.job.task;
-    this.worker.outbox.sendLog({ type: "log", ticket, attempt, seq: this.chunks++, ...content });
+    const { assignmentId, attempt } = this.job.task;
+    this.worker.outbox.sendLog({ type: "log", assignmentId, attempt, seq: this.chunks++, ...content });
   }
 }
 

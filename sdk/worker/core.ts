@@ -4,6 +4,7 @@ import { type Clock, steadyClock } from "../contract/clock.js";
 import type { UploadedCode } from "../contract/code.js";
 import type { Environment } from "../contract/connection-formats.js";
 import {
+  type AssignmentId,
   DagwireError,
   DEFAULT_QUEUE,
   type Json,
@@ -11,7 +12,6 @@ import {
   PROTOCOL_VERSION,
   type ServerMessage,
   type TaskRequest,
-  type Ticket,
   type WorkerMessage,
 } from "../contract/index.js";
 import { Attempt, type AttemptSurroundings } from "./attempt.js";
@@ -20,7 +20,7 @@ import type { Executor, Job } from "./executor.js";
 import { Heartbeat } from "./heartbeat.js";
 import { Lease } from "./lease.js";
 import { Outbox } from "./outbox.js";
-import { RecentTickets } from "./recent-tickets.js";
+import { RecentAssignments } from "./recent-assignments.js";
 import { ValueTransfer } from "./value-transfer.js";
 
 /** A task that ends sooner, as a short command does, sends only `finished`, which saves the server a commit. */
@@ -71,7 +71,7 @@ export interface ServerPort {
 
 export type Rejection = Extract<ServerMessage, { type: "registered" }>["rejected"][number];
 
-interface Session {
+interface ConnectionState {
   link: ServerLink;
   openedAt: number;
   /** The definitions that need not be sent again. */
@@ -88,13 +88,13 @@ export class WorkerCore {
   private readonly outbox: Outbox;
   private readonly lease: Lease | undefined;
   private readonly surroundings: AttemptSurroundings;
-  private readonly running = new Map<Ticket, Attempt>();
-  private readonly ran = new RecentTickets();
-  private readonly disowned = new RecentTickets();
+  private readonly running = new Map<AssignmentId, Attempt>();
+  private readonly ran = new RecentAssignments();
+  private readonly disowned = new RecentAssignments();
   /** Each with the time at which it is due, and in that order. */
   private readonly unannounced = new Map<Attempt, number>();
   private announcing = false;
-  private session: Session | undefined;
+  private session: ConnectionState | undefined;
   private offer: Offer | undefined;
   private registrations: { id: number; resolve(rejected: Rejection[]): void }[] = [];
   private stopped: Promise<void> | undefined;
@@ -117,7 +117,7 @@ export class WorkerCore {
       announceSoon: (attempt) => this.announceSoon(attempt),
       checkLease: () => this.lease?.holds(),
       ended: (attempt) => {
-        this.running.delete(attempt.ticket);
+        this.running.delete(attempt.assignmentId);
         this.unannounced.delete(attempt);
         this.onChange?.();
       },
@@ -145,14 +145,19 @@ export class WorkerCore {
   /** Starts to use a connection that has just opened, in place of any other. */
   connect(link: ServerLink): ServerPort {
     this.disconnect()?.close();
-    const session: Session = { link, openedAt: this.clock.now(), carried: new Set(), awaited: { welcome: link } };
+    const session: ConnectionState = {
+      link,
+      openedAt: this.clock.now(),
+      carried: new Set(),
+      awaited: { welcome: link },
+    };
     this.session = session;
     const { id: workerId, name, concurrency, queues = [DEFAULT_QUEUE], source } = this.options;
-    const tickets = [...this.running.keys(), ...this.outbox.uploading, ...this.outbox.results.keys()];
+    const assignmentIds = [...this.running.keys(), ...this.outbox.uploading, ...this.outbox.results.keys()];
     this.outbox.open(
       (messages) => link.send(messages),
       [
-        { type: "hello", protocol: PROTOCOL_VERSION, workerId, name, concurrency, queues, source, tickets },
+        { type: "hello", protocol: PROTOCOL_VERSION, workerId, name, concurrency, queues, source, assignmentIds },
         ...(this.stopped ? [{ type: "drain" } as const] : []),
         ...this.catalogFor(session),
       ],
@@ -221,12 +226,12 @@ export class WorkerCore {
     return session?.link;
   }
 
-  private catalogFor(session: Session, codes?: Record<string, UploadedCode>): WorkerMessage[] {
+  private catalogFor(session: ConnectionState, codes?: Record<string, UploadedCode>): WorkerMessage[] {
     session.awaited.registered = this.offer;
     return this.offer ? [this.offer.message(session.carried, codes)] : [];
   }
 
-  private async supply(digests: string[], session: Session): Promise<void> {
+  private async supply(digests: string[], session: ConnectionState): Promise<void> {
     const { offer } = this;
     session.awaited.registered = undefined;
     const codes = await offer?.catalog.upload?.(digests);
@@ -234,7 +239,7 @@ export class WorkerCore {
     for (const message of this.catalogFor(session, codes)) this.outbox.send(message);
   }
 
-  private startHeartbeat(session: Session, lease: Lease): void {
+  private startHeartbeat(session: ConnectionState, lease: Lease): void {
     session.heartbeat = new Heartbeat(this.clock, this.patiencePings, {
       intervalMs: () => lease.pingIntervalMs,
       transferring: () => session.link.transferring?.() ?? false,
@@ -248,22 +253,23 @@ export class WorkerCore {
     });
   }
 
-  private handle(message: ServerMessage, session: Session): void {
+  private handle(message: ServerMessage, session: ConnectionState): void {
     switch (message.type) {
       case "start":
         for (const task of message.tasks) this.start({ run: message.run, task, server: this.options.server });
         break;
       case "ack":
-        for (const ticket of message.tickets) this.outbox.results.delete(ticket);
+        for (const assignmentId of message.assignmentIds) this.outbox.results.delete(assignmentId);
         break;
       case "logAck":
-        for (const [ticket, seq] of message.chunks) this.outbox.logStored(ticket, seq);
+        for (const [assignmentId, seq] of message.chunks) this.outbox.logStored(assignmentId, seq);
         break;
       case "abort":
-        for (const ticket of message.tickets) this.accountFor(ticket)?.stop("The attempt was cancelled.");
+        for (const assignmentId of message.assignmentIds)
+          this.accountFor(assignmentId)?.stop("The attempt was cancelled.");
         break;
       case "probe":
-        for (const ticket of message.tickets) this.accountFor(ticket)?.announce();
+        for (const assignmentId of message.assignmentIds) this.accountFor(assignmentId)?.announce();
         break;
       case "reply":
         this.outbox.replied(message);
@@ -294,34 +300,34 @@ export class WorkerCore {
   }
 
   private start(job: Job): void {
-    const { ticket } = job.task;
-    if (this.running.has(ticket) || this.outbox.results.has(ticket) || this.ran.has(ticket)) return;
+    const { assignmentId } = job.task;
+    if (this.running.has(assignmentId) || this.outbox.results.has(assignmentId) || this.ran.has(assignmentId)) return;
     // A hand-over can sit in the socket of a frozen worker until the task has been given to another.
-    const allowed = !this.stopped && !this.disowned.has(ticket) && (this.lease?.holds() ?? true);
+    const allowed = !this.stopped && !this.disowned.has(assignmentId) && (this.lease?.holds() ?? true);
     if (!allowed || !this.offer?.covers(job)) {
       if (this.stopped) this.outbox.send({ type: "drain" });
-      this.disown(ticket);
+      this.disown(assignmentId);
       return;
     }
     const attempt = new Attempt(job, this.surroundings);
-    this.running.set(ticket, attempt);
-    this.ran.add(ticket);
+    this.running.set(assignmentId, attempt);
+    this.ran.add(assignmentId);
     attempt.startOn(this.options.executor);
   }
 
   /**
-   * Gives the ticket's running attempt, and disowns one that it never had. A result is not sent again: it is on its
+   * Gives the assignment's running attempt, and disowns one that it never had. A result is not sent again: it is on its
    * way, perhaps behind other large ones, and the heartbeat replaces a connection that has lost it.
    */
-  private accountFor(ticket: Ticket): Attempt | undefined {
-    const attempt = this.running.get(ticket);
-    if (!attempt && !this.outbox.results.has(ticket) && !this.ran.has(ticket)) this.disown(ticket);
+  private accountFor(assignmentId: AssignmentId): Attempt | undefined {
+    const attempt = this.running.get(assignmentId);
+    if (!attempt && !this.outbox.results.has(assignmentId) && !this.ran.has(assignmentId)) this.disown(assignmentId);
     return attempt;
   }
 
-  private disown(ticket: Ticket): void {
-    this.disowned.add(ticket);
-    this.outbox.sendResult({ type: "finished", ticket, elapsedMs: 0, outcome: DISOWNED });
+  private disown(assignmentId: AssignmentId): void {
+    this.disowned.add(assignmentId);
+    this.outbox.sendResult({ type: "finished", assignmentId, elapsedMs: 0, outcome: DISOWNED });
   }
 
   private loseTasks(graceMs: number): void {

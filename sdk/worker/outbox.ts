@@ -1,10 +1,10 @@
 import type { Clock } from "../contract/clock.js";
 import {
+  type AssignmentId,
   DagwireError,
   type Json,
   type ServerMessage,
   type TaskRequest,
-  type Ticket,
   type WorkerMessage,
   type WorkerMessageOf,
 } from "../contract/index.js";
@@ -36,10 +36,10 @@ function payloadSize(message: WorkerMessage): number {
 
 /** Sends each turn's messages as one frame, and keeps what the server must get until it says that it has. */
 export class Outbox {
-  readonly results = new Map<Ticket, WorkerMessageOf<"finished">>();
-  /** The tickets whose result waits for its value to be uploaded. */
-  readonly uploading = new Set<Ticket>();
-  private readonly logs = new Map<Ticket, WorkerMessageOf<"log">[]>();
+  readonly results = new Map<AssignmentId, WorkerMessageOf<"finished">>();
+  /** The assignments whose result waits for its value to be uploaded. */
+  readonly uploading = new Set<AssignmentId>();
+  private readonly logs = new Map<AssignmentId, WorkerMessageOf<"log">[]>();
   private readonly requests = new Map<number, OpenRequest>();
   private lastRequestId = 0;
   private logSize = 0;
@@ -107,34 +107,34 @@ export class Outbox {
   }
 
   sendResult(result: WorkerMessageOf<"finished">): void {
-    this.results.set(result.ticket, result);
+    this.results.set(result.assignmentId, result);
     this.send(result);
   }
 
-  sendResultSoon(ticket: Ticket, result: Promise<WorkerMessageOf<"finished">>): void {
-    this.uploading.add(ticket);
+  sendResultSoon(assignmentId: AssignmentId, result: Promise<WorkerMessageOf<"finished">>): void {
+    this.uploading.add(assignmentId);
     void result.then((ready) => {
-      this.uploading.delete(ticket);
+      this.uploading.delete(assignmentId);
       this.sendResult(ready);
     });
   }
 
   sendLog(chunk: WorkerMessageOf<"log">): void {
-    const chunks = this.logs.get(chunk.ticket);
+    const chunks = this.logs.get(chunk.assignmentId);
     if (chunks) chunks.push(chunk);
-    else this.logs.set(chunk.ticket, [chunk]);
+    else this.logs.set(chunk.assignmentId, [chunk]);
     this.resizeLogs(payloadSize(chunk));
     this.send(chunk);
   }
 
-  logStored(ticket: Ticket, seq: number): void {
-    const chunks = this.logs.get(ticket) ?? [];
+  logStored(assignmentId: AssignmentId, seq: number): void {
+    const chunks = this.logs.get(assignmentId) ?? [];
     while (chunks[0] && chunks[0].seq <= seq) this.resizeLogs(-payloadSize(chunks.shift() as WorkerMessage));
-    if (chunks.length === 0) this.logs.delete(ticket);
+    if (chunks.length === 0) this.logs.delete(assignmentId);
   }
 
-  request(ticket: Ticket, request: TaskRequest): Promise<Json> {
-    const message = { type: "request", id: ++this.lastRequestId, ticket, request } as const;
+  request(assignmentId: AssignmentId, request: TaskRequest): Promise<Json> {
+    const message = { type: "request", id: ++this.lastRequestId, assignmentId, request } as const;
     return new Promise((resolve, reject) => {
       this.requests.set(message.id, { message, resolve, reject });
       this.send(message);

@@ -92,7 +92,7 @@ export async function tryTask(trial: Trial): Promise<TrialReport> {
   const job: Job = {
     run,
     task: {
-      ticket: "local",
+      assignmentId: "local",
       taskId: spec.id,
       mapIndex,
       attempt: 1,

@@ -2,6 +2,7 @@
 import type { Clock } from "../../sdk/contract/clock.js";
 import type { UploadedCode } from "../../sdk/contract/code.js";
 import type {
+  AssignmentId,
   Definition,
   Json,
   JsonObject,
@@ -13,7 +14,6 @@ import type {
   StoredEvent,
   StoredValue,
   TaskState,
-  Ticket,
   WorkerMessage,
 } from "../../sdk/contract/index.js";
 import type { PlannedChange, RepairOrder } from "../core/repair/order.js";
@@ -314,8 +314,8 @@ export interface WorkerPort {
    * connections and variables are the caller's to serve, and are ignored here.
    */
   receive(messages: WorkerMessage[]): void;
-  /** The DAG of a ticket that this worker holds for an open attempt or an alert; otherwise undefined. */
-  dagOf(ticket: Ticket): string | undefined;
+  /** The DAG of an assignment that this worker holds for an open attempt or an alert; otherwise undefined. */
+  dagOf(assignmentId: AssignmentId): string | undefined;
   closed(): void;
 }
 

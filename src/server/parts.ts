@@ -71,7 +71,7 @@ export async function createParts(
     cors,
     isReady,
     metrics: () => metrics.render(),
-    routes: (app, gate) => serveSignIn(app, gate, signIn),
+    routes: (app, authenticator) => serveSignIn(app, authenticator, signIn),
   });
   closers.push(() => transport.close());
   return { scheduler, transport, logger };

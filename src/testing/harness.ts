@@ -4,7 +4,7 @@ import {
   DagwireError,
   DEFAULT_QUEUE,
   type Json,
-  parseTicket,
+  parseAssignmentId,
   type ServerMessage,
   type TaskRequest,
   type WorkerMessage,
@@ -210,12 +210,12 @@ export class Harness {
   /** What the API serves beside the scheduler. */
   #serve(message: WorkerMessage): ServerMessage[] {
     if (message.type === "log") {
-      const { ticket, attempt, seq, text } = message;
-      const { runId, taskId, mapIndex } = parseTicket(ticket) ?? { runId: "", taskId: "", mapIndex: -1 };
+      const { assignmentId, attempt, seq, text } = message;
+      const { runId, taskId, mapIndex } = parseAssignmentId(assignmentId) ?? { runId: "", taskId: "", mapIndex: -1 };
       const emitted: [Json, boolean][] = JSON.parse(message.outputs ?? "[]");
       for (const [value] of emitted) this.#options.onOutput?.({ runId, taskId, mapIndex }, value);
       if (text) this.#options.onLog?.({ runId, taskId, mapIndex, attempt, text });
-      return [{ type: "logAck", chunks: [[ticket, seq]] }];
+      return [{ type: "logAck", chunks: [[assignmentId, seq]] }];
     }
     if (message.type !== "request" || !/^(connection|variable)/.test(message.request.op)) return [];
     try {

@@ -176,7 +176,7 @@ describe("a task's output schema", () => {
   test("judges a stored value when the server asks", async () => {
     const worker = scriptedWorker(returning(null));
     for (const [index, input] of ['{"total":1,"at":"2024-01-01T00:00:00.000Z"}', '{"sum":1}'].entries()) {
-      worker.start("t", { ticket: `parse:${index}`, parse: { schema: "output" }, values: { input } });
+      worker.start("t", { assignmentId: `parse:${index}`, parse: { schema: "output" }, values: { input } });
       await worker.pass();
     }
     expect(worker.outcomes()).toMatchObject([{ status: "parsed" }, { status: "refused", path: ["total"] }]);

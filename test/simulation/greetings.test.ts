@@ -13,7 +13,7 @@ const HELLO = {
   name: "w",
   concurrency: 1,
   queues: [],
-  tickets: [],
+  assignmentIds: [],
 };
 
 async function calmServer() {

@@ -204,7 +204,7 @@ export class Worker extends Process {
     connection.toServer.to = {
       process: server,
       receive(messages) {
-        const chunks = messages.flatMap(({ type, ticket, seq }) => (type === "log" ? [[ticket, seq]] : []));
+        const chunks = messages.flatMap(({ type, assignmentId, seq }) => (type === "log" ? [[assignmentId, seq]] : []));
         if (chunks.length > 0) connection.send(connection.toWorker, server, [{ type: "logAck", chunks }]);
         serverEnd.receive(messages);
       },

@@ -16,7 +16,7 @@ const hello = (workerId: string) => ({
   name: workerId,
   concurrency: 4,
   queues: ["default"],
-  tickets: [],
+  assignmentIds: [],
 });
 const ofType = (wanted: string) => (message: Message) => message.type === wanted;
 
@@ -39,21 +39,21 @@ async function holdTask(server: TestServer, { id, manifest }: typeof quick | typ
   await worker.take(ofType("registered"));
   await server.gql(`mutation { runTrigger(dagId: "${id}") { created } }`);
   const { run, tasks } = await worker.take(ofType("start"));
-  const { ticket } = tasks[0];
+  const { assignmentId } = tasks[0];
   return {
     ...worker,
-    ticket,
+    assignmentId,
     task: { runId: run.runId, taskId: "only" },
-    async log(seq: number, text: string, to = ticket) {
-      worker.send([{ type: "log", ticket: to, attempt: 1, seq, text }]);
+    async log(seq: number, text: string, to = assignmentId) {
+      worker.send([{ type: "log", assignmentId: to, attempt: 1, seq, text }]);
       expect(await worker.take(ofType("logAck"))).toEqual({ type: "logAck", chunks: [[to, seq]] });
     },
-    ask(request: object, as = ticket) {
-      worker.send([{ type: "request", id: 1, ticket: as, request }]);
+    ask(request: object, as = assignmentId) {
+      worker.send([{ type: "request", id: 1, assignmentId: as, request }]);
       return worker.take(ofType("reply"));
     },
     async finish() {
-      worker.send([{ type: "finished", ticket, elapsedMs: 1, outcome: { status: "success" } }]);
+      worker.send([{ type: "finished", assignmentId, elapsedMs: 1, outcome: { status: "success" } }]);
       await worker.take(ofType("ack"));
     },
   };
@@ -101,7 +101,7 @@ describe.each(dialects)("on %s", (dialect) => {
     expect((await worker.ask({ op: "variableGet", key: "colour" })).value).toEqual({ value: "green", secret: false });
 
     const closed = { error: { code: "ATTEMPT_CLOSED" } };
-    expect(await stranger.ask({ op: "connection", id: "warehouse" }, worker.ticket)).toMatchObject(closed);
+    expect(await stranger.ask({ op: "connection", id: "warehouse" }, worker.assignmentId)).toMatchObject(closed);
     await worker.finish();
     expect(await worker.ask({ op: "connection", id: "warehouse" })).toMatchObject(closed);
     expect(await worker.ask({ op: "variableSet", key: "colour", value: "red" })).toMatchObject(closed);
@@ -117,7 +117,7 @@ describe.each(dialects)("on %s", (dialect) => {
     );
     await worker.log(0, "a");
     await worker.log(0, "a");
-    await limited.log(1, "foreign", worker.ticket);
+    await limited.log(1, "foreign", worker.assignmentId);
     await worker.finish();
     await worker.log(1, "b");
     expect(await client.logs.read(worker.task)).toBe("ab");
@@ -130,7 +130,7 @@ describe.each(dialects)("on %s", (dialect) => {
     const { server } = await serve({ dialect });
     const worker = await holdTask(server, quick);
     const texts = Array.from({ length: count }, (_, seq) => seq + filler);
-    worker.send(texts.map((text, seq) => ({ type: "log", ticket: worker.ticket, attempt: 1, seq, text })));
+    worker.send(texts.map((text, seq) => ({ type: "log", assignmentId: worker.assignmentId, attempt: 1, seq, text })));
     await worker.finish();
     const query = `query($task: TaskInstanceKey!, $after: String) {
       taskInstance(task: $task) { attempts { log(after: $after) { text cursor hasMore } } } }`;

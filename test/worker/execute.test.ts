@@ -78,7 +78,7 @@ describe("outcomes", () => {
     const worker = scriptedWorker(dag("d", { params }, (d) => void d.task("t", { run: (_, { params }) => params.n })));
     worker.start("t", {}, { params: '{"n":2}' });
     await worker.pass();
-    worker.start("t", { ticket: "r/t/-1/2" }, { params: '{"n":3}' });
+    worker.start("t", { assignmentId: "r/t/-1/2" }, { params: '{"n":3}' });
     await worker.pass();
     expect(worker.outcomes()).toMatchObject([{ value: '"2"' }, final("must be even")]);
   });
@@ -86,7 +86,7 @@ describe("outcomes", () => {
   it("gives an alert's output to the worker, and not to a log", async () => {
     const onFailure = (alert: { error?: { message: string } }, { log }: TaskContext) => log(alert.error?.message);
     const worker = scriptedWorker(dag("d", {}, (d) => void d.task("t", { run: () => 1, onFailure })));
-    worker.start("t", { ticket: "alert-1", alert: { on: "failure", index: 0, error: { message: "boom" } } });
+    worker.start("t", { assignmentId: "alert-1", alert: { on: "failure", index: 0, error: { message: "boom" } } });
     await worker.pass();
     expect([worker.outcomes(), worker.output, worker.log()]).toEqual([[{ status: "success" }], ["boom\n"], ""]);
   });

@@ -20,7 +20,7 @@ describe("hand-overs", () => {
   it("reports quick, silent tasks in one frame that holds only their results", async () => {
     const worker = workerOf(() => 1);
     await worker.pass();
-    for (const part of [1, 2, 3]) worker.start("t", { ticket: `r/t/-1/${part}` });
+    for (const part of [1, 2, 3]) worker.start("t", { assignmentId: `r/t/-1/${part}` });
     await worker.pass(100);
     expect(worker.frames.map((frame) => frame.map(({ type }) => type))).toEqual([
       ["hello", "catalog"],
@@ -30,36 +30,36 @@ describe("hand-overs", () => {
 
   it("announces a task that takes longer, and again when probed", async () => {
     const worker = workerOf(untilAborted);
-    const ticket = worker.start("t");
+    const assignmentId = worker.start("t");
     await worker.pass(40);
-    worker.receive({ type: "probe", tickets: [ticket] });
+    worker.receive({ type: "probe", assignmentIds: [assignmentId] });
     await worker.pass();
     expect(worker.sent("started").map(({ elapsedMs }) => elapsedMs)).toEqual([25, 40]);
   });
 
   it.each(["probe", "abort"] as const)("sends no result twice on one connection for a %s", async (type) => {
     const worker = workerOf(() => 1);
-    const ticket = worker.start("t");
+    const assignmentId = worker.start("t");
     await worker.pass();
-    worker.receive({ type, tickets: [ticket] });
+    worker.receive({ type, assignmentIds: [assignmentId] });
     await worker.pass();
     expect(worker.outcomes()).toEqual([{ status: "success", value: "1" }]);
   });
 
   it("runs a repeated hand-over once, even after its result was acknowledged", async () => {
     const worker = workerOf(() => 1);
-    const ticket = worker.start("t");
+    const assignmentId = worker.start("t");
     worker.start("t");
     await worker.pass();
-    worker.receive({ type: "ack", tickets: [ticket] });
+    worker.receive({ type: "ack", assignmentIds: [assignmentId] });
     worker.start("t");
     await worker.pass();
     expect(worker.calls()).toBe(1);
   });
 
-  it.each(["probe", "abort"] as const)("never starts a ticket that it disowned after a %s", async (type) => {
+  it.each(["probe", "abort"] as const)("never starts an assignment that it disowned after a %s", async (type) => {
     const worker = workerOf(() => 1);
-    worker.receive({ type, tickets: ["r/t/-1/1"] }, { type: "ack", tickets: ["r/t/-1/1"] });
+    worker.receive({ type, assignmentIds: ["r/t/-1/1"] }, { type: "ack", assignmentIds: ["r/t/-1/1"] });
     worker.start("t");
     await worker.pass();
     expect(worker.outcomes()).toEqual([{ status: "disowned" }, { status: "disowned" }]);
@@ -94,25 +94,25 @@ describe("connections", () => {
       log("before");
       await xcom.push("k", 1);
     });
-    const ticket = worker.start("t");
+    const assignmentId = worker.start("t");
     await worker.pass(100);
     worker.connect();
     await worker.pass();
-    expect(worker.sent("hello")[0]?.tickets).toEqual([ticket]);
+    expect(worker.sent("hello")[0]?.assignmentIds).toEqual([assignmentId]);
     expect(worker.log()).toBe("before\n");
     worker.receive(
       { type: "reply", id: worker.sent("request")[0]?.id ?? 0 },
-      { type: "logAck", chunks: [[ticket, 0]] },
+      { type: "logAck", chunks: [[assignmentId, 0]] },
     );
     await worker.pass();
 
     worker.connect();
     await worker.pass();
     expect(worker.frames.flat().map(({ type }) => type)).toEqual(["hello", "catalog", "finished"]);
-    worker.receive({ type: "ack", tickets: [ticket] });
+    worker.receive({ type: "ack", assignmentIds: [assignmentId] });
     worker.connect();
     await worker.pass();
-    expect(worker.sent("hello")[0]?.tickets).toEqual([]);
+    expect(worker.sent("hello")[0]?.assignmentIds).toEqual([]);
     expect(worker.calls()).toBe(1);
   });
 
@@ -151,14 +151,14 @@ describe("connections", () => {
 
   it("drains, stops what outlasts the grace, and leaves once the result is stored", async () => {
     const worker = workerOf(untilAborted);
-    const ticket = worker.start("t");
+    const assignmentId = worker.start("t");
     const stopped = worker.core.stop(3_000);
     await worker.pass(2_999);
     expect([worker.sent("drain").length, worker.core.busy]).toEqual([1, 1]);
     await worker.pass(10);
     expect(worker.outcomes()).toMatchObject([{ status: "failed", cause: "lost" }]);
     expect(worker.sent("bye")).toEqual([]);
-    worker.receive({ type: "ack", tickets: [ticket] }, { type: "logAck", chunks: [[ticket, 0]] });
+    worker.receive({ type: "ack", assignmentIds: [assignmentId] }, { type: "logAck", chunks: [[assignmentId, 0]] });
     await stopped;
     expect([worker.sent("bye").length, worker.closed]).toEqual([1, true]);
   });
@@ -170,7 +170,7 @@ describe("output", () => {
     const worker = workerOf(({ log }) => {
       for (let line = 0; line < 400; line++) log(line, filler);
     });
-    const ticket = worker.start("t");
+    const assignmentId = worker.start("t");
     await worker.pass();
     const log = worker.log();
     expect(log.length).toBeLessThanOrEqual(LIMITS.logSize);
@@ -178,7 +178,7 @@ describe("output", () => {
     const [note = "", omitted] = /\n\[\.\.\. (\d+) characters of output were left out \.\.\.\]\n/.exec(log) ?? [];
     expect(log.length - note.length + Number(omitted)).toBe(400 * 100_002 + 10 + 90 * 2 + 300 * 3);
     expect(worker.congestion).toEqual([true]);
-    worker.receive({ type: "logAck", chunks: [[ticket, worker.sent("log").length - 1]] });
+    worker.receive({ type: "logAck", chunks: [[assignmentId, worker.sent("log").length - 1]] });
     expect(worker.congestion).toEqual([true, false]);
   });
 

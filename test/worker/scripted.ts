@@ -73,13 +73,13 @@ export function scriptedWorker(dag: Dag, env: Record<string, string> = {}) {
       Object.assign(script, { frames: [], closed: false });
       script.receive({ type: "welcome", leaseMs: LEASE_MS }, { type: "registered", id: 1, rejected: [] });
     },
-    /** Hands a task over, and gives its ticket. */
+    /** Hands a task over, and gives its assignment. */
     start(taskId: string, task: Partial<Handover> = {}, run: Partial<RunInfo> = {}) {
-      const handover = { ticket: `r/${taskId}/-1/1`, taskId, mapIndex: -1, attempt: 1, ...task };
+      const handover = { assignmentId: `r/${taskId}/-1/1`, taskId, mapIndex: -1, attempt: 1, ...task };
       const times = { logicalDate: 0, intervalStart: 0, intervalEnd: 86_400_000, timezone: "UTC" };
       const info: RunInfo = { dagId: dag.id, runId: "r", type: "MANUAL", params: "{}", ...times, ...run };
       script.receive({ type: "start", run: info, tasks: [handover] });
-      return handover.ticket;
+      return handover.assignmentId;
     },
     /** Moves the clock without running a timer, as a frozen process sees it. */
     freeze(ms: number) {

@@ -111,7 +111,7 @@ export function sampleDetails(): object {
   const dates = { logicalDate: 0, intervalStart: 0, intervalEnd: 0, timezone: "UTC" };
   const run = { dagId: "sample", runId: "sample", type: "MANUAL", params: "{}", ...dates } as const;
   return detailsOf(
-    { run, task: { ticket: "", taskId: "sample", mapIndex: -1, attempt: 1 } },
+    { run, task: { assignmentId: "", taskId: "sample", mapIndex: -1, attempt: 1 } },
     { folder: "/", startedAt: 0 },
   );
 }

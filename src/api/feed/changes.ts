@@ -4,7 +4,7 @@ import { Stream } from "./stream.js";
 const MIN_GAP_MS = 100;
 
 /** Yields what `select` has found in commits: none at first, then a few times a second at most. */
-export class Changes extends Stream<string[]> {
+export class ChangeStream extends Stream<string[]> {
   readonly #select: (commit: Commit) => Iterable<string>;
   readonly #onRelease: () => void;
   readonly #changed = new Set<string>();

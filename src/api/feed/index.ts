@@ -4,7 +4,7 @@ import type { Commit, RunView, Scheduler } from "../../scheduler/types.js";
 import type { RunRow } from "../../store/generated/rows.js";
 import type { Queries } from "../../store/queries/index.js";
 import type { Store } from "../../store/store.js";
-import { Changes } from "./changes.js";
+import { ChangeStream } from "./changes.js";
 import { EventStream } from "./event-stream.js";
 import {
   type EventBatch,
@@ -41,7 +41,7 @@ export class Feed {
   readonly #byRun = new Groups<string, EventStream | RunEnds>();
   /** Null holds the streams of all DAGs. */
   readonly #byDag = new Groups<string | null, EventStream>();
-  readonly #changes = new Set<Changes>();
+  readonly #changes = new Set<ChangeStream>();
   /** Runs as last published. A quick run ends before its caller starts to wait, and this spares the read. */
   readonly #recent = new LRUCache<string, RunView>({
     maxSize: RECENT_RUNS_BYTES,
@@ -147,7 +147,7 @@ export class Feed {
   }
 
   changes(select: (commit: Commit) => Iterable<string>): AsyncIterableIterator<string[]> {
-    const stream: Changes = new Changes(select, () => this.#changes.delete(stream));
+    const stream: ChangeStream = new ChangeStream(select, () => this.#changes.delete(stream));
     this.#changes.add(stream);
     return stream;
   }

@@ -9,7 +9,7 @@ import { DagwireError, parseWith } from "../../../sdk/contract/index.js";
 import type { Logger } from "../../scheduler/types.js";
 import type { KeyRing } from "../../secrets/index.js";
 import type { Person, Tokens } from "../access/tokens.js";
-import type { Gate } from "../transport/gate.js";
+import type { Authenticator } from "../transport/authenticator.js";
 import { type Flow, rememberFlow, takeFlow } from "./flow-cookie.js";
 import type { OidcSettings } from "./provider.js";
 
@@ -55,7 +55,7 @@ function reasonOf(error: unknown): string {
   return [message, code, error_description, cause instanceof Error && cause.message].filter(Boolean).join(": ");
 }
 
-export function serveSignIn(app: FastifyInstance, gate: Gate, options: SignInOptions): void {
+export function serveSignIn(app: FastifyInstance, authenticator: Authenticator, options: SignInOptions): void {
   const { oidc, lifetimeMs, publicUrl, tokens, keys, logger } = options;
   const provider = oidc && import("./provider.js").then(({ Provider }) => new Provider(oidc));
   const codes = new LRUCache<string, { outcome: Person | DagwireError; challenge?: string }>({
@@ -65,7 +65,8 @@ export function serveSignIn(app: FastifyInstance, gate: Gate, options: SignInOpt
 
   const onRequest = async (_: FastifyRequest, reply: FastifyReply): Promise<void> => {
     reply.headers({ "cache-control": "no-store", "referrer-policy": "no-referrer" });
-    if (!gate.open) throw new DagwireError("UNAVAILABLE", "This server does not lead, so nobody can sign in here.");
+    if (!authenticator.open)
+      throw new DagwireError("UNAVAILABLE", "This server does not lead, so nobody can sign in here.");
   };
   const requireProvider = (): NonNullable<typeof provider> => {
     if (provider) return provider;
@@ -117,7 +118,7 @@ export function serveSignIn(app: FastifyInstance, gate: Gate, options: SignInOpt
   });
 
   app.post("/auth/logout", { onRequest, bodyLimit: 1_024 }, async (request, reply) => {
-    await tokens.signOut(await gate.admit(request.headers.authorization, request.ip));
+    await tokens.signOut(await authenticator.admit(request.headers.authorization, request.ip));
     return reply.code(204).send();
   });
 }

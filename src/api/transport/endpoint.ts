@@ -3,8 +3,8 @@ import type { Logger } from "../../scheduler/types.js";
 import type { Principal } from "../access/principal.js";
 import type { Budget } from "../values/budget.js";
 import type { StoredValues } from "../values/stored-values.js";
+import type { Authenticator } from "./authenticator.js";
 import type { Documents } from "./documents.js";
-import type { Gate } from "./gate.js";
 
 export const GRAPHQL_PATH = "/graphql";
 
@@ -12,7 +12,7 @@ export const GRAPHQL_PATH = "/graphql";
 export interface Endpoint {
   schema: GraphQLSchema;
   documents: Documents;
-  gate: Gate;
+  authenticator: Authenticator;
   logger: Logger;
   values: StoredValues;
   /** What the budgets of all replies share. */

@@ -27,7 +27,7 @@ const CLOSE_CODES: Partial<Record<ErrorCode, number>> = {
 
 /** Serves one graphql-ws connection. */
 export function serveGraphqlSocket(peer: Peer, endpoint: Endpoint): void {
-  const { schema, documents, gate, logger } = endpoint;
+  const { schema, documents, authenticator, logger } = endpoint;
   const { socket, request } = peer;
   const subscriptions = new Map<string, SubscribePayload>();
   const budgets = new Map<SubscribePayload, Budget>();
@@ -80,9 +80,9 @@ export function serveGraphqlSocket(peer: Peer, endpoint: Endpoint): void {
     async onConnect({ connectionParams: params }) {
       try {
         const authorization = params?.authorization ?? params?.Authorization ?? request.headers.authorization;
-        principal = await gate.admit(authorization, request.socket.remoteAddress);
+        principal = await authenticator.admit(authorization, request.socket.remoteAddress);
         if (!peer.isOpen) return false;
-        socket.once("close", gate.hold(principal, refuse));
+        socket.once("close", authenticator.hold(principal, refuse));
         peer.trust();
         return true;
       } catch (error) {

@@ -1,9 +1,9 @@
 import Fastify, { type FastifyError, type FastifyInstance, type RouteHandlerMethod } from "fastify";
 import { checkExactNumbers } from "../../../sdk/contract/exact-json.js";
 import { DagwireError, type ErrorCode } from "../../../sdk/contract/index.js";
+import type { Authenticator } from "./authenticator.js";
 import { type Endpoint, GRAPHQL_PATH } from "./endpoint.js";
 import { maskError } from "./errors.js";
-import type { Gate } from "./gate.js";
 import { REQUEST_LIMITS } from "./limits.js";
 import { servePages } from "./pages.js";
 
@@ -11,7 +11,7 @@ export interface HttpOptions {
   /** The origins whose pages may call the API. */
   cors: string[];
   isReady(): boolean;
-  routes?(app: FastifyInstance, gate: Gate): void;
+  routes?(app: FastifyInstance, authenticator: Authenticator): void;
   metrics(): Promise<{ contentType: string; text: string }>;
 }
 
@@ -42,7 +42,7 @@ function noRouteSchemas(): never {
 }
 
 export async function createHttpApp(endpoint: Endpoint, options: HttpOptions): Promise<FastifyInstance> {
-  const { gate, logger } = endpoint;
+  const { authenticator, logger } = endpoint;
   const app = Fastify({
     bodyLimit: REQUEST_LIMITS.bodyBytes,
     requestTimeout: 300_000,
@@ -74,10 +74,10 @@ export async function createHttpApp(endpoint: Endpoint, options: HttpOptions): P
 
   app.get("/healthz", async () => "ok\n");
   app.get("/readyz", async (_, reply) =>
-    gate.open && options.isReady() ? "ready\n" : reply.code(503).send("not ready\n"),
+    authenticator.open && options.isReady() ? "ready\n" : reply.code(503).send("not ready\n"),
   );
   app.get("/metrics", async (request, reply) => {
-    const { dagIds, runId } = await gate.identify(request.headers.authorization, request.ip);
+    const { dagIds, runId } = await authenticator.identify(request.headers.authorization, request.ip);
     if (dagIds !== null || runId !== null) {
       throw new DagwireError("FORBIDDEN", "Metrics cover all DAGs, so they need a token that is not limited to some.");
     }
@@ -93,7 +93,7 @@ export async function createHttpApp(endpoint: Endpoint, options: HttpOptions): P
     // Before the body is read, so that a stranger cannot make the server hold one.
     async onRequest(request, reply) {
       reply.header("cache-control", "no-store");
-      request.setDecorator("principal", await gate.admit(request.headers.authorization, request.ip));
+      request.setDecorator("principal", await authenticator.admit(request.headers.authorization, request.ip));
     },
     async handler(request, reply) {
       checkExactNumbers(String((request.query as { variables?: unknown }).variables ?? ""), "The request");
@@ -101,7 +101,7 @@ export async function createHttpApp(endpoint: Endpoint, options: HttpOptions): P
       return (await graphql).call(app, request, reply);
     },
   });
-  options.routes?.(app, gate);
+  options.routes?.(app, authenticator);
   await servePages(app);
   return app;
 }

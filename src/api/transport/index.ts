@@ -10,9 +10,9 @@ import { Context, type Services } from "../context.js";
 import { createSchema } from "../schema.js";
 import { StoredValues } from "../values/stored-values.js";
 import { WorkerSession } from "../worker-socket/session.js";
+import { Authenticator } from "./authenticator.js";
 import { Documents } from "./documents.js";
 import { type Endpoint, GRAPHQL_PATH } from "./endpoint.js";
-import { Gate } from "./gate.js";
 import { serveGraphqlSocket } from "./graphql-socket.js";
 import { createHttpApp, type HttpOptions } from "./http.js";
 import { REQUEST_LIMITS } from "./limits.js";
@@ -43,11 +43,11 @@ function isAllowedOrigin({ headers }: IncomingMessage, cors: string[]): boolean 
 /** HTTP, graphql-ws and the worker socket on one port. */
 export async function createTransport(services: Services, logger: Logger, options: HttpOptions): Promise<Transport> {
   const schema = createSchema();
-  const gate = new Gate(services);
+  const authenticator = new Authenticator(services);
   const values = new StoredValues(services.store.queries.columns, services.pieces);
   const endpoint: Endpoint = {
     schema,
-    gate,
+    authenticator,
     logger,
     documents: new Documents(schema),
     values,
@@ -65,9 +65,9 @@ export async function createTransport(services: Services, logger: Logger, option
       refuseUpgrade(stream, 403);
     } else if (path === GRAPHQL_PATH) {
       clients.handleUpgrade(request, stream, head, (socket) => serveGraphqlSocket(new Peer(socket, request), endpoint));
-    } else if (path === WORKER_PATH && gate.open) {
+    } else if (path === WORKER_PATH && authenticator.open) {
       workers.handleUpgrade(request, stream, head, (socket) => {
-        void new WorkerSession(new Peer(socket, request), services, logger).start(gate);
+        void new WorkerSession(new Peer(socket, request), services, logger).start(authenticator);
       });
     } else {
       refuseUpgrade(stream, path === WORKER_PATH ? 503 : 404);
@@ -82,7 +82,7 @@ export async function createTransport(services: Services, logger: Logger, option
     },
     async close() {
       for (const socket of sockets()) socket.close(GOING_AWAY, "The server is stopping.");
-      gate.close();
+      authenticator.close();
       clients.close();
       workers.close();
       const deadline = setTimeout(() => {

@@ -1,4 +1,4 @@
-import { parseTicket, type Ticket, type WorkerMessageOf } from "../../../sdk/contract/index.js";
+import { type AssignmentId, parseAssignmentId, type WorkerMessageOf } from "../../../sdk/contract/index.js";
 import type { WorkerPort } from "../../scheduler/types.js";
 import { isOutage } from "../../store/outage.js";
 import type { Services } from "../context.js";
@@ -17,7 +17,7 @@ export interface LogIntakeOptions {
   port: WorkerPort;
   scope: Scope;
   services: Services;
-  onStored(chunks: [Ticket, number][]): void;
+  onStored(chunks: [AssignmentId, number][]): void;
   onFailure(error: unknown): void;
 }
 
@@ -47,7 +47,7 @@ export class LogIntake {
     const { peer, services, onStored, onFailure } = this.#options;
     try {
       await services.logs.append(messages.flatMap((message) => this.#toEntry(message) ?? []));
-      onStored([...new Map(messages.map(({ ticket, seq }) => [ticket, seq]))]);
+      onStored([...new Map(messages.map(({ assignmentId, seq }) => [assignmentId, seq]))]);
     } catch (error) {
       if (isOutage(error)) {
         if (this.#backlog.push(messages) === 1) setTimeout(() => this.#retry(), RETRY_MS).unref();
@@ -65,11 +65,11 @@ export class LogIntake {
   }
 
   /** Alerts and connection tests have no log to write to. */
-  #toEntry({ ticket, attempt, seq, text, outputs, at }: LogMessage): LogEntry | undefined {
-    const parts = parseTicket(ticket);
+  #toEntry({ assignmentId, attempt, seq, text, outputs, at }: LogMessage): LogEntry | undefined {
+    const parts = parseAssignmentId(assignmentId);
     if (!parts) return undefined;
     const chunk = { ...parts, attempt, seq, text, outputs, at };
-    return this.#options.port.dagOf(ticket) ? { chunk } : { chunk, allowed: () => this.#seesRun(parts.runId) };
+    return this.#options.port.dagOf(assignmentId) ? { chunk } : { chunk, allowed: () => this.#seesRun(parts.runId) };
   }
 
   /** The tail of a log can arrive after its attempt has closed: on a cancel, or after a restart. */

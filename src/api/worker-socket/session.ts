@@ -7,7 +7,7 @@ import { asHost } from "../access/grants.js";
 import { mayHostWork, type Principal } from "../access/principal.js";
 import type { Services } from "../context.js";
 import { maskError } from "../transport/errors.js";
-import type { Gate } from "../transport/gate.js";
+import type { Authenticator } from "../transport/authenticator.js";
 import { type Peer, TRY_AGAIN_LATER } from "../transport/peer.js";
 import { parseFrame } from "./frames.js";
 import { LogIntake } from "./log-intake.js";
@@ -34,17 +34,17 @@ export class WorkerSession {
     this.#logger = logger;
   }
 
-  async start(gate: Gate): Promise<void> {
+  async start(authenticator: Authenticator): Promise<void> {
     const { socket, request } = this.#peer;
     socket.pause();
     try {
-      const principal = asHost(await gate.admit(request.headers.authorization, request.socket.remoteAddress));
+      const principal = asHost(await authenticator.admit(request.headers.authorization, request.socket.remoteAddress));
       if (!mayHostWork(principal)) {
         throw new DagwireError("FORBIDDEN", "A worker needs a token with the role WORKER, AUTHOR or ADMIN.");
       }
       if (!this.#peer.isOpen) return;
       // When the lead is lost, the scheduler decides whether the worker stays.
-      const release = gate.watchToken(principal, (reason) => this.#fail(reason));
+      const release = authenticator.watchToken(principal, (reason) => this.#fail(reason));
       socket.once("close", release);
       this.#attach(principal);
     } catch (error) {
@@ -93,19 +93,19 @@ export class WorkerSession {
     for (const message of messages) if (message.type === "request") void this.#answer(worker, message);
   }
 
-  async #answer({ principal, port }: Attached, { id, ticket, request }: WorkerMessageOf<"request">): Promise<void> {
+  async #answer({ principal, port }: Attached, { id, assignmentId, request }: WorkerMessageOf<"request">): Promise<void> {
     if (!isSecretsRequest(request)) return;
     const { scheduler, secrets } = this.#services;
     try {
       if (!scheduler.leading) throw notLeading();
-      const dagId = port.dagOf(ticket);
+      const dagId = port.dagOf(assignmentId);
       // A Python DAG file may read them while it loads, which is no attempt.
-      const whileLoading = ticket === "" && (request.op === "variableGet" || request.op === "connection");
+      const whileLoading = assignmentId === "" && (request.op === "variableGet" || request.op === "connection");
       if (dagId === undefined && !whileLoading) {
         throw new DagwireError("ATTEMPT_CLOSED", "The attempt has closed, so it cannot use connections or variables.");
       }
       const audit = { ...principal, action: request.op, dagId };
-      const write: Write = (change, detail) => scheduler.write(change, { ...audit, detail: { ...detail, ticket } });
+      const write: Write = (change, detail) => scheduler.write(change, { ...audit, detail: { ...detail, assignmentId } });
       this.#send([{ type: "reply", id, value: await answerRequest(secrets, request, write) }]);
     } catch (error) {
       const { code, message } = maskError(error, this.#logger);

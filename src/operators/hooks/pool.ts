@@ -25,7 +25,7 @@ interface Shelf<Item> {
   parked: Set<Parked<Item>>;
 }
 
-export interface Lease<Item> {
+export interface Checkout<Item> {
   item: Item;
   /** Keeps the item for a later attempt, or closes it. */
   release(): Promise<void>;
@@ -49,7 +49,7 @@ function succeedsSoon(work: Promise<void>): Promise<boolean> {
 export class Pool<Item extends Poolable> {
   private readonly shelves = new Map<string, Shelf<Item>>();
 
-  async lease(connection: Connection, open: () => Promise<Item>): Promise<Lease<Item>> {
+  async checkout(connection: Connection, open: () => Promise<Item>): Promise<Checkout<Item>> {
     const shelf = this.shelfFor(connection);
     const item = (await this.resumeOne(shelf)) ?? (await open());
     const release = async (): Promise<void> => {

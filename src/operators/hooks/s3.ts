@@ -57,12 +57,12 @@ function objectOf(bucket: string, key: string, size = 0, modified?: Date, etag =
 export async function s3Hook(context: HookContext, connectionId = "aws_default"): Promise<S3Hook> {
   const connection = await connectionOfType(context, connectionId, S3_CONNECTION_TYPES);
   const sdk = await loadDriver("@aws-sdk/client-s3", () => import("@aws-sdk/client-s3"));
-  const lease = await pool.lease(connection, async () => {
+  const checkout = await pool.checkout(connection, async () => {
     const opened = new sdk.S3Client(s3ClientConfig(connection));
     return { client: opened, reuse: stateless, close: () => opened.destroy() };
   });
-  context.onEnd(lease.release);
-  const { client } = lease.item;
+  context.onEnd(checkout.release);
+  const { client } = checkout.item;
   // Each request in flight listens to the signal, and Node warns from the eleventh.
   setMaxListeners(0, context.signal);
   const options = { abortSignal: context.signal };

@@ -139,7 +139,7 @@ export class Outbox {
       handover: { taskId: taskId ?? "", mapIndex, attempt, operator, alert, timeoutMs: DELIVERY_TIMEOUT_MS },
       of: { dag, version },
       group,
-      ticket: () => sideJobs.ticket("alert"),
+      assignmentId: () => sideJobs.assignmentId("alert"),
       onOutcome: (outcome) => this.#delivered(row, outcome),
     });
     this.#deliveries.set(row.id, job);

@@ -106,7 +106,7 @@ export function runOnWorker(
         run: noRun("", pass.now),
         handover,
         group,
-        ticket: () => sideJobs.ticket("test"),
+        assignmentId: () => sideJobs.assignmentId("test"),
         onOutcome,
       });
       pass.timers.add(pass.now + timeoutMs, () => dispatcher.remove(job));

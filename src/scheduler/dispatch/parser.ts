@@ -68,7 +68,7 @@ export class Parser {
         of: request,
         slotless: true,
         group: () => routing.groupFor(needOf(request)),
-        ticket: () => sideJobs.ticket("parse"),
+        assignmentId: () => sideJobs.assignmentId("parse"),
         onOutcome(outcome) {
           if (outcome.status === "parsed" || outcome.status === "refused") onVerdict(outcome);
           else if (outcome.status === "failed" && outcome.cause !== "lost" && ++failures === MOST_FAILURES) {

@@ -42,14 +42,16 @@ function runs(worker: Worker, dag: DagState, { row }: Version): boolean {
 }
 
 /** Whether the worker has other code for the same manifest, as when a service and a folder both have one DAG. */
-function hostsTwin(worker: Worker, dag: DagState, { row }: Version): boolean {
+function hostsSameManifest(worker: Worker, dag: DagState, { row }: Version): boolean {
   return worker.hosted.get(dag.id)?.row.hash === row.hash;
 }
 
 /** The version whose code the worker runs for work of this version. Undefined if it has none of the DAG's. */
 function versionOn(worker: Worker, { dag, version }: Subject): Version | undefined {
   if (runs(worker, dag, version)) return version;
-  return !hostsTwin(worker, dag, version) && runs(worker, dag, dag.version) ? dag.version : worker.hosted.get(dag.id);
+  return !hostsSameManifest(worker, dag, version) && runs(worker, dag, dag.version)
+    ? dag.version
+    : worker.hosted.get(dag.id);
 }
 
 export function codeOn(worker: Worker, subject: Subject): CodeReference | undefined {
@@ -119,7 +121,7 @@ export class Routing {
         runs(worker, dag, wanted) &&
         ((worker.lockfile ?? null) === wanted.row.lockfile || worker.hosted.get(dag.id)?.row.key === wanted.row.key),
       (worker) => runs(worker, dag, wanted),
-      (worker) => hostsTwin(worker, dag, wanted),
+      (worker) => hostsSameManifest(worker, dag, wanted),
     ];
     const tests =
       run && isService(version)

@@ -1,4 +1,4 @@
-import type { Handover, Outcome, RunInfo, Ticket, WorkerMessageOf } from "../../../sdk/contract/index.js";
+import type { AssignmentId, Handover, Outcome, RunInfo, WorkerMessageOf } from "../../../sdk/contract/index.js";
 import { type Owner, onBehalfOf } from "../pass/faults.js";
 import type { Pass } from "../pass/pass.js";
 import type { TaskKey } from "../types.js";
@@ -11,7 +11,7 @@ import type { Workers } from "./workers.js";
 export interface SideWork {
   owner?: Owner;
   run: RunInfo;
-  handover: Omit<Handover, "ticket">;
+  handover: Omit<Handover, "assignmentId">;
   /** The task instance whose log and checkpoint it uses. */
   task?: TaskKey;
   /** The version whose code it needs. */
@@ -19,7 +19,7 @@ export interface SideWork {
   slotless?: boolean;
   group(): WorkerGroup;
   /** Called as it is handed over. */
-  ticket(): Ticket;
+  assignmentId(): AssignmentId;
   /** Not called once it has been cancelled. */
   onOutcome(outcome: Outcome): void;
 }
@@ -67,11 +67,11 @@ export class SideJob<Work extends SideWork = SideWork> implements Job {
   start(worker: Worker): void {
     const { pass, workers } = this.parts;
     const { run, handover, of } = this.work;
-    const assignment = workers.assign(this, worker, this.work.ticket(), []);
+    const assignment = workers.assign(this, worker, this.work.assignmentId(), []);
     assignment.code = of && codeOn(worker, of);
     this.assignment = assignment;
     pass.afterCommit(() =>
-      onBehalfOf(this.owner, () => workers.send(assignment, run, { ...handover, ticket: assignment.ticket })),
+      onBehalfOf(this.owner, () => workers.send(assignment, run, { ...handover, assignmentId: assignment.id })),
     );
   }
 
@@ -95,8 +95,8 @@ export class SideJobs {
     return job;
   }
 
-  /** A ticket that names no task. */
-  ticket(purpose: string): Ticket {
+  /** An id for an assignment that is no task. */
+  assignmentId(purpose: string): AssignmentId {
     return `${purpose}:${this.parts.pass.newId()}`;
   }
 }

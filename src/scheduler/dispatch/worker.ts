@@ -1,5 +1,5 @@
 import type { CodeReference } from "../../../sdk/contract/code.js";
-import type { Handover, RunInfo, ServerMessage, Ticket, WorkerMessageOf } from "../../../sdk/contract/index.js";
+import type { AssignmentId, Handover, RunInfo, ServerMessage, WorkerMessageOf } from "../../../sdk/contract/index.js";
 import { Host } from "../catalog/host.js";
 import type { Owner } from "../pass/faults.js";
 import type { TaskKey, WorkerLink, WorkerView } from "../types.js";
@@ -34,7 +34,7 @@ export interface AssignedJob {
 
 /** A job that has been given to a worker. It keeps its slot and its claims until the worker reports it or is lost. */
 export interface Assignment {
-  readonly ticket: Ticket;
+  readonly id: AssignmentId;
   readonly job: AssignedJob;
   readonly worker: Worker;
   readonly claims: Claim[];
@@ -59,11 +59,11 @@ export class Worker extends Host {
   connectedAt = 0;
   groups: WorkerGroup[] = [];
   lastTurn = 0;
-  readonly assignments = new Map<Ticket, Assignment>();
+  readonly assignments = new Map<AssignmentId, Assignment>();
   /** How many of its slots are taken. */
   busy = 0;
   #outbox: ServerMessage[] = [];
-  #acks: Ticket[] = [];
+  #acks: AssignmentId[] = [];
   #outboxSize = 0;
 
   constructor(id: string, now: number) {
@@ -89,8 +89,8 @@ export class Worker extends Host {
     this.#outbox.push(message);
   }
 
-  acknowledge(ticket: Ticket): void {
-    this.#acks.push(ticket);
+  acknowledge(assignmentId: AssignmentId): void {
+    this.#acks.push(assignmentId);
   }
 
   /** Only for a hand-over that is committed, since a full frame leaves at once. */
@@ -107,7 +107,7 @@ export class Worker extends Host {
   }
 
   flush(): void {
-    if (this.#acks.length > 0) this.#outbox.push({ type: "ack", tickets: this.#acks });
+    if (this.#acks.length > 0) this.#outbox.push({ type: "ack", assignmentIds: this.#acks });
     if (this.#outbox.length === 0) return;
     const messages = this.#outbox;
     this.discardOutbox();

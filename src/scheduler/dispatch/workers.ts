@@ -1,9 +1,9 @@
 import {
+  type AssignmentId,
   DagwireError,
   type Handover,
   type Outcome,
   type RunInfo,
-  type Ticket,
   type WorkerMessageOf,
 } from "../../../sdk/contract/index.js";
 import type { Hosts } from "../catalog/hosts.js";
@@ -102,13 +102,13 @@ export class Workers {
     worker.discardOutbox();
     worker.tell({ type: "welcome", leaseMs: this.parts.settings.workerLeaseMs });
 
-    const tickets = new Set(hello.tickets);
+    const assignmentIds = new Set(hello.assignmentIds);
     for (const assignment of [...worker.assignments.values()]) {
       assignment.unconfirmedSince = undefined;
-      if (!tickets.has(assignment.ticket)) this.conclude(assignment, { status: "disowned" });
-      else if (!assignment.aborted) tickets.delete(assignment.ticket);
+      if (!assignmentIds.has(assignment.id)) this.conclude(assignment, { status: "disowned" });
+      else if (!assignment.aborted) assignmentIds.delete(assignment.id);
     }
-    if (tickets.size > 0) worker.tell({ type: "abort", tickets: [...tickets] });
+    if (assignmentIds.size > 0) worker.tell({ type: "abort", assignmentIds: [...assignmentIds] });
     this.routesChanged();
   }
 
@@ -135,10 +135,10 @@ export class Workers {
     hosts.remove(worker);
   }
 
-  assign(job: AssignedJob, worker: Worker, ticket: Ticket, claims: Claim[]): Assignment {
+  assign(job: AssignedJob, worker: Worker, id: AssignmentId, claims: Claim[]): Assignment {
     const slots = job.slotless ? 0 : job.shared && worker.deploy !== undefined ? SHARED_TASK_SLOTS : 1;
-    const assignment: Assignment = { ticket, job, worker, claims, slots, unconfirmedSince: undefined, aborted: false };
-    worker.assignments.set(ticket, assignment);
+    const assignment: Assignment = { id, job, worker, claims, slots, unconfirmedSince: undefined, aborted: false };
+    worker.assignments.set(id, assignment);
     worker.busy += slots;
     return assignment;
   }
@@ -153,25 +153,25 @@ export class Workers {
   abort(assignment: Assignment): void {
     if (assignment.aborted) return;
     assignment.aborted = true;
-    assignment.worker.tell({ type: "abort", tickets: [assignment.ticket] });
+    assignment.worker.tell({ type: "abort", assignmentIds: [assignment.id] });
     // If that message is lost, the next check repeats it.
     assignment.unconfirmedSince = this.#now;
   }
 
   isLive(assignment: Assignment): boolean {
-    return assignment.worker.assignments.get(assignment.ticket) === assignment;
+    return assignment.worker.assignments.get(assignment.id) === assignment;
   }
 
   /** Ends an assignment on the server's own word. */
   conclude(assignment: Assignment, outcome: Outcome): void {
     if (this.isLive(assignment))
-      this.finish(assignment, { type: "finished", ticket: assignment.ticket, elapsedMs: 0, outcome });
+      this.finish(assignment, { type: "finished", assignmentId: assignment.id, elapsedMs: 0, outcome });
   }
 
   finish(assignment: Assignment, report: WorkerMessageOf<"finished">): void {
     const { dispatcher } = this.parts;
     const { worker, job } = assignment;
-    worker.assignments.delete(assignment.ticket);
+    worker.assignments.delete(assignment.id);
     worker.busy -= assignment.slots;
     dispatcher.release(assignment.claims);
     for (const group of worker.groups) dispatcher.loosen(group);
@@ -194,9 +194,9 @@ export class Workers {
         this.dismiss(worker, `The worker was lost: nothing was heard from it for ${workerLeaseMs / 1000} s.`);
         continue;
       }
-      for (const { aborted, ticket, unconfirmedSince = now } of worker.assignments.values()) {
+      for (const { aborted, id, unconfirmedSince = now } of worker.assignments.values()) {
         if (now - unconfirmedSince > PROBE_AFTER_MS)
-          worker.tell({ type: aborted ? "abort" : "probe", tickets: [ticket] });
+          worker.tell({ type: aborted ? "abort" : "probe", assignmentIds: [id] });
       }
     }
   }

@@ -1,4 +1,9 @@
-import { type DagwireError, PROTOCOL_VERSION, type Ticket, type WorkerMessage } from "../../../sdk/contract/index.js";
+import {
+  type AssignmentId,
+  type DagwireError,
+  PROTOCOL_VERSION,
+  type WorkerMessage,
+} from "../../../sdk/contract/index.js";
 import type { Registration } from "../catalog/registration.js";
 import type { Worker, WorkerConnection } from "../dispatch/worker.js";
 import type { Workers } from "../dispatch/workers.js";
@@ -25,7 +30,7 @@ export interface PortHost {
   /** No other server can be leading, so this one may renew leases. */
   exclusive(): boolean;
   /** The results that could not be stored. They count as failures when they come again. */
-  readonly unstorable: Set<Ticket>;
+  readonly unstorable: Set<AssignmentId>;
   readonly ports: Set<Port>;
 }
 
@@ -105,11 +110,11 @@ export class Port implements WorkerPort, WorkerConnection {
     submitReports();
   }
 
-  dagOf(ticket: Ticket): string | undefined {
+  dagOf(assignmentId: AssignmentId): string | undefined {
     // The hello may still be waiting for its pass, so this goes by the worker's id.
     const worker = this.#host.loop.memory?.workers.get(this.#workerId);
     const own = (worker?.connection?.link.actor ?? this.link.actor) === this.link.actor;
-    const assignment = own ? worker?.assignments.get(ticket) : undefined;
+    const assignment = own ? worker?.assignments.get(assignmentId) : undefined;
     if (!assignment || assignment.aborted) return undefined;
     return (this.link.dagIds?.has(assignment.job.dagId) ?? true) ? assignment.job.dagId : undefined;
   }
@@ -152,7 +157,7 @@ export class Port implements WorkerPort, WorkerConnection {
     if (error.code === "UNAVAILABLE" || !message) return;
     if (message.type === "hello" || message.type === "catalog") this.#refuse(error);
     else if (message.type === "request") this.link.send([errorReply(message.id, error)]);
-    else if ("ticket" in message) this.#host.unstorable.add(message.ticket);
+    else if ("assignmentId" in message) this.#host.unstorable.add(message.assignmentId);
   }
 
   #refuse({ code, message }: Pick<DagwireError, "code" | "message">): void {
@@ -176,18 +181,18 @@ export class Port implements WorkerPort, WorkerConnection {
     else if (message.type === "bye") workers.dismiss(worker, "The worker stopped before the task had ended.");
     else if (message.type === "request") requests.serve(worker, message);
     else if (message.type === "finished") {
-      const assignment = worker.assignments.get(message.ticket);
-      worker.acknowledge(message.ticket);
-      if (assignment && unstorable.has(message.ticket)) {
+      const assignment = worker.assignments.get(message.assignmentId);
+      worker.acknowledge(message.assignmentId);
+      if (assignment && unstorable.has(message.assignmentId)) {
         const error = { message: "The database refused to store the task's result." };
         workers.conclude(assignment, { status: "failed", cause: "final", error });
       } else if (assignment) workers.finish(assignment, message);
     } else if (message.type === "started" || message.type === "progress") {
-      const assignment = worker.assignments.get(message.ticket);
+      const assignment = worker.assignments.get(message.assignmentId);
       if (!assignment || assignment.aborted) return;
       assignment.unconfirmedSince = undefined;
       const { job } = assignment;
-      if (!(job instanceof TaskJob) || job.purpose.flag === "cleanUp" || unstorable.has(message.ticket)) return;
+      if (!(job instanceof TaskJob) || job.purpose.flag === "cleanUp" || unstorable.has(message.assignmentId)) return;
       onBehalfOf(job.owner, () =>
         message.type === "started"
           ? attempts.started(job.task, message)

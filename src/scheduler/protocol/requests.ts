@@ -70,8 +70,8 @@ export class Requests {
     this.#others = new OtherRuns(parts);
   }
 
-  serve(worker: Worker, { id, ticket, request }: WorkerMessageOf<"request">): void {
-    const assignment = worker.assignments.get(ticket);
+  serve(worker: Worker, { id, assignmentId, request }: WorkerMessageOf<"request">): void {
+    const assignment = worker.assignments.get(assignmentId);
     const refusal = onBehalfOf(assignment?.job.owner, () => {
       try {
         if (!assignment || assignment.aborted)

@@ -1,7 +1,7 @@
 import {
   type Body,
   clampInstant,
-  formatTicket,
+  formatAssignmentId,
   LIMITS,
   type Outcome,
   type Progress,
@@ -87,8 +87,8 @@ export class Attempts {
     const claims = node && !watching ? limits.claimsOf(run, node.spec).claims : [];
     reclaim(claims);
     instance.job = new TaskJob(instance, watching ? this.#watch : this.#execute);
-    const ticket = formatTicket(runId, taskId, mapIndex, handovers);
-    instance.assignment = workers.assign(instance.job, workers.expect(workerId), ticket, claims);
+    const assignmentId = formatAssignmentId(runId, taskId, mapIndex, handovers);
+    instance.assignment = workers.assign(instance.job, workers.expect(workerId), assignmentId, claims);
     instance.assignment.aborted = state !== "QUEUED" && state !== "RUNNING" && !watching;
     run.held++;
   }

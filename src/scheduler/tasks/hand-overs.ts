@@ -1,6 +1,6 @@
 import {
   DagwireError,
-  formatTicket,
+  formatAssignmentId,
   type Handover,
   type Outcome,
   type WorkerMessageOf,
@@ -86,14 +86,14 @@ interface Parts {
 export class HandOvers {
   constructor(private readonly parts: Parts) {}
 
-  /** Gives the job to the worker under a new ticket, once that is committed. */
+  /** Gives the job to the worker under a new assignment, once that is committed. */
   give(job: TaskJob, worker: Worker, claims: Claim[]): Assignment {
     const { pass, workers } = this.parts;
     const { task } = job;
     const assignment = workers.assign(
       job,
       worker,
-      formatTicket(task.runId, task.taskId, task.mapIndex, ++task.handovers),
+      formatAssignmentId(task.runId, task.taskId, task.mapIndex, ++task.handovers),
       claims,
     );
     assignment.code = codeOn(worker, task.run);
@@ -111,7 +111,7 @@ export class HandOvers {
   /** Values that must be read first delay this task alone. */
   #prepare(job: TaskJob, assignment: Assignment): void {
     const { pass, workers, items } = this.parts;
-    // The worker has not heard of the ticket, so unless the inputs are at fault the task can be offered again.
+    // The worker has not heard of the assignment, so unless the inputs are at fault the task can be offered again.
     const giveUp = (error?: unknown): void => {
       const again = error === undefined || error instanceof ValueGone || error instanceof StoreError;
       pass.post(job.owner, () => {
@@ -154,7 +154,7 @@ export class HandOvers {
     for (const name in values) values[name] = returnValues.forFrame(values[name] as string);
     for (const name in items) items[name] = returnValues.forFrame(items[name] as string);
     const handover: Handover = {
-      ticket: assignment.ticket,
+      assignmentId: assignment.id,
       taskId,
       mapIndex,
       attempt,

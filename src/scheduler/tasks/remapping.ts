@@ -40,7 +40,7 @@ export class Remapping {
       work.renumber({ runId: run.row.id, taskId: task.node.spec.id, indexes });
   }
 
-  /** Tickets and cached values go by index and hand-over, so a new instance must not repeat those of one that was there. */
+  /** Assignments and cached values go by index and hand-over, so a new instance must not repeat those of one that was there. */
   firstCount(task: RunTask<TaskInstance> | undefined): number {
     return (task && this.#unusedCounts.get(task)) ?? 0;
   }

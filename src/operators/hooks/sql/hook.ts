@@ -9,7 +9,7 @@ import { splitScript } from "../../../sql/split.js";
 import { unendedBegin } from "../../../sql/statements.js";
 import { withoutOurStack } from "../../expected-failures.js";
 import { connectionOfType, type HookContext } from "../connection.js";
-import { type Lease, Pool } from "../pool.js";
+import { type Checkout, Pool } from "../pool.js";
 import { bindAll } from "./bind.js";
 import { type CopySource, checkCopy, refuseCopies } from "./copy.js";
 import { openSession, SQL_CONNECTION_TYPES } from "./drivers.js";
@@ -59,15 +59,15 @@ export class SqlHook {
   private stopping: Promise<void> | undefined;
   private leftOpen: boolean | undefined;
 
-  constructor(context: HookContext, lease: Lease<SqlSession>) {
-    this.session = lease.item;
-    this.syntax = lease.item.syntax;
+  constructor(context: HookContext, checkout: Checkout<SqlSession>) {
+    this.session = checkout.item;
+    this.syntax = checkout.item.syntax;
     this.session.onNotice = ({ text, warning }) => (warning ? context.log.warn(text) : context.log(text));
     const onAbort = (): void => this.stop.abort(context.signal.reason);
     context.signal.addEventListener("abort", onAbort);
     this.stop.signal.addEventListener("abort", () => {
       this.session.onNotice = undefined;
-      this.stopping = this.endSession(lease, context.signal);
+      this.stopping = this.endSession(checkout, context.signal);
     });
     context.onEnd(async () => {
       context.signal.removeEventListener("abort", onAbort);
@@ -209,10 +209,10 @@ export class SqlHook {
     return outcome.value;
   }
 
-  private async endSession(lease: Lease<SqlSession>, cancelled: AbortSignal): Promise<void> {
+  private async endSession(checkout: Checkout<SqlSession>, cancelled: AbortSignal): Promise<void> {
     if (!this.running && !cancelled.aborted) {
       this.leftOpen = await this.session.inTransaction?.();
-      return this.leftOpen ? this.session.close() : lease.release();
+      return this.leftOpen ? this.session.close() : checkout.release();
     }
     // A cancellation that overtakes its statement does nothing, so it is repeated.
     for (let tries = 0; this.running && tries < CANCEL_TRIES; tries++) {
@@ -225,8 +225,8 @@ export class SqlHook {
 
 export async function openSqlHook(context: HookContext, connectionId: string, types: string[]): Promise<SqlHook> {
   const connection = await connectionOfType(context, connectionId, types);
-  const lease = await pool.lease(connection, () => openSession(connection, context));
-  return new SqlHook(context, lease);
+  const checkout = await pool.checkout(connection, () => openSession(connection, context));
+  return new SqlHook(context, checkout);
 }
 
 /** Opens a session on PostgreSQL, MySQL, SQLite, SQL Server, JDBC, Trino, Presto or Hive, by the connection's type. */

@@ -1,6 +1,6 @@
 import type { HookContext } from "../connection.js";
 import { proxyFor } from "./proxy.js";
-import type { Route, RoutePlan, Send } from "./route.js";
+import type { HttpRoute, RoutePlan, Send } from "./route.js";
 import type { TransportSettings } from "./settings.js";
 import { trustFor } from "./trust.js";
 
@@ -16,7 +16,7 @@ function planFor(context: HookContext, url: URL, settings: TransportSettings): R
 }
 
 function createTransport(context: HookContext, settings: TransportSettings) {
-  const routes = new Map<string, Route>();
+  const routes = new Map<string, HttpRoute>();
   let closed = false;
 
   const send: Send = async (url, given) => {

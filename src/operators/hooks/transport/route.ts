@@ -23,7 +23,7 @@ export interface RoutePlan {
   proxyTrust?: Trust;
 }
 
-export interface Route {
+export interface HttpRoute {
   send: Send;
   close(): Promise<void>;
 }
@@ -54,7 +54,7 @@ function rootCause(error: unknown): string {
   return cause ? rootCause(cause) : messageOf(error).trim().replace(/\.$/, "") || String(code);
 }
 
-export function openRoute(plan: RoutePlan): Route {
+export function openRoute(plan: RoutePlan): HttpRoute {
   const dispatcher = dispatcherFor(plan);
   return {
     async send(url, request) {

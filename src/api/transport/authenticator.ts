@@ -12,7 +12,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 type Evict = (reason: DagwireError) => void;
 
 /** Decides who comes in, and turns sockets out when their token or this server's leadership ends. */
-export class Gate {
+export class Authenticator {
   readonly #scheduler: Scheduler;
   readonly #tokens: Tokens;
   readonly #failures = new LRUCache<string, number>({ max: 10_000, ttl: 60_000, noUpdateTTL: true });
