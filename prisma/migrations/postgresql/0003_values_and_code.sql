@@ -24,6 +24,7 @@ ADD COLUMN     "commit" TEXT COLLATE "C",
 ADD COLUMN     "currentAt" TIMESTAMP(3),
 ADD COLUMN     "files" TEXT COLLATE "C",
 ADD COLUMN     "lockfile" TEXT COLLATE "C",
+ADD COLUMN     "subDags" TEXT COLLATE "C",
 ADD COLUMN     "timesOutWaits" BOOLEAN;
 
 ALTER TABLE "LogChunk" ADD COLUMN     "outputs" TEXT COLLATE "C";

@@ -20,6 +20,7 @@ ALTER TABLE "DagVersion" ADD COLUMN "commit" TEXT;
 ALTER TABLE "DagVersion" ADD COLUMN "currentAt" DATETIME;
 ALTER TABLE "DagVersion" ADD COLUMN "files" TEXT;
 ALTER TABLE "DagVersion" ADD COLUMN "lockfile" TEXT;
+ALTER TABLE "DagVersion" ADD COLUMN "subDags" TEXT;
 ALTER TABLE "DagVersion" ADD COLUMN "timesOutWaits" BOOLEAN;
 
 ALTER TABLE "LogChunk" ADD COLUMN "outputs" TEXT;

@@ -6,8 +6,8 @@ import { answerRequest, isSecretsRequest, type Write } from "../../secrets/index
 import { asHost } from "../access/grants.js";
 import { mayHostWork, type Principal } from "../access/principal.js";
 import type { Services } from "../context.js";
-import { maskError } from "../transport/errors.js";
 import type { Authenticator } from "../transport/authenticator.js";
+import { maskError } from "../transport/errors.js";
 import { type Peer, TRY_AGAIN_LATER } from "../transport/peer.js";
 import { parseFrame } from "./frames.js";
 import { LogIntake } from "./log-intake.js";
@@ -93,7 +93,10 @@ export class WorkerSession {
     for (const message of messages) if (message.type === "request") void this.#answer(worker, message);
   }
 
-  async #answer({ principal, port }: Attached, { id, assignmentId, request }: WorkerMessageOf<"request">): Promise<void> {
+  async #answer(
+    { principal, port }: Attached,
+    { id, assignmentId, request }: WorkerMessageOf<"request">,
+  ): Promise<void> {
     if (!isSecretsRequest(request)) return;
     const { scheduler, secrets } = this.#services;
     try {
@@ -105,7 +108,8 @@ export class WorkerSession {
         throw new DagwireError("ATTEMPT_CLOSED", "The attempt has closed, so it cannot use connections or variables.");
       }
       const audit = { ...principal, action: request.op, dagId };
-      const write: Write = (change, detail) => scheduler.write(change, { ...audit, detail: { ...detail, assignmentId } });
+      const write: Write = (change, detail) =>
+        scheduler.write(change, { ...audit, detail: { ...detail, assignmentId } });
       this.#send([{ type: "reply", id, value: await answerRequest(secrets, request, write) }]);
     } catch (error) {
       const { code, message } = maskError(error, this.#logger);

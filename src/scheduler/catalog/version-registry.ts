@@ -123,6 +123,7 @@ export class VersionRegistry {
       commit: code?.commit ?? null,
       lockfile: code?.lockfile ?? null,
       build: candidate.build,
+      subDags: null,
       currentAt: known ? null : pass.now,
       timesOutWaits: true,
       createdAt: pass.now,

@@ -95,6 +95,8 @@ export interface DagVersionRow {
   lockfile: string | null;
   /** JSON. The build of the service that hosted it. */
   build: string | null;
+  /** JSON. By DAG id, the keys of the versions of its sub-DAGs that were last deployed with it. */
+  subDags: string | null;
   /** When it last became current. */
   currentAt: number | null;
   /** Null in a version from before `executionTimeout` applied to waits, approvals and external tasks. */
@@ -698,11 +700,12 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "commit", type: "String", optional: true },
       { name: "lockfile", type: "String", optional: true },
       { name: "build", type: "String", optional: true },
+      { name: "subDags", type: "String", optional: true },
       { name: "currentAt", type: "DateTime", optional: true },
       { name: "timesOutWaits", type: "Boolean", optional: true },
       { name: "createdAt", type: "DateTime", optional: false },
     ],
-    values: (row: DagVersionRow) => [row.key, row.dagKey, row.number, row.hash, row.startAgeMs, row.manifest, row.code, row.files, row.commit, row.lockfile, row.build, row.currentAt, row.timesOutWaits, row.createdAt],
+    values: (row: DagVersionRow) => [row.key, row.dagKey, row.number, row.hash, row.startAgeMs, row.manifest, row.code, row.files, row.commit, row.lockfile, row.build, row.subDags, row.currentAt, row.timesOutWaits, row.createdAt],
   },
   importError: {
     name: "ImportError",
