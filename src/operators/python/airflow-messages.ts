@@ -28,7 +28,7 @@ export function checking(channel: Channel): Channel {
   return {
     mask: (secret) => channel.mask(secret),
     async request(request) {
-      parseWith(WorkerMessageSchema, { type: "request", id: 0, ticket: "", request }, `The call ${request.op}`);
+      parseWith(WorkerMessageSchema, { type: "request", id: 0, assignmentId: "", request }, `The call ${request.op}`);
       return channel.request(request);
     },
   };
