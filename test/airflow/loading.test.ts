@@ -54,7 +54,8 @@ describe("a DAG file", () => {
 
   test.each([
     ['schedule_interval="@daily"', { kind: "cron", expression: "0 0 * * *" }],
-    ["schedule_interval=timedelta(hours=2)", { kind: "every", duration: "P0MT7200S" }],
+    ["schedule_interval=timedelta(days=5)", { kind: "every", duration: "P5D" }],
+    ["schedule=timedelta(hours=25, seconds=61)", { kind: "every", duration: "P1DT1H1M1S", lookbackMs: 0 }],
     ["schedule_interval=None", undefined],
     ['schedule="@continuous", max_active_runs=1', { kind: "continuous" }],
     [

@@ -25,6 +25,13 @@ function lengthOf(delta: Delta = 0): { months: number; seconds: number } | undef
   return Number.isNaN(seconds) ? undefined : { months: years * 12 + months, seconds };
 }
 
+function isoDuration({ months, seconds }: { months: number; seconds: number }): string {
+  const part = (count: number, unit: string): string => (count ? count + unit : "");
+  const [days, hours, minutes] = [seconds / 86_400, (seconds / 3_600) % 24, (seconds / 60) % 60].map(Math.floor);
+  const time = part(hours as number, "H") + part(minutes as number, "M") + part(seconds % 60, "S");
+  return `P${part(months, "M")}${part(days as number, "D")}${time && `T${time}`}`;
+}
+
 /** Undefined for a timetable that only Python can follow. */
 function builtIn({ kind, options }: TimetableDescription): Schedule | undefined {
   const [every, lookback] = [lengthOf(options.delta), lengthOf(options.interval)];
@@ -32,7 +39,7 @@ function builtIn({ kind, options }: TimetableDescription): Schedule | undefined 
   const trigger = kind.endsWith("TriggerTimetable") ? { lookbackMs: lookback.seconds * SECOND } : {};
   const expression = options.expression ?? options.expressions;
   if (expression) return { kind: "cron", expression, ...trigger };
-  if (options.delta) return { kind: "every", duration: `P${every.months}MT${every.seconds}S`, ...trigger };
+  if (options.delta) return { kind: "every", duration: isoDuration(every), ...trigger };
   if (kind === "OnceTimetable") return { kind: "once" };
   return kind === "ContinuousTimetable" ? { kind: "continuous" } : undefined;
 }
