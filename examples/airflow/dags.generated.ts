@@ -18,6 +18,9 @@ export interface Dags {
       | "runme_0"
       | "runme_1"
       | "runme_2";
+    messages: Record<never, never>;
+    answers: Record<never, never>;
+    outputs: Record<never, never>;
   };
   basic: {
     params: {
@@ -25,6 +28,9 @@ export interface Dags {
     };
     result: unknown;
     taskId: "report";
+    messages: Record<never, never>;
+    answers: Record<never, never>;
+    outputs: Record<never, never>;
   };
   basic_every_five_days: {
     params: {
@@ -32,6 +38,9 @@ export interface Dags {
     };
     result: unknown;
     taskId: "report";
+    messages: Record<never, never>;
+    answers: Record<never, never>;
+    outputs: Record<never, never>;
   };
   basic_manual: {
     params: {
@@ -39,6 +48,9 @@ export interface Dags {
     };
     result: unknown;
     taskId: "report";
+    messages: Record<never, never>;
+    answers: Record<never, never>;
+    outputs: Record<never, never>;
   };
   basic_once: {
     params: {
@@ -46,6 +58,9 @@ export interface Dags {
     };
     result: unknown;
     taskId: "report";
+    messages: Record<never, never>;
+    answers: Record<never, never>;
+    outputs: Record<never, never>;
   };
   first_pipeline: {
     params: {
@@ -53,6 +68,9 @@ export interface Dags {
     };
     result: unknown;
     taskId: "greet" | "print_date" | "start";
+    messages: Record<never, never>;
+    answers: Record<never, never>;
+    outputs: Record<never, never>;
   };
   hello_world: {
     params: {
@@ -60,6 +78,9 @@ export interface Dags {
     };
     result: unknown;
     taskId: "hello";
+    messages: Record<never, never>;
+    answers: Record<never, never>;
+    outputs: Record<never, never>;
   };
   /**
    * Trains three models and reports whether the best is accurate enough.
@@ -68,6 +89,9 @@ export interface Dags {
     params: TrainModelsParams;
     result: unknown;
     taskId: "accurate" | "choose_best" | "inaccurate" | "train_A" | "train_B" | "train_C";
+    messages: Record<never, never>;
+    answers: Record<never, never>;
+    outputs: Record<never, never>;
   };
 }
 export interface TrainModelsParams {
