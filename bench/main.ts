@@ -9,6 +9,7 @@ import { figure, timed } from "./support/figures.js";
 const SUITES: Record<string, (postgres: Postgres) => Promise<void>> = {
   // First, since it compares tasks with spawning from this process, which slows as this process grows.
   footprint: async () => (await import("./footprint.js")).footprint(),
+  work: async (postgres) => (await import("./work.js")).work(postgres),
   versus: async (postgres) => (await import("./versus.js")).versus(postgres),
   airflow: async (postgres) => (await import("./airflow.js")).versusAirflow(postgres),
   python: async (postgres) => (await import("./airflow.js")).pythonAtScale(postgres),

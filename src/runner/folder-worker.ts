@@ -82,9 +82,10 @@ export class FolderWorker {
     this.python = new LazyPython({ watchdog: this.watchdog, lookUp: (request) => this.ask(request) });
     this.contents = new FolderContents(this.liveFolder);
     const loader = new FolderLoader(this.watchdog, this.cache, this.python);
+    const listener = { edited: () => this.pool.warm(), changed: () => this.publish() };
     this.pool.warm();
     if (!this.folder) this.publish();
-    else this.watcher = new FolderWatcher(this.folder, this.contents, loader, () => this.publish());
+    else this.watcher = new FolderWatcher(this.folder, this.contents, loader, listener);
   }
 
   /**

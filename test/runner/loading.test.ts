@@ -127,7 +127,8 @@ describe("loading a folder", () => {
   });
 
   it("loads one file in this process", async () => {
-    const { dags } = testProject({ "a.ts": simple("a"), "b.ts": "const = ;" });
+    const { dags } = testProject({ "a.ts": simple("a"), "b.ts": "const = ;", "c.py": "import airflow" });
+    await expect(importDags(join(dags, "c.py"))).rejects.toThrow("needs a worker");
     expect((await importDags(join(dags, "a.ts"))).map(({ id }) => id)).toEqual(["a"]);
     await expect(importDags(join(dags, "b.ts"))).rejects.toMatchObject({ code: "INVALID_DAG" });
   });

@@ -1,4 +1,5 @@
 import { readFileSync, realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import { DagwireError } from "../../../sdk/contract/index.js";
 import { type Dag, isDag } from "../../../sdk/task/dag.js";
 import { describeError } from "../../../sdk/worker/outcomes.js";
@@ -65,6 +66,10 @@ export function describeLoadError(error: unknown): string {
 /** Loads one file in this process, and gives the DAGs that it exports. */
 export async function importDags(file: string): Promise<Dag[]> {
   if (!statOf(file)?.isFile()) throw new DagwireError("NOT_FOUND", `There is no file ${file}.`);
+  if (file.endsWith(".py")) {
+    const advice = `Start one with \`dagwire start --dags ${dirname(file)}\`, and use \`dagwire dags trigger\``;
+    throw new DagwireError("INVALID_INPUT", `${file} is a Python DAG file, which needs a worker. ${advice}.`);
+  }
   try {
     const linker = new Linker({ compiled: (path) => compile(path, readFileSync(path)), resolve: resolveOnDisk });
     return exportedDags(await linker.import(realpathSync(file)));

@@ -30,6 +30,13 @@ interface Tracked {
   ids?: string;
 }
 
+export interface WatcherListener {
+  /** A file that a DAG uses has been edited, and is about to be loaded. */
+  edited(): void;
+  /** The contents have changed. */
+  changed(): void;
+}
+
 interface Round {
   number: number;
   paths: Set<string>;
@@ -59,7 +66,7 @@ export class FolderWatcher {
     private readonly folder: string,
     private readonly contents: FolderContents,
     private readonly loader: FolderLoader,
-    private readonly onChange: () => void,
+    private readonly listener: WatcherListener,
   ) {
     const scan = scanFolder(folder);
     this.reload(scan, scan.files, []);
@@ -89,24 +96,27 @@ export class FolderWatcher {
       stamps.get(path) ?? (stamps.set(path, stampOf(path)).get(path) as string);
     const present = new Set(scan.files);
     const removed = [...this.tracked.keys()].filter((path) => !present.has(path));
+    let edited = removed.length > 0;
     const changed = scan.files.filter((path) => {
       const tracked = this.tracked.get(path);
       const known = Object.entries(tracked?.stamps ?? { [path]: "" });
       const differing = known.filter(([dependency, stamp]) => stampNow(dependency) !== stamp);
       if (tracked && differing.length > 0) tracked.failures = 0;
+      edited ||= differing.length > 0;
       return differing.length > 0 || startedAt > (tracked?.retryAt ?? startedAt);
     });
 
     if (this.settling && removed.length === 0 && startedAt > (this.settledAt ?? startedAt) && this.isWhole(changed)) {
       this.settling = false;
       this.contents.forgetDropped();
-      this.onChange();
+      this.listener.changed();
     }
     if (changed.length + removed.length === 0) {
       const costMs = performance.now() - startedAt;
       this.pollAfter(Math.max(MIN_INTERVAL_MS, Math.min(MAX_INTERVAL_MS, costMs * 200), costMs * 10));
       return;
     }
+    if (edited) this.listener.edited();
     const changes = [...stamps.values()].join();
     const quiet = changes === this.lastChanges || ++this.quietWaits > MAX_QUIET_WAITS;
     this.lastChanges = changes;
@@ -198,7 +208,7 @@ export class FolderWatcher {
   private publish(): void {
     this.loaded = true;
     this.pollAfter(MIN_INTERVAL_MS);
-    this.onChange();
+    this.listener.changed();
   }
 
   /** Takes a file away from the round that is still loading an older version of it. */

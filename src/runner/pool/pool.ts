@@ -79,10 +79,10 @@ export class TaskPool {
     return new Set(used.flatMap(({ loaded }) => [...loaded.values()]));
   }
 
-  /** Has a process ready before the next task comes, with this code if it has the time to load it. */
+  /** Has a fresh process ready before the next task comes, with this code if it has the time to load it. */
   warm(ahead: DagSource[] = []): void {
     this.ahead = ahead;
-    if (this.usable().length === 0 && !this.onEmpty) this.spawn();
+    if (this.usable().every(({ loaded }) => loaded.size > 0) && !this.onEmpty) this.spawn();
     const spare = ahead.length > 0 ? this.takeIdle(undefined) : undefined;
     if (spare) this.freed(spare, undefined);
   }
@@ -231,7 +231,7 @@ export class TaskPool {
     const lacking = (starting + loading === 0 ? PROCESSES_FOR_QUICK_TASKS : 1) - usable.length;
     // All that share a process need one between them.
     const wanted = new Set([...this.waiting].map((waiting) => waiting.sharing ?? waiting)).size;
-    const count = Math.min(wanted - starting, Math.max(room, Math.min(1, lacking)));
+    const count = Math.min(wanted - starting - usable.filter(({ preparing }) => preparing).length, Math.max(room, Math.min(1, lacking)));
     for (let spawned = 0; spawned < count; spawned++) this.spawn();
   }
 
