@@ -61,6 +61,11 @@ test("a leader that may have been replaced renews no worker's lease", async () =
   expect(await worker.say(ping)).toEqual(["pong"]);
 });
 
+test("a connection whose greeting never came renews no lease", async () => {
+  const { connect } = await calmServer();
+  expect(await connect().say({ type: "ping", sentAt: 0 })).toEqual([]);
+});
+
 test("a greeting that arrives after that of the worker's next connection is turned away", async () => {
   const { connect } = await calmServer();
   const [earlier, later] = [connect(), connect()];

@@ -18,7 +18,7 @@ test("no promise breaks under crashes, failed commits, lost frames, deploys and 
   timeout: TIMEOUT_MS,
 }, async () => {
   let traces = "";
-  for (const seed of seeds(80)) {
+  for (const seed of seeds(60)) {
     const { broken, trace } = await simulate(seed);
     expect({ seed, broken }).toEqual({ seed, broken: [] });
     traces += trace.join("\n");

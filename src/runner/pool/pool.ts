@@ -1,20 +1,11 @@
-import { availableParallelism } from "node:os";
 import type { Outcome } from "../../../sdk/contract/index.js";
 import type { Execution } from "../../../sdk/worker/executor.js";
 import { failure } from "../../../sdk/worker/outcomes.js";
 import type { DagSource } from "../messages.js";
 import type { Watchdog } from "../supervision/watchdog.js";
+import { GROWTH_INTERVAL_MS, Growth } from "./growth.js";
 import { type PoolTask, TaskProcess, type TaskProcessListener } from "./task-process.js";
 
-const CORES = availableParallelism();
-/** How often the pool considers growing, while work waits. */
-const GROWTH_INTERVAL_MS = 15;
-/** Tasks quicker than this keep the worker itself busy, so that more than a few processes gain nothing. */
-const QUICK_TASK_MS = 1;
-const PROCESSES_FOR_QUICK_TASKS = Math.min(4, CORES + 1);
-const CHECKS_TO_EARN_A_PROCESS = 10;
-/** Tasks that take longer than this on average are worth a process each at once. */
-const LONG_TASK_MS = 30;
 const IDLE_MS = 15_000;
 
 interface Waiting extends PoolTask {
@@ -23,7 +14,7 @@ interface Waiting extends PoolTask {
   process?: TaskProcess;
 }
 
-/** Runs tasks in warm processes. A process costs a thousand quick tasks, so it grows only for waiting work. */
+/** Runs tasks in warm processes. It grows only for waiting work. */
 export class TaskPool {
   private readonly processes = new Set<TaskProcess>();
   /** The most recently used last, so that the others can grow old. */
@@ -31,13 +22,8 @@ export class TaskPool {
   private readonly waiting = new Set<Waiting>();
   /** The digests of code that failed to load ahead. It loads with its tasks, which can then say why. */
   private readonly unpreparable = new Set<string>();
-  /** A moving share of recent tasks that were not quick. */
-  private slowShare = 0;
-  /** A moving average of how long recent tasks took. */
-  private meanMs = 0;
+  private readonly growth = new Growth();
   private checks = 0;
-  /** The checks in a row that found slow tasks waiting. */
-  private pressure = 0;
   private growthTimer: NodeJS.Timeout | undefined;
   private readonly shrinkTimer = setInterval(() => this.shrink(), IDLE_MS / 3);
   /** The code that the next spare process loads before any task needs it. */
@@ -127,20 +113,10 @@ export class TaskPool {
   private place(waiting: Waiting): void {
     const { source, sharing } = waiting;
     const shared = sharing && this.usable(source).find((process) => process.sharing === sharing);
-    const process = shared || (this.isRushed() ? undefined : this.takeIdle(source));
+    const process = shared || (this.growth.hasEnoughAwake(this.processes) ? undefined : this.takeIdle(source));
     if (process && this.offer(waiting, process)) return;
     this.waiting.add(waiting);
     this.checkSoon();
-  }
-
-  /** Quick tasks do better to queue for a few processes that are awake than to wake all the others. */
-  private isRushed(): boolean {
-    const awake = this.processes.size - this.idle.length;
-    if (this.idle.length === 0 || awake < PROCESSES_FOR_QUICK_TASKS || this.slowShare > 0.5) return false;
-    const lately = performance.now() - GROWTH_INTERVAL_MS;
-    let quick = 0;
-    for (const { busy, sharing, since = 0 } of this.processes) if (busy && !sharing && since > lately) quick++;
-    return quick >= PROCESSES_FOR_QUICK_TASKS;
   }
 
   private takeIdle(source: DagSource | undefined): TaskProcess | undefined {
@@ -164,6 +140,7 @@ export class TaskPool {
       task.process = process;
       process.run(task);
     }
+    if (this.outputHeld) process.holdOutput(true);
     return true;
   }
 
@@ -172,10 +149,7 @@ export class TaskPool {
   }
 
   private freed(process: TaskProcess, ms: number | undefined): void {
-    if (ms !== undefined) {
-      this.slowShare += (Number(ms > QUICK_TASK_MS) - this.slowShare) / 8;
-      this.meanMs += (Math.min(ms, 8 * LONG_TASK_MS) - this.meanMs) / 8;
-    }
+    if (ms !== undefined) this.growth.taskEnded(ms);
     for (const next of this.waiting) {
       if (!process.accepts(next.source)) continue;
       this.offer(next, process);
@@ -216,22 +190,9 @@ export class TaskPool {
     }
     if (!this.waiting.has(oldest) || this.idle.some((process) => process.accepts(oldest.source))) return;
 
-    const usable = this.usable(oldest.source);
-    const starting = usable.filter(({ ready }) => !ready).length;
-    const longAgo = performance.now() - 2 * GROWTH_INTERVAL_MS;
-    const occupied = usable.filter(({ busy, since }) => busy && since !== undefined && since < longAgo).length;
-    const loading = usable.filter(({ ready, since }) => ready && since === undefined).length;
-    // Nothing moves while each process is held by a long task. Then the pool doubles at most, since one more process
-    // may be all that the waiting tasks need. One that is still loading code is on its way too.
-    const held = occupied > 0 && occupied + starting + loading === usable.length && oldest.check < check;
-    // While short tasks keep moving, a new process must be earned by as much waiting as it costs to start.
-    this.pressure = this.slowShare > 0.5 && starting + loading === 0 ? this.pressure + 1 : 0;
-    const earned = this.pressure > CHECKS_TO_EARN_A_PROCESS;
-    const room = held || this.meanMs > LONG_TASK_MS ? Math.max(CORES, occupied) - starting - loading : Number(earned);
-    const lacking = (starting + loading === 0 ? PROCESSES_FOR_QUICK_TASKS : 1) - usable.length;
     // All that share a process need one between them.
     const wanted = new Set([...this.waiting].map((waiting) => waiting.sharing ?? waiting)).size;
-    const count = Math.min(wanted - starting - usable.filter(({ preparing }) => preparing).length, Math.max(room, Math.min(1, lacking)));
+    const count = this.growth.check(this.usable(oldest.source), wanted, oldest.check < check);
     for (let spawned = 0; spawned < count; spawned++) this.spawn();
   }
 

@@ -66,7 +66,8 @@ export class Port implements WorkerPort, WorkerConnection {
     };
     for (const message of messages) {
       if (message.type === "ping") {
-        if (this.#host.exclusive())
+        // A ping counts for a worker only on a connection that it has greeted on, so no other may renew its lease.
+        if (this.#workerId !== "" && this.#host.exclusive())
           this.link.send([{ type: "pong", sentAt: message.sentAt, leaseMs: settings.workerLeaseMs }]);
       } else if (message.type === "hello") {
         if (message.protocol !== PROTOCOL_VERSION) {
