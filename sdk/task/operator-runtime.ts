@@ -17,7 +17,7 @@ export interface OperatorCall {
    * the folder that it was loaded from. Absent when the DAG has no stored code.
    */
   copy?: { folder: string; file: string; origin: string };
-  /** Present when other tasks share this process: the folder in which commands note their sessions. */
+  /** The folder in which commands note the sessions that they lead. Absent under `runDag`. */
   sessions?: string;
   inputs: Record<string, unknown>;
   /** Present when the operator delivers an alert. */

@@ -33,6 +33,9 @@ export async function checkFolder(folder: string): Promise<CheckedFolder> {
   return checked;
 }
 
+/** One cause, such as a missing Airflow, is told once for all its files. */
 export function errorsText(errors: CheckedFolder["errors"]): string {
-  return errors.map(({ file, message }) => `${file}: ${message}`).join("\n\n");
+  const filesOf = new Map<string, string[]>();
+  for (const { file, message } of errors) filesOf.set(message, [...(filesOf.get(message) ?? []), file]);
+  return [...filesOf].map(([message, files]) => `${files.join(", ")}: ${message}`).join("\n\n");
 }

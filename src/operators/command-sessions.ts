@@ -1,4 +1,4 @@
-// In a process that several tasks share, each command leads a session of its own, so that it can be killed alone and
+// Several tasks may share a process, so each command leads a session of its own: it can then be killed alone, and
 // its `kill 0` harms no other. It notes that session in a folder, for whoever has to clean up after the process.
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";

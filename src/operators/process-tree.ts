@@ -93,7 +93,7 @@ function freezeTree(roots: number[]): number[] {
   return all.length > frozen.length ? freezeTree(all) : all;
 }
 
-/** For a command that shares its task's group: it and its descendants get SIGTERM and, after `grace`, SIGKILL. */
+/** A command and its descendants get SIGTERM and, after `grace`, SIGKILL. */
 export async function stopTree(root: number, grace: () => Promise<unknown>): Promise<void> {
   const tree = freezeTree([root]);
   signalAll(signalAll(tree, "SIGTERM"), "SIGCONT");

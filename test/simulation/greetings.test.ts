@@ -4,6 +4,7 @@ import { PROTOCOL_VERSION } from "#sdk/contract/index.js";
 import { DISCONNECTED_LEASE_MS, openStore } from "#src/store/index.js";
 import { Database } from "./database.js";
 import { Server } from "./nodes.js";
+import { HOSTED } from "./releases.js";
 import { World } from "./world.js";
 
 const HELLO = {
@@ -41,7 +42,7 @@ async function calmServer() {
     return { say };
   };
   while (!server.serving) await pass(10);
-  return { server, database, pass, connect };
+  return { world, server, database, pass, connect };
 }
 
 test("a leader that may have been replaced renews no worker's lease", async () => {
@@ -59,6 +60,23 @@ test("a leader that may have been replaced renews no worker's lease", async () =
 
   await pass(2_000);
   expect(await worker.say(ping)).toEqual(["pong"]);
+});
+
+test("a leader that has just been replaced still gives a reason for a run that it did not start", async () => {
+  const { world, server, database, pass } = await calmServer();
+  server.freeze(600_000);
+  const successor = new Server(world, "successor", database, { published() {} });
+  onTestFinished(() => successor.kill());
+  while (!successor.serving) await pass(100);
+  const caller = { actor: "a" };
+  const registered = successor.scheduler.register(HOSTED[0], caller);
+  await pass(1_000);
+  await registered;
+  const triggered = successor.scheduler.trigger([{ dagId: "diamond" }], caller);
+  await pass(1_000);
+  const [{ run }] = await triggered;
+  expect([server.scheduler.leading, run.state]).toEqual([true, "RUNNING"]);
+  expect(await server.scheduler.whyRunWaits(run)).toMatchObject([{ message: expect.stringContaining("Ask again") }]);
 });
 
 test("a connection whose greeting never came renews no lease", async () => {

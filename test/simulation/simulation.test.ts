@@ -41,13 +41,6 @@ test("a worker's greeting that arrives after its next connection's disowns nothi
   expect(await reach("A greeting on a replaced connection was ignored", { likelier })).toBeDefined();
 });
 
-test("a leader that has just been replaced still gives a reason for a run that it did not start", {
-  timeout: TIMEOUT_MS,
-}, async () => {
-  const likelier = { "the silent leader's connection has ended": 3 };
-  expect(await reach("a leader is asked about a run that it did not start", { likelier })).toBeDefined();
-});
-
 test("a seed replays exactly", async () => {
   const { trace } = await simulate(7);
   expect(trace.length).toBeGreaterThan(20);

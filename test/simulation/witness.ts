@@ -92,8 +92,6 @@ export class Witness {
       const reasons = scheduler.whyRunWaits(run);
       // The reasons of a run that is asleep are read from the store.
       if (reasons instanceof Promise) continue;
-      if (/has just changed/.test(reasons[0]?.message))
-        this.world.note("a leader is asked about a run that it did not start");
       this.world.require(reasons.length > 0, "a run waits without a reason");
     }
   }

@@ -77,7 +77,7 @@ class ChildAttempt implements Owner, AttemptChannel {
     const loading = source ? load(source, topLevelOf(source)) : whenLoaded(digest);
     if (loading) await loading.catch((message) => this.crash(failure(message)));
     if (!this.isCurrent()) return;
-    const code = hostOf(digest, job.run.dagId, { sessions: sharing && sessionsFolder(scratchPrefix) });
+    const code = hostOf(digest, job.run.dagId, { sessions: sessionsFolder(scratchPrefix) });
     if (sharing === "operators" && callsAuthor(job, code.dag)) {
       this.tell({ type: "declined" });
       attempts.delete(this.order.id);
