@@ -84,7 +84,10 @@ export async function failuresOf(client: Client, runId: string): Promise<string>
   if (!first) return "";
   const index = first.mapIndex < 0 ? "" : ` --map-index ${first.mapIndex}`;
   const lines = failed.map((task) => `${taskName(task)} failed: ${task.error?.message ?? "it was marked so"}`);
-  return [...lines, `See \`dagwire tasks logs ${runId} ${first.taskId}${index}\`.`].join("\n");
+  // A task that waits for a child run has no log of its own.
+  const child = (await client.tasks.get(first))?.childRun;
+  const next = child ? `runs show ${child.id}` : `tasks logs ${runId} ${first.taskId}${index}`;
+  return [...lines, `See \`dagwire ${next}\`.`].join("\n");
 }
 
 /** Waits for a run's end, says how it ended and sets the exit code to match. */

@@ -19,7 +19,7 @@ interface List<Row, Flags> {
   warnings?(client: Client): Promise<void>;
 }
 
-/** A new file with a typo would look like a DAG that was never written. */
+/** A file with a typo would look like a DAG that was never written, or a fix that does not work. */
 export async function warnOfImportErrors(client: Client): Promise<void> {
   const [first] = await client.dags.importErrors().toArray(1);
   if (first) warn(`${first.file} failed to load. See \`dagwire dags errors\`.`);
@@ -28,7 +28,7 @@ export async function warnOfImportErrors(client: Client): Promise<void> {
 export function listCommand<Row, Flags = object>(
   parent: Command,
   list: List<Row, Flags>,
-  columns: Columns<Row>,
+  columns: Columns<Row> | ((rows: Row[]) => Columns<Row>),
 ): Command {
   const { usage = "list", description, empty, history, fetch, warnings } = list;
   const command = apiCommand<Flags & { limit?: number; all?: boolean; dag?: string | string[] }>(
@@ -40,7 +40,8 @@ export function listCommand<Row, Flags = object>(
       const source = await fetch(client, flags, argument);
       const fetched = Array.isArray(source) ? source : await source.toArray(limit + 1);
       const rows = fetched.slice(0, limit);
-      report(flags, rows, () => (fetched.length > 0 ? table(rows, columns) : empty));
+      const shown = typeof columns === "function" ? columns(rows) : columns;
+      report(flags, rows, () => (fetched.length > 0 ? table(rows, shown) : empty));
       await warnOfUnknownDags(client, flags.dag);
       await warnings?.(client);
       if (fetched.length > limit)

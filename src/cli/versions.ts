@@ -40,11 +40,18 @@ export function versionCommands(dags: Command): void {
       description: "list a DAG's versions",
       empty: "No versions.",
       history: true,
-      fetch: (client, _, id) => client.dags.versions(id),
+      fetch: async (client, { limit, all }: { limit: number; all?: boolean }, id) => {
+        const [versions, dag] = await Promise.all([
+          client.dags.versions(id).toArray(all ? Infinity : limit + 1),
+          client.dags.get(id),
+        ]);
+        const status = dag?.pinned ? "pinned" : "current";
+        return versions.map((one) => ({ ...one, status: one.number === dag?.version.number ? status : null }));
+      },
     },
     {
       version: ({ number }) => number,
-      hash: ({ hash }) => hash,
+      status: ({ status }) => status,
       created: ({ createdAt }) => instant(createdAt),
       "last made current": ({ currentAt }) => instant(currentAt),
       "commit or build": ({ commit, build }) => commit?.replace(/(?<=^\w{12})\w+/, "") ?? build,

@@ -65,6 +65,8 @@ export class DagsResource extends Resource {
     const id = idOf(dag);
     const number = options?.to ?? foundDag(await this.get(id, options), id).version.number;
     const from = options?.from ?? number - 1;
+    if (options?.from === undefined && number === 1)
+      throw new DagwireError("NOT_FOUND", `Version 1 of DAG "${id}" is its first. Name one to compare it with.`);
     const { versions } = foundDag(await this.api.query(documents.GetDagDiff, { id, number, from }, options), id);
     return foundVersion(foundVersion(versions.nodes[0], id, number).diff, id, from);
   }

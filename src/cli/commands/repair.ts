@@ -3,6 +3,7 @@ import type { Client, Repair, RepairOptions, RepairTarget } from "../../../sdk/c
 import { DagwireError } from "../../../sdk/contract/errors.js";
 import { apiCommand } from "../connect.js";
 import { names, oneOf, type ParamsFlags, readParams, several, wholeNumber, withParamsFlags } from "../inputs.js";
+import { warnOfImportErrors } from "../lists.js";
 import { count, EXIT, type OutputFlags, report, sections, table, taskName } from "../output.js";
 
 interface RepairFlags extends OutputFlags {
@@ -70,9 +71,7 @@ function describe(
       }),
     staleIds.length > 0 &&
       `These keep a result made from old values: ${staleIds.join(", ")}.${dryRun && !upgrades ? " Add --include-stale to run them again." : ""}`,
-    moves.length > 0
-      ? `${dryRun ? "Would move" : "Moved"} ${count(moves.length, "run")} to ${targets.join(" and ")}.`
-      : upgrades && "No run moves.",
+    moves.length > 0 && `${dryRun ? "Would move" : "Moved"} ${count(moves.length, "run")} to ${targets.join(" and ")}.`,
     (!upgrades || changes.length > 0) &&
       `${dryRun ? "Would change" : "Changed"} ${count(changes.length, "task instance")} in ${count(runIds.size, "run")}.`,
     dryRun === true &&
@@ -102,6 +101,7 @@ function repairCommand(parent: Command, name: string, description: string, actio
       };
       const repair = await action(client, targetOf(runId, flags), options, flags);
       report(flags, repair, () => describe(repair, dryRun));
+      if (name === "clear" && !flags.keepVersion) await warnOfImportErrors(client);
     },
   );
   if (!ofTasks) {
@@ -143,9 +143,12 @@ function upgradeCommand(runs: Command): void {
           notes("Warning for", upgrade.warnings),
           notes("Skipped", upgrade.skipped),
           describe(upgrade, dryRun, true),
+          upgrade.moves.length + upgrade.skipped.length === 0 &&
+            "No run moves: none is behind its DAG's current version.",
           more,
         ),
       );
+      await warnOfImportErrors(client);
       if (upgrade.skipped.length > 0) process.exitCode = EXIT.failure;
     },
   );

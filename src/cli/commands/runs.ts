@@ -31,6 +31,7 @@ function describe(run: RunDetails, tasks: TaskSummary[]): string {
       DAG: `${run.dagId} (version ${run.version.number})`,
       State: run.ending ? `${run.state} (ends as ${run.ending} after its teardowns)` : run.state,
       Type: run.type,
+      "Parent run": run.parent?.id,
       "Logical date": instant(run.logicalDate),
       Started: instant(run.startedAt),
       Duration: duration(run.durationMs),

@@ -89,14 +89,15 @@ export function register(program: Command): void {
         return instances.sort((a, b) => a.taskId.localeCompare(b.taskId) || a.mapIndex - b.mapIndex);
       },
     },
-    {
+    (rows) => ({
       task: taskName,
+      ...(rows.some(({ label }) => label) && { label: (task) => task.label }),
       state: (task) => task.state,
       attempt: (task) => task.attempt || "",
       started: (task) => instant(task.startedAt),
       duration: (task) => duration(task.durationMs),
       error: (task) => brief(task.error?.message),
-    },
+    }),
   )
     .option("--task <ids>", "only those of these tasks", names)
     .option("--state <states>", "only those in these states", several(oneOf(TASK_STATES)));
@@ -157,6 +158,8 @@ export function register(program: Command): void {
     "print a task's return value, or another XCom",
     async (client, flags, task) => {
       const xcom = await client.xcoms.get(task, { key: flags.key });
+      // The task itself may be what is missing.
+      if (!xcom) await getTask(client, task);
       const { value, masked } = found(xcom, `XCom "${flags.key}" of "${task.taskId}"`, `tasks list ${task.runId}`);
       if (masked && !flags.masked) {
         const message =

@@ -38,7 +38,8 @@ export async function parsedParams(
   givenParams: string,
   verdict: Verdict,
 ): Promise<Params> {
-  if (verdict.status === "refused") throw invalidParams(version, verdict.message, verdict.path);
+  if (verdict.status === "refused")
+    throw invalidParams(version, verdict.message.replace(/^The params are invalid: /, ""), verdict.path);
   const { value, revived = "null" } = verdict;
   const keyed = keyNamesOf(version).length > 0;
   const keyParams = keyed
