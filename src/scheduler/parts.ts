@@ -186,6 +186,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     pass,
     pieces,
     catalog,
+    routing,
     runs,
     items,
     transitions,

@@ -1,7 +1,6 @@
 // What the command line says to someone who is repairing a run.
 import { expect, test } from "vitest";
-import { startStage } from "../deploys/support.js";
-import { testProject } from "../runner/project.js";
+import { projectWithZod, startStage } from "../deploys/support.js";
 
 const SHOP = `import { dag } from "dagwire"; import { z } from "zod";
   const child = dag("child", {}, (d) => d.task("send", { run: () => { throw new Error("No luck."); } }));
@@ -14,7 +13,7 @@ const SHOP = `import { dag } from "dagwire"; import { z } from "zod";
 
 async function useShop() {
   const stage = await startStage();
-  const project = testProject({ "shop.ts": SHOP });
+  const project = projectWithZod({ "shop.ts": SHOP });
   await stage.worker(project.dags);
   const said = async (...args: string[]) => (await stage.cli(project, ...args)).output;
   return { ...stage, project, said };

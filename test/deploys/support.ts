@@ -1,8 +1,11 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { createClient } from "dagwire";
 import { expect, onTestFinished } from "vitest";
 import { FolderWorker } from "#src/runner/folder-worker.js";
 import { openStore } from "#src/store/index.js";
-import { eventually, type Project, testCommand } from "../runner/project.js";
+import { eventually, type Project, testCommand, testProject } from "../runner/project.js";
 import { startTestServer } from "../support/server.js";
 
 /** A DAG whose task `t` runs once the approval `gate` has been answered. */
@@ -68,4 +71,12 @@ export async function startStage(options: Parameters<typeof startTestServer>[0] 
       return texts;
     },
   };
+}
+
+/** A project that has Zod installed. */
+export function projectWithZod(files: Record<string, string>) {
+  const project = testProject(files);
+  mkdirSync(join(project.root, "node_modules"));
+  symlinkSync(dirname(createRequire(import.meta.url).resolve("zod")), join(project.root, "node_modules/zod"));
+  return project;
 }

@@ -172,7 +172,11 @@ export class Catalog {
   }
 
   /** Changes what a version's row says about its use. */
-  updateVersion(dag: DagState, version: Version, change: Partial<Pick<DagVersionRow, "files" | "currentAt">>): void {
+  updateVersion(
+    dag: DagState,
+    version: Version,
+    change: Partial<Pick<DagVersionRow, "files" | "currentAt" | "subDags">>,
+  ): void {
     this.#pass.work.put("dagVersion", Object.assign(version.row, change));
     this.noteFresh(dag, version);
   }

@@ -10,6 +10,7 @@ import type { DagState } from "./dag-state.js";
 import type { Hosts } from "./hosts.js";
 import type { ImportErrors } from "./import-errors.js";
 import { settleSource } from "./sources.js";
+import { linkSubDags } from "./sub-dags.js";
 import type { Candidate, VersionRegistry } from "./version-registry.js";
 
 interface Parts {
@@ -44,6 +45,7 @@ export class Deploys {
       settleSource(this.parts, name, { dagIds, held: new Set(), scope: caller.dagIds });
       registry.keep(candidates, codes);
       const changes = candidates.flatMap((candidate) => this.#deploy(candidate, publication, caller) ?? []);
+      linkSubDags(catalog, new Map([...dagIds].map((id) => [id, catalog.require(id).latest])));
       for (const dag of this.#leftOut(name, dagIds)) {
         catalog.setDeployed(dag, true);
         catalog.setRemoved(dag, true);

@@ -13,6 +13,7 @@ import type { Host } from "./host.js";
 import type { Hosts } from "./hosts.js";
 import type { ImportErrors } from "./import-errors.js";
 import { settleSource } from "./sources.js";
+import { linkSubDags } from "./sub-dags.js";
 import { type Candidate, hasManifestOf, type VersionRegistry } from "./version-registry.js";
 
 type CatalogMessage = WorkerMessageOf<"catalog">;
@@ -116,6 +117,7 @@ export class Registration {
       host.rejected.delete(dag.id);
       affected.add(dag.id);
     }
+    linkSubDags(catalog, host.hosted);
 
     const faults = [...host.rejected.values()].flatMap(({ file, message }) => (file ? { file, message } : []));
     host.importErrors = [...message.importErrors, ...faults];

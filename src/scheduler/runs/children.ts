@@ -6,6 +6,8 @@ import type { Version } from "../../store/versions.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { DagState } from "../catalog/dag-state.js";
 import { checkStoredParams, type Params, sameParams } from "../catalog/params.js";
+import { deployedWith } from "../catalog/sub-dags.js";
+import type { Routing } from "../dispatch/routing.js";
 import type { Pass } from "../pass/pass.js";
 import type { ActiveRun, TaskInstance } from "../state/active-run.js";
 import type { RunTable } from "../state/run-table.js";
@@ -22,7 +24,9 @@ const AT_ONCE = 256;
 
 interface Plan {
   dag: DagState;
+  /** The child's version, and the one that was current when that was chosen. */
   version: Version;
+  current: Version;
   params: Params;
   wait: boolean;
   logicalDate: number | undefined;
@@ -36,6 +40,7 @@ interface Parts {
   pass: Pass;
   pieces: Pieces;
   catalog: Catalog;
+  routing: Routing;
   runs: RunTable;
   items: Items;
   transitions: Transitions;
@@ -86,8 +91,9 @@ export class Children {
         : { logicalDate: undefined, params: undefined, ...(role as { dagId: string; wait: boolean }) };
     try {
       const given = request.params ?? (await this.#inputsOf(instance));
-      const dag = catalog.requireInService(request.dagId);
-      const { version } = dag;
+      const dag = catalog.require(request.dagId);
+      const current = dag.version;
+      const version = await this.#versionFor(instance.run, dag);
       const ancestors: RunRow[] = [];
       for (
         let row: RunRow | undefined = instance.run.row;
@@ -103,11 +109,18 @@ export class Children {
         earlier?.dagKey === dag.row.key &&
         Math.round(logicalDate ?? earlier.logicalDate) === earlier.logicalDate &&
         (await this.#hasParams(earlier, given));
-      return { dag, version, params, wait, logicalDate, ancestors, exists };
+      return { dag, version, current, params, wait, logicalDate, ancestors, exists };
     } catch (error) {
       if (error instanceof ValueGone) return undefined;
       throw error instanceof SyntaxError ? new DagwireError("INVALID_VALUE", error.message) : error;
     }
+  }
+
+  /** The one that was deployed with the parent's, if its code is still to be had, and else the current one. */
+  async #versionFor(parent: ActiveRun, dag: DagState): Promise<Version> {
+    const { catalog, routing } = this.parts;
+    const own = await deployedWith(catalog, parent, dag);
+    return own && (own.row.files !== null || routing.canRun(dag, own)) ? own : catalog.requireInService(dag.id).version;
   }
 
   /** They are judged by the run's own version, whose defaults it was given. */
@@ -143,7 +156,7 @@ export class Children {
       transitions.fail(instance, { message: plan.message });
       return;
     }
-    if (!plan || plan.dag.version !== plan.version || catalog.get(plan.dag.id) !== plan.dag) {
+    if (!plan || plan.dag.version !== plan.current || catalog.get(plan.dag.id) !== plan.dag) {
       childWaits.arm(instance);
       return;
     }
@@ -153,7 +166,7 @@ export class Children {
       return;
     }
     const parent = instance.run.row;
-    const { dag, params, wait, logicalDate } = plan;
+    const { dag, version, params, wait, logicalDate } = plan;
     const problem = this.#whyEndless(instance.run, plan);
     if (problem) {
       transitions.fail(instance, { name: RECURSION, message: problem }, "final");
@@ -170,6 +183,7 @@ export class Children {
       params,
       {
         type: "CHILD",
+        version,
         logicalDate: Math.round(logicalDate ?? parent.logicalDate),
         ...(logicalDate === undefined && { intervalStart: parent.intervalStart, intervalEnd: parent.intervalEnd }),
         parentRunId: parent.id,
