@@ -30,7 +30,9 @@ async function killLostCommand(connection: string | undefined, task: OperatorTas
   const hook = await quboleHook(task.context, connection);
   if (FINAL_STATUSES.includes((await hook.status(id)).status)) return;
   await hook.kill(id);
-  await hook.wait(id);
+  const { status } = await hook.status(id);
+  // The scheduler asks again, and gives up in the end.
+  if (!FINAL_STATUSES.includes(status)) throw new Error(`Qubole command ${id} is still ${status}.`);
 }
 
 export const qubole = executor(Args, async (args, task): Promise<QuboleResult | undefined> => {
