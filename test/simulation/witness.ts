@@ -88,7 +88,8 @@ export class Witness {
     if (!this.#unchecked) return;
     this.#unchecked = false;
     for (const [id, run] of this.#runs) {
-      if (scheduler.activeRun(id)?.state !== "RUNNING" && scheduler.activeRun(id)?.state !== "QUEUED") continue;
+      const { state } = scheduler.activeRun(id) ?? run;
+      if (state !== "RUNNING" && state !== "QUEUED") continue;
       const reasons = scheduler.whyRunWaits(run);
       // The reasons of a run that is asleep are read from the store.
       if (reasons instanceof Promise) continue;
