@@ -189,6 +189,47 @@ describe("a version", () => {
     expect(await Promise.all([1, 2, 3, 4].map(() => stage.resultOf("a")))).toEqual(Array(4).fill("two"));
   });
 
+  it("is not made by a Kubernetes volume's update, unless that changes one of its files", async () => {
+    const project = testProject();
+    const reading = `${FS} import { word } from "./h.js"; const text = fs.readFileSync(${beside("data.txt")}, "utf8");`;
+    const update = (stamp: string, text: string) => {
+      const files = {
+        "a.ts": gatedDag("a", "run: () => word + text", reading),
+        "b.ts": gatedDag("b", "run: () => word", 'import { word } from "./h.js";'),
+        "h.ts": word("same "),
+        "data.txt": text,
+      };
+      for (const [name, content] of Object.entries(files)) project.write(`${stamp}/${name}`, content);
+      link(project, "..data", stamp);
+      for (const name of Object.keys(files)) link(project, name, `..data/${name}`);
+    };
+    update("..first", "old");
+    const stage = await startStage({ dags: project.dags });
+    const goOn = await stage.begin("a");
+    update("..second", "new");
+    rmSync(join(project.dags, "..first"), { recursive: true });
+    await stage.reaches("a", 2);
+    expect([await goOn(), await stage.resultOf("a"), await stage.versionOf("b")]).toEqual(["same old", "same new", 1]);
+    expect((await stage.client.dags.source("a")).map(({ path }) => path)).toEqual(["a.ts", "data.txt", "h.ts"]);
+  });
+
+  it("is made by a dot-file, of which each worker uses its own, and refuses an import that it lacks", async () => {
+    const env = `${FS} const text = fs.readFileSync(".env", "utf8");`;
+    const project = testProject({
+      "a.ts": gatedDag("a", "run: () => text", env),
+      "b.ts": gatedDag("b", 'run: (_, { taskId }) => import("./steps/" + "../" + taskId + ".js")'),
+      "t.ts": word("outside the version"),
+      "../.env": "one",
+    });
+    const stage = await startStage();
+    await stage.cli(project, "deploy", "dags");
+    project.write("../.env", "two");
+    await stage.cli(project, "deploy", "dags");
+    testCommand(testProject({ "../.env": "the worker's", "../t.ts": word("live") }), ["worker"], stage.env);
+    expect([await stage.versionOf("a"), await stage.resultOf("a")]).toEqual([2, "the worker's"]);
+    expect(await stage.resultOf("b")).toContain("write out the start of its path");
+  });
+
   it("goes to a worker with the packages that it was loaded with", async () => {
     const project = testProject({ "a.ts": gatedDag("a", "run: () => process.cwd()"), "../package-lock.json": "1" });
     const [same, other] = ["1", "2"].map((lock) => testProject({ "../package-lock.json": lock }));
