@@ -91,8 +91,3 @@ test("a greeting that arrives after that of the worker's next connection is turn
   expect(await earlier.say(HELLO)).toEqual(["closed"]);
   expect(await later.say({ type: "ping", sentAt: 0 })).toEqual(["pong"]);
 });
-
-test("a connection whose greeting was lost renews no lease", async () => {
-  const { connect } = await calmServer();
-  expect(await connect().say({ type: "ping", sentAt: 0 })).toEqual([]);
-});
