@@ -1,4 +1,5 @@
 import type Database from "libsql";
+import { LRUCache } from "lru-cache";
 import { type Batch, INSTANCE_TABLES, type Renumbering, type Table } from "../batch.js";
 import { TABLES } from "../generated/rows.js";
 import { conflictClause, groupRemovals, nameList, removalCondition, type WriteMode } from "../sql.js";
@@ -11,7 +12,7 @@ const MAX_ROWS_PER_STATEMENT = 32;
 /** Turns rows into prepared statements. The caller supplies the transaction. */
 export class Writer {
   readonly #connection: Connection;
-  readonly #statements = new Map<string, Database.Statement>();
+  readonly #statements = new LRUCache<string, Database.Statement>({ max: 1_000 });
   rowsWritten = 0;
 
   constructor(connection: Connection) {
@@ -31,13 +32,20 @@ export class Writer {
     // Powers of two keep the number of statements small.
     for (let count = MAX_ROWS_PER_STATEMENT; count >= 1; count >>= 1) {
       for (; rows.length - start >= count; start += count) {
+        const fields = rows.slice(start, start + count).map(shape.values);
+        // Most columns are null in every row, and binding a null costs as much as binding a value.
+        const bound = shape.columns.map(({ optional }, index) => !optional || fields.some((row) => row[index] != null));
         const values: Value[] = [];
-        for (const row of rows.slice(start, start + count)) {
-          const fields = shape.values(row);
+        let key = `${mode} ${table} ${count} `;
+        for (const isBound of bound) key += isBound ? 1 : 0;
+        for (const row of fields) {
           let index = 0;
-          for (const column of shape.columns) values.push(columnValue(shape, column, fields[index++]));
+          for (const column of shape.columns) {
+            if (bound[index]) values.push(columnValue(shape, column, row[index]));
+            index++;
+          }
         }
-        this.#prepared(`${mode} ${table} ${count}`, () => insertSql(table, mode, count)).run(values);
+        this.#prepared(key, () => insertSql(table, mode, count, bound)).run(values);
       }
     }
     this.rowsWritten += rows.length;
@@ -77,10 +85,10 @@ export class Writer {
   }
 }
 
-function insertSql(table: Table, mode: WriteMode, count: number): string {
+function insertSql(table: Table, mode: WriteMode, count: number, bound: boolean[]): string {
   const shape = TABLES[table];
   const names = shape.columns.map(({ name }) => name);
-  const tuples = Array(count).fill(`(${names.map(() => "?").join()})`);
+  const tuples = Array(count).fill(`(${bound.map((isBound) => (isBound ? "?" : "NULL")).join()})`);
   // OR FAIL spares SQLite a journal for the statement; after a fault the whole transaction rolls back anyway.
   return `INSERT OR FAIL INTO "${shape.name}" (${nameList(names)}) VALUES ${tuples.join()} ${conflictClause(shape, mode)}`;
 }
