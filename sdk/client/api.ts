@@ -47,6 +47,7 @@ export class Api {
     variables: NoInfer<Variables>,
     options: CallOptions | undefined,
     kind: "idempotent" | "once",
+    onRepeat?: () => void,
   ): Promise<Outcome<Data>> {
     const payload = encodeRequest(document, variables);
     const data = await this.#transport.request<Data>(
@@ -54,6 +55,7 @@ export class Api {
       kind === "once" ? "never" : "bounded",
       true,
       options?.signal,
+      onRepeat,
     );
     const { userErrors, ...outcome } = rootOf(data);
     if (userErrors[0]) throw fromUserError(userErrors[0]);

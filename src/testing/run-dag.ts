@@ -13,6 +13,7 @@ import {
   type FinalRunState,
   isFinalRunState,
   type Json,
+  LIMITS,
   type StoredEvent,
   type TaskRequest,
 } from "../../sdk/contract/index.js";
@@ -141,7 +142,8 @@ export async function runDag<Params, Result>(
     const slots = new Map([...named.map((name) => [name, NO_LIMIT] as const), ...Object.entries(pools)]);
     for (const [name, count] of slots) await scheduler.setPool({ name, slots: count }, CALLER);
     for (const { dag: to = dag, ...message } of options.messages ?? []) {
-      await scheduler.sendMessage({ ...message, dagId: isDag(to) ? to.id : to }, CALLER);
+      // The run may skip weeks before it comes to wait for the message.
+      await scheduler.sendMessage({ ...message, keepMs: LIMITS.messageKeepMs, dagId: isDag(to) ? to.id : to }, CALLER);
     }
     await scheduler.trigger(
       [{ dagId: dag.id, params, logicalDate: scheduled?.start ?? logicalDate, scheduled }],

@@ -1,4 +1,4 @@
-import { dag } from "dagwire";
+import { dag, startWorker } from "dagwire";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { dagwire } from "../cli/support.js";
@@ -43,6 +43,31 @@ describe.each(dialects)("messages on %s", (dialect) => {
     expect((await cli("messages list --state pending --dag order")).stdout).toMatch(
       /^AT.*\n\S+ +order +paid +18 +PENDING.*\n$/,
     );
+  });
+
+  it("says when a message has come that no worker is there to check", async () => {
+    const { server, client } = await serve({ dialect });
+    const messages = { paid: z.number().refine((amount) => amount > 0) };
+    const strict = dag("strict", { params: z.object({ id: z.string() }) }, (d) =>
+      d.receive("outcome", { key: "id", messages }),
+    );
+    const worker = await startWorker({ url: server.url, token: server.token, dags: [strict] });
+    await worker.stop();
+    const run = await client.runs.trigger(strict, { params: { id: "a" } });
+    await client.messages.send(strict, "paid", { key: "a", payload: 5 });
+    const kinds = async () => (await client.runs.get(run)).waitingFor.map(({ kind }) => kind);
+    await expect.poll(kinds, PATIENT).toEqual(["MESSAGE", "PARSING", "NO_WORKER"]);
+  });
+
+  it("says that only the first of several debounced triggers created their run", async () => {
+    const options = { params: z.object({ id: z.string() }), debounce: { key: "id", period: "1h" } };
+    const { client } = await serve({ dialect, dags: [dag("index", options, (d) => void d.task("copy"))] });
+    const request = { params: { id: "a" } };
+    const runs = [
+      ...(await client.runs.triggerMany("index", [request, request])),
+      await client.runs.trigger("index", request),
+    ];
+    expect(runs.map(({ created }) => created)).toEqual([true, false, false]);
   });
 
   it("keeps a token to its role and its DAGs", async () => {

@@ -57,8 +57,12 @@ export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
   async trigger(dag: DagId<Dags> | Dag, options: RunOptions & CallOptions = {}): Promise<TriggeredRun<unknown>> {
     const { signal, ...given } = options;
     const variables = { dagId: idOf(dag), input: this.#input(given) };
-    const { run, created } = await this.api.mutate(documents.TriggerRun, variables, { signal }, "idempotent");
-    return { ...run, created: created || given.idempotencyKey == null };
+    let repeated = false;
+    const { run, created } = await this.api.mutate(documents.TriggerRun, variables, { signal }, "idempotent", () => {
+      repeated = true;
+    });
+    // Under a generated key, the run that a repeat finds is the one that this call made.
+    return { ...run, created: created || (repeated && given.idempotencyKey == null) };
   }
 
   /** Creates up to 1,000 runs of a DAG in one commit, or none of them. */
@@ -68,10 +72,13 @@ export class RunsResource<Dags extends DagsShape<Dags>> extends Resource {
     options?: CallOptions,
   ): Promise<TriggeredRun<ResultFor<Dags, Ref>>[]> {
     const runs = requests.map((request) => ({ dagId: idOf(dag), input: this.#input(request) }));
-    const { results } = await this.api.mutate(documents.TriggerRuns, { runs }, options, "idempotent");
+    let repeated = false;
+    const { results } = await this.api.mutate(documents.TriggerRuns, { runs }, options, "idempotent", () => {
+      repeated = true;
+    });
     return results.map(({ run, created }, index) => ({
       ...run,
-      created: created || requests[index]?.idempotencyKey == null,
+      created: created || (repeated && requests[index]?.idempotencyKey == null),
     }));
   }
 

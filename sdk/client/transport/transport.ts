@@ -18,6 +18,8 @@ export interface Operation {
   /** It starts "from now", so the mutations that follow it wait until the server has fixed that point. */
   anchors?: boolean;
   mutates?: boolean;
+  /** It was sent, and is to be sent again because no reply came. */
+  onRepeat?: (() => void) | undefined;
   next(data: unknown): void;
   end(error?: DagwireError): void;
 }
@@ -67,7 +69,13 @@ export class Transport {
   }
 
   /** Runs an operation that has one result. */
-  request<Data>(payload: string, retry: Retry, mutates: boolean, signal: AbortSignal | undefined): Promise<Data> {
+  request<Data>(
+    payload: string,
+    retry: Retry,
+    mutates: boolean,
+    signal: AbortSignal | undefined,
+    onRepeat?: () => void,
+  ): Promise<Data> {
     return new Promise((resolve, reject) => {
       if (signal?.aborted) throw abortError(signal);
       const settle = (how: (value: never) => void, value: unknown): void => {
@@ -76,7 +84,7 @@ export class Transport {
         how(value as never);
       };
       const next = (data: unknown): void => settle(resolve, data);
-      const cancel = this.start({ payload, retry, mutates, next, end: (error) => settle(reject, error) });
+      const cancel = this.start({ payload, retry, mutates, onRepeat, next, end: (error) => settle(reject, error) });
       const stopListening =
         signal &&
         onAbort(signal, () => {
@@ -144,7 +152,10 @@ export class Transport {
       if (culprit ? entry === culprit : error.code !== "UNAVAILABLE") this.#end(entry, error);
       else if (sent && retry === "never") this.#end(entry, unknownOutcome(error));
       else if (triedAll && now - entry.failingSince >= patience) this.#end(entry, error);
-      else this.#unsent.add(entry);
+      else {
+        if (sent) entry.operation.onRepeat?.();
+        this.#unsent.add(entry);
+      }
     }
   }
 

@@ -8,12 +8,14 @@ import { explainPause } from "../catalog/dag-state.js";
 import { fits } from "../dispatch/limit.js";
 import type { Parser } from "../dispatch/parser.js";
 import { needOfTask, type Routing } from "../dispatch/routing.js";
+import type { Delivery } from "../messages/delivery.js";
 import type { Soon } from "../pass/pass.js";
 import type { RunLoader } from "../runs/loader.js";
 import type { RunQueues } from "../runs/run-queues.js";
 import type { ActiveRun, TaskInstance } from "../state/active-run.js";
 import type { RunTable } from "../state/run-table.js";
 import type { Orphans } from "../tasks/orphans.js";
+import { addressOf, describeAwaited } from "../tasks/receives.js";
 import type { TaskKey, WaitReason } from "../types.js";
 
 const MOST_REASONS = 50;
@@ -22,6 +24,7 @@ interface Parts {
   catalog: Catalog;
   routing: Routing;
   parser: Parser;
+  delivery: Delivery;
   runs: RunTable;
   orphans: Orphans;
   queues: RunQueues;
@@ -162,7 +165,7 @@ function whyInstanceWaits(parts: Parts, instance: TaskInstance, task: RunTask<Ta
   }
 }
 
-function whyDeferred({ routing, parser }: Parts, instance: TaskInstance): WaitReason[] {
+function whyDeferred({ routing, parser, delivery }: Parts, instance: TaskInstance): WaitReason[] {
   const { wakeAt, deferredFor: deferral, node, run } = instance;
   const kind = node.spec.role?.kind;
   if (deferral?.kind === "answer") return parser.whyWaiting(run, "Its answer");
@@ -170,10 +173,12 @@ function whyDeferred({ routing, parser }: Parts, instance: TaskInstance): WaitRe
     const { key, names } = deferral?.kind === "message" ? deferral : { key: undefined, names: undefined };
     const { timeoutMs } = node.spec.role as { timeoutMs?: number };
     const until = timeoutMs === undefined ? undefined : (instance.waitingSince ?? 0) + timeoutMs;
-    const message = names
-      ? `It waits for the message ${names.join(" or ")} with the key ${JSON.stringify(key)}.`
-      : "Its key is being read.";
-    return [{ kind: "MESSAGE", key, names, until, message }];
+    const message = names ? `It waits for ${describeAwaited({ names, key })}.` : "Its key is being read.";
+    const unparsed = names?.some((name) => delivery.awaitsWorker(addressOf(run.row.dagKey, name, key)));
+    return [
+      { kind: "MESSAGE", key, names, until, message },
+      ...(unparsed ? parser.whyWaiting(run, "A message that has come") : []),
+    ];
   }
   if (kind === "wait" && wakeAt === null) return [{ kind: "TIME", message: "Its time is being read." }];
   if (deferral?.kind === "watch") {

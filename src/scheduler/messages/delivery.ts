@@ -47,6 +47,11 @@ export class Delivery {
     );
   }
 
+  /** Whether the oldest message at the address has yet to be parsed. */
+  awaitsWorker(address: string): boolean {
+    return this.#stalled.has(address) || this.#parsing.has(address);
+  }
+
   workersChanged(): void {
     this.#stir(this.#stalled);
     this.#stalled.clear();

@@ -54,7 +54,7 @@ interface Parts {
 }
 
 export function invalidPayload(name: string, problem: string, path: string[]): DagwireError {
-  const message = `Invalid payload for the message "${name}": ${problem.replace(/\.$/, "")}.`;
+  const message = `Invalid payload for the message "${name}": ${problem.replace(/^The payload is invalid: |\.$/g, "")}.`;
   return new DagwireError("INVALID_INPUT", message, { path: ["payload", ...path] });
 }
 
@@ -154,7 +154,7 @@ export class Inbox {
     if (payload instanceof DagwireError) throw payload;
     if (!(keepMs >= 1_000 && keepMs <= LIMITS.messageKeepMs)) {
       throw new DagwireError("INVALID_INPUT", "A message can be kept for between a second and 365 days.", {
-        path: ["keepFor"],
+        path: ["keepSeconds"],
       });
     }
     const id = pass.newId();

@@ -1,4 +1,4 @@
-import { isFailure, isFinalRunState, isReference } from "../../../sdk/contract/index.js";
+import { isFailure, isFinalRunState, isReference, type TaskError } from "../../../sdk/contract/index.js";
 import type { RunRow } from "../../store/generated/rows.js";
 import type { TaskReads } from "../../store/reads/tasks.js";
 import type { Catalog } from "../catalog/catalog.js";
@@ -102,12 +102,17 @@ export class ChildWaits {
     return conclude(() => transitions.fail(instance, error, error.name === RECURSION ? "final" : undefined));
   }
 
-  async #describeFailure({ id, dagKey, state, error }: RunRow): Promise<{ message: string; name?: string }> {
+  async #describeFailure({ id, dagKey, state, error }: RunRow): Promise<TaskError> {
     const failed = error === null ? await this.parts.reads.firstFailure(id) : null;
-    const { name, message = "it was marked so." } = JSON.parse(failed?.error ?? "{}");
+    const { name, code, fields, message = "it was marked so." } = JSON.parse(failed?.error ?? "{}");
     if (name === RECURSION) return { name, message };
     const cause = error === null ? failed && `Its task ${failed.taskId} failed: ${message}` : JSON.parse(error);
     const dagId = this.parts.catalog.byKey(dagKey).id;
-    return { message: `The child run ${id} of DAG "${dagId}" ended as ${state}. ${cause ?? ""}`.trim() };
+    return {
+      name,
+      code,
+      fields,
+      message: `The child run ${id} of DAG "${dagId}" ended as ${state}. ${cause ?? ""}`.trim(),
+    };
   }
 }

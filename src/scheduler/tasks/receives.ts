@@ -30,6 +30,10 @@ export function messageKey(value: unknown, what: string): string {
   );
 }
 
+export function describeAwaited({ names, key }: { names: string[]; key: string }): string {
+  return `the message ${names.join(" or ")} with the key ${JSON.stringify(key)}`;
+}
+
 /** Where messages and waits meet. */
 export function addressOf(dagKey: number, name: string, key: string): string {
   return `${dagKey}/${shorten(JSON.stringify([name, key]), 200)}`;

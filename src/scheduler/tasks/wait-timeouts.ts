@@ -1,6 +1,7 @@
 import type { TaskRole } from "../../../sdk/contract/index.js";
 import type { Pass } from "../pass/pass.js";
 import type { TaskInstance } from "../state/active-run.js";
+import { describeAwaited } from "./receives.js";
 import type { FailureCause, Transitions } from "./transitions.js";
 
 function patienceOf(role: TaskRole | undefined): { timeoutMs?: number; softFail?: boolean } {
@@ -18,7 +19,11 @@ export class WaitTimeouts {
     instance.waitingSince = Math.min(instance.waitingSince ?? now, now);
     const { timeoutMs } = patienceOf(instance.node.spec.role);
     if (timeoutMs === undefined) return;
-    const timeOut = (): void => this.giveUp(instance, `It timed out after waiting ${timeoutMs / 1000} s.`, "timeout");
+    const timeOut = (): void => {
+      const { deferredFor: deferral } = instance;
+      const subject = deferral?.kind === "message" ? ` for ${describeAwaited(deferral)}` : "";
+      this.giveUp(instance, `It timed out after waiting ${timeoutMs / 1000} s${subject}.`, "timeout");
+    };
     instance.timeout ??= timers.add(instance.waitingSince + timeoutMs, timeOut, instance.run.owner);
   }
 
@@ -39,7 +44,8 @@ export class WaitTimeouts {
   }
 
   giveUp(instance: TaskInstance, message: string, cause: FailureCause): void {
+    const name = cause === "timeout" ? "TimeoutError" : undefined;
     if (patienceOf(instance.node.spec.role).softFail) this.parts.transitions.skip(instance, message);
-    else this.parts.transitions.fail(instance, { message }, cause, false);
+    else this.parts.transitions.fail(instance, { name, message }, cause, false);
   }
 }
