@@ -46,7 +46,7 @@ export function createBuilder(draft: Draft): DagBuilder {
   const sensor = method<SensorOptions>([...WITH_VALUE, ...SENSOR_OPTIONS], (id, what, options) =>
     compileTask(draft, id, what, options, sensorRole(options, what)),
   );
-  const plainTask = method([...WITH_VALUE, "undo"], (id, what, options) =>
+  const plainTask = method([...WITH_VALUE, "emits", "undo"], (id, what, options) =>
     compileTask(draft, id, what, options, isOperator(options.run) ? options.run.role : undefined),
   );
 

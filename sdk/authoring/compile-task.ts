@@ -7,6 +7,7 @@ import type { TaskCode, TaskFunction } from "../task/dag.js";
 import { isOperator, type Operator } from "../task/operator.js";
 import { compileAlerts } from "./alerts.js";
 import { type Draft, invalid } from "./draft.js";
+import { withCheckedEmit } from "./emits.js";
 import { type Handle, handlesIn } from "./handles.js";
 import { checkOptionNames, DEFAULT_ARGS } from "./option-names.js";
 import type { DefaultArgs, TaskOptions } from "./options.js";
@@ -21,6 +22,7 @@ export interface AnyTaskOptions extends TaskOptions {
   expand?: object;
   label?: TaskCode["label"];
   output?: Schema;
+  emits?: Schema;
   undo?: (value: unknown, context: TaskContext) => unknown;
 }
 
@@ -48,7 +50,11 @@ function compileRateLimit({ rateLimit }: DefaultArgs, what: string): TaskSpec["r
   return { limit: rateLimit.limit, periodMs, key: rateLimit.key, per: rateLimit.per };
 }
 
-function checkCode({ run, label, expand, output, undo }: AnyTaskOptions, what: string, inMappedGroup: boolean): void {
+function checkCode(
+  { run, label, expand, output, emits, undo }: AnyTaskOptions,
+  what: string,
+  inMappedGroup: boolean,
+): void {
   if (run !== undefined && typeof run !== "function" && !isOperator(run)) {
     throw invalid(
       `${what}: run must be a function or an operator such as bash("…"). Pass the function; do not call it.`,
@@ -60,6 +66,10 @@ function checkCode({ run, label, expand, output, undo }: AnyTaskOptions, what: s
   if (undo !== undefined && typeof undo !== "function")
     throw invalid(`${what}: undo must be a function of the task's value.`);
   if (output !== undefined) checkSchema(output, `${what}: output`, { dates: true });
+  if (emits === undefined) return;
+  if (typeof run !== "function")
+    throw invalid(`${what}: emits needs run to be a function, since nothing else can emit.`);
+  checkSchema(emits, `${what}: emits`, { dates: true });
 }
 
 /** The task's own options, all of which must have an effect on it, and the defaults that have one. */
@@ -84,12 +94,13 @@ function optionsInForce(
 export function compileTask(draft: Draft, id: string, what: string, own: AnyTaskOptions, role?: TaskRole): Handle {
   checkCode(own, what, draft.scope.items !== undefined);
   const options = optionsInForce(own, draft.scope.defaults, role, what);
-  const { run, label, output, undo } = options;
+  const { run, label, output, emits, undo } = options;
   const upstream = options.after === undefined ? [] : handlesIn(options.after, `${what}: after`);
   const alerts = compileAlerts(options, what, draft.code);
   if (label) draft.code.add(label);
   const parseOutput = output && jsonParser(output, "The task's value does not fit its output schema", "INVALID_VALUE");
-  draft.code.tasks.set(id, { run, label, parseOutput, alerts: alerts.handlers });
+  const checkedRun = emits && typeof run === "function" ? withCheckedEmit(run, emits) : run;
+  draft.code.tasks.set(id, { run: checkedRun, label, parseOutput, alerts: alerts.handlers });
   if (undo) {
     draft.code.add(undo);
     draft.code.tasks.set(undoIdOf(id), {
@@ -107,6 +118,7 @@ export function compileTask(draft: Draft, id: string, what: string, own: AnyTask
     hasOutputSchema: output && true,
     hasUndo: undo && true,
     outputSchema: output && describeSchema(output).jsonSchema,
+    emitsSchema: emits && describeSchema(emits).jsonSchema,
     group: draft.scope.group,
     description: options.description,
     doc: options.doc,

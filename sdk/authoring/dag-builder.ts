@@ -30,13 +30,14 @@ export interface BodyOptions<
   Teardown extends boolean,
   Returned,
   Output = undefined,
+  Emits = undefined,
 > extends TaskOptions<Params, Rule, Teardown>,
     DataOptions<Inputs, Expand> {
   /** A function of the inputs and the context, or an operator. What it returns is the task's value. */
   run?:
     | ((
         inputs: Arguments<Inputs, Expand, AbsentUnder<Rule, Teardown>>,
-        context: TaskContext<Params>,
+        context: TaskContext<Params, Emits extends Schema ? InputOf<Emits> : unknown>,
       ) => [Output] extends [Schema] ? Fitting<Output> : Returned & Returnable<Returned>)
     | Operator<Returned>;
   /** A schema that the task's value must pass, and that types it. Its defaults and transforms do not apply. */
@@ -104,9 +105,12 @@ export interface DagBuilder<Params = JsonObject, Default extends TriggerRule = "
     Teardown extends boolean = false,
     Returned = undefined,
     Output extends Schema | undefined = undefined,
+    Emits extends Schema | undefined = undefined,
   >(
     id: string,
-    options?: BodyOptions<Params, Inputs, Expand, Rule, Teardown, Returned, Output> & {
+    options?: BodyOptions<Params, Inputs, Expand, Rule, Teardown, Returned, Output, Emits> & {
+      /** A schema that each emitted value must pass, and that types it. Its defaults and transforms do not apply. */
+      emits?: Emits;
       /** Reverses the task's work, given its value, if the run then fails, times out or is cancelled. */
       undo?: (value: NoInfer<ValueOf<Returned, Output>>, context: TaskContext<Params>) => unknown;
     },

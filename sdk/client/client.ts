@@ -47,7 +47,7 @@ export class Client<Dags extends DagsShape<Dags> = AnyDags> {
   readonly tasks: TasksResource;
   readonly events: EventsResource<Dags>;
   readonly logs: LogsResource;
-  readonly outputs: OutputsResource;
+  readonly outputs: OutputsResource<Dags>;
   readonly xcoms: XComsResource<Dags>;
   readonly approvals: ApprovalsResource<Dags>;
   readonly messages: MessagesResource<Dags>;

@@ -13,6 +13,8 @@ export interface DagTypes {
   answers?: object;
   /** The values of the tasks that have an output schema, by id. */
   outputs?: object;
+  /** What the tasks that have an emits schema emit, by id. */
+  emits?: object;
 }
 
 export type DagsShape<Dags> = Record<keyof Dags, DagTypes>;
@@ -31,14 +33,29 @@ export type TaskIdFor<Dags extends DagsShape<Dags>, Ref> = TypesOf<Dags, Ref>["t
 
 type Anything = Record<string, unknown>;
 
-/** A DAG that was not generated, was given as an object or was not named allows any name and any value. */
-export type NamedTypes<Dags extends DagsShape<Dags>, Ref, Kind extends "messages" | "answers" | "outputs"> = [
+/** A DAG's own type cannot know what its function declares, so one given as an object is looked up by its id. */
+type GeneratedFor<Dags, Ref> = Dags[(Ref extends Dag<infer Id> ? Id : Ref) & keyof Dags];
+
+/** A DAG that was not generated, or was not named, allows any name and any value. */
+export type NamedTypes<Dags extends DagsShape<Dags>, Ref, Kind extends "messages" | "answers" | "outputs" | "emits"> = [
   Ref,
 ] extends [never]
   ? Anything
-  : TypesOf<Dags, Ref> extends Record<Kind, infer Named>
-    ? Named
-    : Anything;
+  : string extends (Ref extends Dag<infer Id> ? Id : never)
+    ? Anything
+    : [GeneratedFor<Dags, Ref>] extends [never]
+      ? Anything
+      : GeneratedFor<Dags, Ref> extends Record<Kind, infer Named>
+        ? Named
+        : Anything;
+
+/** Any JSON, unless the task has an `emits` schema. */
+export type EmittedBy<Dags extends DagsShape<Dags>, Ref, Id> =
+  NamedTypes<Dags, Ref, "emits"> extends Record<Id & string, infer Value>
+    ? unknown extends Value
+      ? Json
+      : Value
+    : Json;
 
 /** A task's id starts with those of its groups. */
 type GroupsOf<TaskId> = TaskId extends `${infer Group}.${infer Rest}` ? Group | `${Group}.${GroupsOf<Rest>}` : never;

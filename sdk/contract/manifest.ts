@@ -215,6 +215,8 @@ const TaskSchema = v.strictObject({
   hasUndo: Mark,
   /** That schema as JSON Schema, if it has one. It serves generated types alone. */
   outputSchema: v.optional(AnyObject),
+  /** The JSON Schema of each value that it emits, also for generated types. */
+  emitsSchema: v.optional(AnyObject),
   group: v.optional(Id),
   description: v.optional(v.string()),
   /** Markdown. */

@@ -39,7 +39,7 @@ export interface PreviousSuccess extends Pick<TaskContext, "runId" | "logicalDat
 }
 
 /** The second argument of a task's function. */
-export interface TaskContext<Params = unknown> {
+export interface TaskContext<Params = unknown, Emitted = unknown> {
   readonly dagId: string;
   readonly runId: string;
   readonly runType: RunType;
@@ -91,7 +91,7 @@ export interface TaskContext<Params = unknown> {
   /** Tells subscribers how far the task is. Frequent reports are thinned, and the last is always kept. */
   progress(progress: Progress): void;
   /** Sends a JSON value to the task's followers, in order and with none dropped. Throws past the limit on their size. */
-  emit(value: unknown): void;
+  emit(value: Emitted): void;
   /** Hides this text in the attempt's log, error and rendered arguments. */
   mask(secret: string): void;
   /** Runs when the attempt ends, however it ends, before its result is reported. Only a `FailTask` from it fails the task. */

@@ -99,6 +99,7 @@ export function declareDags(signatures: DagSignature[]): Promise<string> {
         Object.fromEntries(entries.map(([key, schema], i) => [key, define(`${name}${kind}${i + 1}`, schema)])),
       );
     };
+    const emits = tasks.flatMap(({ id, emitsSchema }): [string, Json][] => (emitsSchema ? [[id, emitsSchema]] : []));
     const types = objectOf({
       params: version.paramsSchema
         ? define(`${name}Params`, version.paramsSchema)
@@ -117,6 +118,7 @@ export function declareDags(signatures: DagSignature[]): Promise<string> {
         "Output",
         tasks.flatMap(({ id, outputSchema }) => (outputSchema ? [[id, outputSchema]] : [])),
       ),
+      ...(emits.length > 0 && { emits: typesOf("Emitted", emits) }),
     });
     return [id, description ? { ...types, description } : types];
   });

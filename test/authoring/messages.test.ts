@@ -19,8 +19,27 @@ test("a wait gets the first message with its key, as the schema parsed it", asyn
 });
 
 test("a payload that the schema refuses is not sent, and no message means a timeout", async () => {
-  await expect(runDag(order, { params, messages: [paid("o-1", -1)] })).rejects.toThrow("cents");
-  expect((await runDag(order, { params })).tasks.outcome.state).toBe("FAILED");
+  await expect(runDag(order, { params, messages: [paid("o-1", -1)] })).rejects.toThrow(
+    /^Invalid payload for the message "paid": cents: /,
+  );
+  expect((await runDag(order, { params })).tasks.outcome).toMatchObject({
+    state: "FAILED",
+    error: { name: "TimeoutError", message: expect.stringContaining('paid or declined with the key "o-1"') },
+  });
+});
+
+test("a test's message is still there after a long wait", async () => {
+  const trial = dag("trial", { params: z.object({ id: z.string() }) }, (d) =>
+    d.receive("outcome", { after: d.wait("free", { for: "30d" }), key: "id", messages }),
+  );
+  expect((await runDag(trial, { params, messages: [paid("o-1", 5)] })).result).toMatchObject({ name: "paid" });
+});
+
+test("a child run's failure keeps its code and fields in the parent", async () => {
+  const run = () => Promise.reject(Object.assign(new Error("No."), { code: "NO_CREDIT", status: 402 }));
+  const child = dag("child", {}, (d) => d.task("charge", { run }));
+  const { tasks } = await runDag(dag("parent", {}, (d) => d.subDag("sub", { dag: child })));
+  expect(tasks.sub.error).toMatchObject({ code: "NO_CREDIT", fields: { status: 402 } });
 });
 
 test("a key may come from a task, from a mapped task's items, or from a sub-DAG's params", async () => {
@@ -54,4 +73,17 @@ test("the report has what each instance emitted, apart from its log", async () =
   const { tasks } = await runDag(dag("emits", {}, (d) => d.task("t", { expand: { n: [1, 2] }, run })));
   expect(tasks.t).toMatchObject({ log: "", outputs: [1, { n: 1 }, 2, { n: 2 }] });
   expect(tasks.t.instances[1].outputs).toEqual([2, { n: 2 }]);
+});
+
+test("a value that the emits schema refuses is not emitted, and fails the task", async () => {
+  const run = (_, { emit, taskId }) => [taskId, 5].forEach((value) => void emit(value));
+  const { tasks } = await runDag(
+    dag("emits", {}, (d) => {
+      d.task("t", { emits: z.string(), run });
+      d.task("slow", { emits: z.string().refine(async () => true), run });
+    }),
+  );
+  expect(tasks.t).toMatchObject({ state: "FAILED", outputs: ["t"], error: { code: "INVALID_VALUE" } });
+  expect(tasks.slow.error.message).toContain("async");
+  expect(() => dag("empty", {}, (d) => d.task("t", { emits: z.string() }))).toThrow("emits needs run to be a function");
 });

@@ -965,7 +965,7 @@ export type ListDagSignaturesQueryVariables = Exact<{
 }>;
 
 
-export type ListDagSignaturesQuery = { dags: { nodes: Array<{ id: string, description: string | null, version: { paramsSchema: Json | null, resultSchema: Json | null, tasks: Array<{ id: string, kind: TaskKind, outputSchema: Json | null, answerSchema: Json | null, messageSchemas: Json | null }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListDagSignaturesQuery = { dags: { nodes: Array<{ id: string, description: string | null, version: { paramsSchema: Json | null, resultSchema: Json | null, tasks: Array<{ id: string, kind: TaskKind, outputSchema: Json | null, emitsSchema: Json | null, answerSchema: Json | null, messageSchemas: Json | null }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ListDagVersionsQueryVariables = Exact<{
   id: string;

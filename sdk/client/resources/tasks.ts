@@ -1,3 +1,4 @@
+import type { Dag } from "../../task/dag.js";
 import { type NodeOf, Resource, type Root } from "../api.js";
 import { type DagId, type DagsShape, idOf, type NamedTypes, type RunRef } from "../dag-types.js";
 import * as documents from "../generated/documents.js";
@@ -73,7 +74,7 @@ export class LogsResource extends Resource {
 
 export class XComsResource<Dags extends DagsShape<Dags>> extends Resource {
   /** The task's return value, unless `key` names another XCom. Null if there is none. `dag` types the value. */
-  get<Ref extends DagId<Dags>, Id extends keyof NamedTypes<Dags, Ref, "outputs"> & string>(
+  get<Ref extends DagId<Dags> | Dag, Id extends keyof NamedTypes<Dags, Ref, "outputs"> & string>(
     task: TaskRef & { dag: Ref; taskId: Id },
     options?: CallOptions,
   ): Promise<(Omit<XCom, "value"> & { value: NamedTypes<Dags, Ref, "outputs">[Id] }) | null>;
@@ -96,7 +97,10 @@ export class ApprovalsResource<Dags extends DagsShape<Dags>> extends Resource {
   }
 
   /** With `dag`, the task's id and the answer are typed. */
-  async answer<Ref extends DagId<Dags> = never, Id extends keyof NamedTypes<Dags, Ref, "answers"> & string = never>(
+  async answer<
+    Ref extends DagId<Dags> | Dag = never,
+    Id extends keyof NamedTypes<Dags, Ref, "answers"> & string = never,
+  >(
     task: TaskRef & { dag?: Ref; taskId: Id },
     answer?: NoInfer<NamedTypes<Dags, Ref, "answers">[Id]>,
     options?: CallOptions,

@@ -1777,6 +1777,7 @@ export type Task = {
   answerSchema?: Maybe<Scalars['JSON']['output']>;
   description?: Maybe<Scalars['String']['output']>;
   doc?: Maybe<Scalars['String']['output']>;
+  emitsSchema?: Maybe<Scalars['JSON']['output']>;
   executionTimeoutMs?: Maybe<Scalars['Float']['output']>;
   groupId?: Maybe<Scalars['ID']['output']>;
   hasUndo: Scalars['Boolean']['output'];
@@ -3513,6 +3514,7 @@ export type TaskResolvers<ContextType = Context, ParentType extends ResolversPar
   answerSchema?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   description?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   doc?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  emitsSchema?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   executionTimeoutMs?: Resolver<Maybe<ResolversTypes['Float']>, ParentType, ContextType>;
   groupId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   hasUndo?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;

@@ -13,12 +13,13 @@ interface GenerateFlags extends ServerFlags {
   check?: boolean;
 }
 
-function signatureOf({ id, role, outputSchema }: TaskSpec): DagSignature["version"]["tasks"][number] {
+function signatureOf({ id, role, outputSchema, emitsSchema }: TaskSpec): DagSignature["version"]["tasks"][number] {
   const approval = role?.kind === "approval" ? role : undefined;
   return {
     id,
     kind: approval ? "APPROVAL" : "TASK",
     outputSchema: outputSchema ?? null,
+    emitsSchema: emitsSchema ?? null,
     answerSchema: approval?.answerSchema ?? null,
     messageSchemas: messageSchemasOf(role),
   };
