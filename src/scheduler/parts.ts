@@ -104,7 +104,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   const transitions = new Transitions({ pass, xcoms, returnValues, assetEvents, alerts });
   const handOvers = new HandOvers({ pass, workers, returnValues, items });
   const orphans = new Orphans({ pass, dispatcher, routing, limits, runs, xcoms, handOvers, logger });
-  const waitTimeouts = new WaitTimeouts({ pass, transitions });
+  const waitTimeouts = new WaitTimeouts({ pass, transitions, reads: reads.messages });
   const attempts = new Attempts({
     pass,
     dispatcher,

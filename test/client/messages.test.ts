@@ -1,5 +1,5 @@
 import { dag, startWorker } from "dagwire";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { dagwire } from "../cli/support.js";
 import { connect, createToken, PATIENT, serve } from "../server/support.js";
@@ -45,18 +45,23 @@ describe.each(dialects)("messages on %s", (dialect) => {
     );
   });
 
-  it("says when a message has come that no worker is there to check", async () => {
+  it("keeps a wait past its timeout, and says why, while its message lacks a worker to check it", async () => {
     const { server, client } = await serve({ dialect });
     const messages = { paid: z.number().refine((amount) => amount > 0) };
     const strict = dag("strict", { params: z.object({ id: z.string() }) }, (d) =>
-      d.receive("outcome", { key: "id", messages }),
+      d.receive("outcome", { key: "id", messages, timeout: "100ms" }),
     );
-    const worker = await startWorker({ url: server.url, token: server.token, dags: [strict] });
-    await worker.stop();
-    const run = await client.runs.trigger(strict, { params: { id: "a" } });
+    const host = () => startWorker({ url: server.url, token: server.token, dags: [strict] });
+    await (await host()).stop();
     await client.messages.send(strict, "paid", { key: "a", payload: 5 });
+    const run = await client.runs.trigger(strict, { params: { id: "a" } });
+    const unpaid = await client.runs.wait(await client.runs.trigger(strict, { params: { id: "b" } }));
+    expect(unpaid.failedTask.error.name).toBe("TimeoutError");
     const kinds = async () => (await client.runs.get(run)).waitingFor.map(({ kind }) => kind);
     await expect.poll(kinds, PATIENT).toEqual(["MESSAGE", "PARSING", "NO_WORKER"]);
+    const worker = await host();
+    onTestFinished(() => worker.stop());
+    expect(await client.runs.wait(run)).toMatchObject({ result: { payload: 5 } });
   });
 
   it("says that only the first of several debounced triggers created their run", async () => {

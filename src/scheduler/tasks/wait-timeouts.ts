@@ -1,8 +1,11 @@
 import type { TaskRole } from "../../../sdk/contract/index.js";
+import type { MessageReads } from "../../store/reads/messages.js";
 import type { Pass } from "../pass/pass.js";
 import type { TaskInstance } from "../state/active-run.js";
-import { describeAwaited } from "./receives.js";
+import { addressOf, describeAwaited } from "./receives.js";
 import type { FailureCause, Transitions } from "./transitions.js";
+
+const RECHECK_MS = 30_000;
 
 function patienceOf(role: TaskRole | undefined): { timeoutMs?: number; softFail?: boolean } {
   return role && ("timeoutMs" in role || "softFail" in role) ? role : {};
@@ -10,7 +13,7 @@ function patienceOf(role: TaskRole | undefined): { timeoutMs?: number; softFail?
 
 /** How long a task that holds no slot may wait. */
 export class WaitTimeouts {
-  constructor(private readonly parts: { pass: Pass; transitions: Transitions }) {}
+  constructor(private readonly parts: { pass: Pass; transitions: Transitions; reads: MessageReads }) {}
 
   /** Starts the limit on the whole wait, which runs on through checks, retries and restarts. */
   start(instance: TaskInstance): void {
@@ -19,12 +22,41 @@ export class WaitTimeouts {
     instance.waitingSince = Math.min(instance.waitingSince ?? now, now);
     const { timeoutMs } = patienceOf(instance.node.spec.role);
     if (timeoutMs === undefined) return;
-    const timeOut = (): void => {
-      const { deferredFor: deferral } = instance;
-      const subject = deferral?.kind === "message" ? ` for ${describeAwaited(deferral)}` : "";
+    const deadline = instance.waitingSince + timeoutMs;
+    instance.timeout ??= timers.add(deadline, () => this.#expire(instance, deadline, timeoutMs), instance.run.owner);
+  }
+
+  /** A message that came in time holds off the timeout for as long as it waits for a worker to parse it. */
+  #expire(instance: TaskInstance, deadline: number, timeoutMs: number): void {
+    const { pass, reads } = this.parts;
+    const { deferredFor, timeout, run } = instance;
+    const { role } = instance.node.spec;
+    const awaited = deferredFor?.kind === "message" ? deferredFor : undefined;
+    const subject = awaited ? ` for ${describeAwaited(awaited)}` : "";
+    const timeOut = (): void =>
       this.giveUp(instance, `It timed out after waiting ${timeoutMs / 1000} s${subject}.`, "timeout");
-    };
-    instance.timeout ??= timers.add(instance.waitingSince + timeoutMs, timeOut, instance.run.owner);
+    if (
+      !awaited ||
+      role?.kind !== "receive" ||
+      !Object.values(role.messages).some((message) => message.parsedByWorker)
+    ) {
+      timeOut();
+      return;
+    }
+    pass.defer(run.owner, async () => {
+      const addresses = awaited.names.map((name) => addressOf(run.row.dagKey, name, awaited.key));
+      const meetings = await reads.meetings(addresses, pass.now);
+      return () => {
+        if (instance.timeout !== timeout) return;
+        if (!meetings.some(({ message }) => message.createdAt <= deadline)) timeOut();
+        else
+          instance.timeout = pass.timers.add(
+            pass.now + RECHECK_MS,
+            () => this.#expire(instance, deadline, timeoutMs),
+            run.owner,
+          );
+      };
+    });
   }
 
   stop(instance: TaskInstance): void {
