@@ -30,7 +30,12 @@ export interface TaskNode {
   readonly mappedTasks: TaskNode[];
   /** The setups in whose scope it lies. */
   readonly setups: TaskNode[];
-  /** For a setup: the tasks in its scope that are not its children. They too need it to succeed. */
+  /**
+   * What it waits for beyond the tasks directly before it. Work needs the setups in whose scope it lies to succeed,
+   * and a teardown needs the work in its setups' scope to end.
+   */
+  readonly distant: Set<TaskNode>;
+  /** The tasks that have it among their `distant` ones. */
   readonly distantDependants: TaskNode[];
   /** Another task or the run's result reads its return value. */
   consumed: boolean;
@@ -156,6 +161,7 @@ function createNode(spec: TaskSpec, index: number, mappedGroup: GroupSpec | unde
     sources: [],
     mappedTasks: [],
     setups: [],
+    distant: new Set(),
     distantDependants: [],
     consumed: false,
     mappedOver: false,
@@ -168,11 +174,24 @@ function markScope(setup: TaskNode): void {
   const teardowns = teardownsOf(setup);
   const beforeTeardown = relatives(teardowns, "upstream");
   const children = new Set(setup.downstream);
-  for (const node of relatives([setup], "downstream")) {
+  const after = relatives([setup], "downstream");
+  for (const node of after) {
     if (node.spec.teardown || (teardowns.length > 0 && !beforeTeardown.has(node))) continue;
     node.setups.push(setup);
-    if (!children.has(node)) setup.distantDependants.push(node);
+    if (!children.has(node)) linkDistant(setup, node);
   }
+  // The task before a teardown can end while earlier work goes on: after a clear, or once one of its branches has failed.
+  for (const teardown of teardowns.filter(({ rule }) => rule === "all_done_setup_success")) {
+    const parents = new Set(teardown.upstream);
+    for (const node of relatives([teardown], "upstream"))
+      if (after.has(node) && !parents.has(node)) linkDistant(node, teardown);
+  }
+}
+
+function linkDistant(earlier: TaskNode, later: TaskNode): void {
+  if (later.distant.has(earlier)) return;
+  later.distant.add(earlier);
+  earlier.distantDependants.push(later);
 }
 
 /** The leaves decide a run, leaving out the teardowns that may fail without failing it. */

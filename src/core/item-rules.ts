@@ -4,6 +4,7 @@ import type { Instance, RunTask } from "./run-task.js";
 import { countDependency, type Dependencies, ruleVerdict, Tally, type Verdict } from "./trigger-rules.js";
 
 const copyOf = (tally: Tally | undefined): Tally | undefined => tally && Object.assign(new Tally(), tally);
+const hasItems = ({ standIn }: RunTask<Instance>): boolean => !standIn;
 
 /**
  * Judges the instances of one task of a mapped group. Within the group, each depends only on its own item's instances.
@@ -17,7 +18,7 @@ export class ItemRules<I extends Instance> {
   readonly #graph: Graph;
   readonly #task: RunTask<I>;
   readonly #parents: RunTask<I>[];
-  readonly #distantSetups: RunTask<I>[];
+  readonly #distant: RunTask<I>[];
   /** By decider and choice, whether that skips this task. */
   readonly #skips = new Map<string, boolean>();
   #changed: Set<number> | "all" = "all";
@@ -29,7 +30,7 @@ export class ItemRules<I extends Instance> {
     this.#graph = graph;
     this.#task = task;
     this.#parents = inGroup(node.upstream).map(at);
-    this.#distantSetups = inGroup(node.setups.filter((setup) => !node.upstream.includes(setup))).map(at);
+    this.#distant = inGroup([...node.distant]).map(at);
     this.dependants = inGroup([
       ...node.downstream,
       ...node.distantDependants,
@@ -39,7 +40,7 @@ export class ItemRules<I extends Instance> {
 
   /** A task before it in the group has its instances, so its own can be told apart too. */
   get followsItems(): boolean {
-    return this.#parents.some((parent) => !parent.standIn);
+    return this.#parents.some(hasItems) || this.#distant.some(hasItems);
   }
 
   /** Something has changed for this item or, with -1, for all. */
@@ -51,7 +52,7 @@ export class ItemRules<I extends Instance> {
   /** The instances whose verdicts may have changed since this was last asked. */
   takeChanged(): I[] {
     const task = this.#task;
-    const outside = [task.upstream, task.directSetups, task.distantSetups].map((tally) => tally?.outline).join();
+    const outside = [task.upstream, task.directSetups, task.distant].map((tally) => tally?.outline).join();
     const changed = outside === this.#outside ? this.#changed : "all";
     this.#outside = outside;
     this.#changed = new Set();
@@ -59,16 +60,16 @@ export class ItemRules<I extends Instance> {
   }
 
   verdict(mapIndex: number): Verdict {
-    const { node, upstream, directSetups, distantSetups } = this.#task;
+    const { node, upstream, directSetups, distant } = this.#task;
     const dependencies: Dependencies = {
       upstream: copyOf(upstream) as Tally,
       directSetups: copyOf(directSetups),
-      distantSetups: copyOf(distantSetups),
+      distant: copyOf(distant),
     };
     const count = (other: RunTask<I>, direct: boolean): void =>
       countDependency(dependencies, other.node, direct, instanceFor(other, mapIndex)?.state ?? "NONE", 1);
     for (const parent of this.#parents) count(parent, true);
-    for (const setup of this.#distantSetups) count(setup, false);
+    for (const other of this.#distant) count(other, false);
     return ruleVerdict(node, dependencies);
   }
 

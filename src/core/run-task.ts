@@ -41,7 +41,7 @@ export class RunTask<I extends Instance> implements Dependencies {
   readonly own = new Tally();
   readonly upstream = new Tally();
   directSetups: Tally | undefined;
-  distantSetups: Tally | undefined;
+  distant: Tally | undefined;
   /** Instances in state NONE. */
   undecided = 0;
   /** How many branches and short-circuits have passed it over. */

@@ -63,19 +63,20 @@ export interface Dependencies {
   readonly upstream: Tally;
   /** Those of `upstream` that are setups. */
   directSetups?: Tally;
-  /** The setups further up, in whose scope it lies. */
-  distantSetups?: Tally;
+  /** Those of its node's `distant` tasks. */
+  distant?: Tally;
 }
 
-export function ruleVerdict(node: TaskNode, { upstream, directSetups, distantSetups }: Dependencies): Verdict {
+export function ruleVerdict(node: TaskNode, { upstream, directSetups, distant }: Dependencies): Verdict {
   if (node.upstream.length === 0 || node.rule === "always") return "RUN";
-  const bySetups = distantSetups ? TRIGGER_RULE_VERDICTS.all_success(distantSetups, undefined) : "RUN";
-  if (bySetups !== "RUN" && bySetups !== "WAIT") return bySetups;
+  const ofDistant = node.spec.teardown ? "all_done" : "all_success";
+  const byDistant = distant ? TRIGGER_RULE_VERDICTS[ofDistant](distant, undefined) : "RUN";
+  if (byDistant !== "RUN" && byDistant !== "WAIT") return byDistant;
   const verdict = TRIGGER_RULE_VERDICTS[node.rule](upstream, directSetups);
-  return verdict === "RUN" ? bySetups : verdict;
+  return verdict === "RUN" ? byDistant : verdict;
 }
 
-/** Counts an instance of `parent`, which is directly before the task or else a distant setup. */
+/** Counts an instance of `parent`, which is directly before the task or else a distant one. */
 export function countDependency(
   dependencies: Dependencies,
   parent: TaskNode,
@@ -84,8 +85,8 @@ export function countDependency(
   amount: 1 | -1,
 ): void {
   if (direct) dependencies.upstream.count(state, amount);
-  if (!parent.spec.setup) return;
-  const kind = direct ? "directSetups" : "distantSetups";
+  if (direct && !parent.spec.setup) return;
+  const kind = direct ? "directSetups" : "distant";
   dependencies[kind] ??= new Tally();
   dependencies[kind].count(state, amount);
 }

@@ -216,7 +216,7 @@ function whyUndecided({ run, taskId }: TaskInstance, task: RunTask<TaskInstance>
       message: "Its list has changed. Instances move to their items once those that are running have ended.",
     };
   }
-  const before = new Set([...task.node.upstream, ...task.node.setups]);
+  const before = new Set([...task.node.upstream, ...task.node.distant]);
   const taskIds = [...before].filter((node) => !run.machine?.at(node).own.allDone).map(({ spec }) => spec.id);
   const others = taskIds.length > 10 ? ` and ${taskIds.length - 10} more` : "";
   return {
