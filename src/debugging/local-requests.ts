@@ -1,5 +1,11 @@
 import { isSensitiveName } from "../../sdk/contract/connection-formats.js";
-import { type AttemptTimes, DagwireError, type Json, type TaskRequest } from "../../sdk/contract/index.js";
+import {
+  type AttemptTimes,
+  DagwireError,
+  type Json,
+  type TaskRequest,
+  type TriggeringEvent,
+} from "../../sdk/contract/index.js";
 import type { Job } from "../../sdk/worker/executor.js";
 import { answerFromEnvironment, secretsRevealed } from "../../sdk/worker/secrets.js";
 import type { ReadXCom } from "./inputs.js";
@@ -7,6 +13,8 @@ import type { ReadXCom } from "./inputs.js";
 export interface Surroundings {
   variables: Record<string, string>;
   read: ReadXCom | undefined;
+  /** Absent for a run that is made up. */
+  readUpdates?(): Promise<TriggeringEvent[]>;
   onSecret(secret: string): void;
 }
 
@@ -65,7 +73,7 @@ export class LocalRequests {
       case "previousSuccess":
         return null;
       case "triggeringEvents":
-        return [];
+        return (await this.surroundings.readUpdates?.()) ?? [];
       case "times": {
         const span = { startedAt: this.#startedAt, endedAt: null };
         return { run: { ...span, runAfter: this.#startedAt }, task: span, reschedules: 0 } satisfies AttemptTimes;

@@ -5,7 +5,9 @@ import { toEpochMilliseconds } from "../../sdk/contract/instant.js";
 import type { Dag, Parser } from "../../sdk/task/dag.js";
 import { nearestJson } from "../../sdk/task/parsed-params.js";
 import { createTimetable } from "../core/timetable/index.js";
+import { readAssetUpdates } from "./asset-updates.js";
 import type { ReadXCom } from "./inputs.js";
+import type { Surroundings } from "./local-requests.js";
 
 const holdsSecret = (subject: string, flag: string): DagwireError =>
   new DagwireError(
@@ -70,13 +72,18 @@ export interface RunChoice {
 export async function runToTry(
   dag: Dag,
   { params, logicalDate: date, real }: RunChoice,
-): Promise<{ dag: Dag; run: RunInfo; read: ReadXCom | undefined }> {
+): Promise<{ dag: Dag; run: RunInfo } & Pick<Surroundings, "read" | "readUpdates">> {
   const { manifest, code } = dag;
   if (real) {
     const parsed = params === undefined && manifest.paramsParsedByWorker;
     const parseParams = parsed && code.parseParams ? forStoredParams(code.parseParams) : code.parseParams;
     const run = await readRun(real.client, dag, real.runId, params);
-    return { dag: { ...dag, code: { ...code, parseParams } }, run, read: xcomsOfRun(real.client, real.runId) };
+    return {
+      dag: { ...dag, code: { ...code, parseParams } },
+      run,
+      read: xcomsOfRun(real.client, real.runId),
+      readUpdates: () => readAssetUpdates(real.client, run.assetEvents ?? "[]"),
+    };
   }
   const { id: dagId, timezone } = manifest;
   const logicalDate = date === undefined ? Date.now() : toEpochMilliseconds(date, timezone, "--logical-date");

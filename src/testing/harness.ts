@@ -4,6 +4,7 @@ import {
   DagwireError,
   DEFAULT_QUEUE,
   type Json,
+  messageOf,
   parseAssignmentId,
   type ServerMessage,
   type TaskRequest,
@@ -46,7 +47,7 @@ export interface HarnessOptions {
   /** Stands between the worker and the tasks, for instance to hold them back. */
   intercept?(executor: Executor): Executor;
   /** Answers a task's request for a connection or a variable. */
-  answer?(request: TaskRequest): Json;
+  answer?(request: TaskRequest): Json | Promise<Json>;
   onLog?(log: LogText): void;
   onSecret?(secret: string): void;
   onOutput?(task: Pick<LogText, "runId" | "taskId" | "mapIndex">, value: Json): void;
@@ -188,7 +189,7 @@ export class Harness {
     const workerEnd = this.#worker.connect({
       send: (messages) => {
         this.#traffic++;
-        const answers = messages.flatMap((message) => this.#serve(message));
+        const answers = messages.flatMap((message) => this.#serve(message, toWorker));
         if (answers.length > 0) toWorker(answers);
         serverEnd.receive(messages);
       },
@@ -207,8 +208,8 @@ export class Harness {
     if (rejected) throw new DagwireError("INVALID_DAG", rejected.message);
   }
 
-  /** What the API serves beside the scheduler. */
-  #serve(message: WorkerMessage): ServerMessage[] {
+  /** What the API serves beside the scheduler. An answer that takes time goes to `later`. */
+  #serve(message: WorkerMessage, later: (messages: ServerMessage[]) => void): ServerMessage[] {
     if (message.type === "log") {
       const { assignmentId, attempt, seq, text } = message;
       const { runId, taskId, mapIndex } = parseAssignmentId(assignmentId) ?? { runId: "", taskId: "", mapIndex: -1 };
@@ -217,12 +218,20 @@ export class Harness {
       if (text) this.#options.onLog?.({ runId, taskId, mapIndex, attempt, text });
       return [{ type: "logAck", chunks: [[assignmentId, seq]] }];
     }
-    if (message.type !== "request" || !/^(connection|variable)/.test(message.request.op)) return [];
+    if (message.type === "request" && /^(connection|variable)/.test(message.request.op))
+      void this.#reply(message).then((reply) => later([reply]));
+    return [];
+  }
+
+  async #reply({ id, request }: Extract<WorkerMessage, { type: "request" }>): Promise<ServerMessage> {
     try {
-      return [{ type: "reply", id: message.id, value: this.#options.answer?.(message.request) ?? null }];
+      return { type: "reply", id, value: (await this.#options.answer?.(request)) ?? null };
     } catch (error) {
-      if (!(error instanceof DagwireError)) throw error;
-      return [{ type: "reply", id: message.id, error: { code: error.code, message: error.message } }];
+      return {
+        type: "reply",
+        id,
+        error: { code: error instanceof DagwireError ? error.code : "INTERNAL", message: messageOf(error) },
+      };
     }
   }
 }

@@ -1,12 +1,6 @@
 import { checkOptionNames, namesOf } from "../../sdk/authoring/option-names.js";
 import { steadyClock } from "../../sdk/contract/clock.js";
-import {
-  connectionFromEnv,
-  connectionFromFields,
-  isSensitiveName,
-  parseConnection,
-  variableFromEnv,
-} from "../../sdk/contract/connection-formats.js";
+import { connectionFromFields, isSensitiveName, parseConnection } from "../../sdk/contract/connection-formats.js";
 import {
   type Connection,
   DagwireError,
@@ -20,6 +14,7 @@ import {
 import { type InstantLike, toEpochMilliseconds } from "../../sdk/contract/instant.js";
 import { type Dag, isDag } from "../../sdk/task/dag.js";
 import { withSubDags } from "../../sdk/worker/hosted.js";
+import { answerFromEnvironment } from "../../sdk/worker/secrets.js";
 import type { RunRow } from "../store/generated/rows.js";
 import { AlertRecorder, type AlertReport } from "./alerts.js";
 import { Harness, type LogText } from "./harness.js";
@@ -179,15 +174,18 @@ async function driveToEnd(harness: Harness, latest: () => RunRow, realTime: bool
   return latest();
 }
 
-function answerFrom({ variables = {}, connections = {} }: RunDagOptions<unknown>): (request: TaskRequest) => Json {
+function answerFrom({
+  variables = {},
+  connections = {},
+}: RunDagOptions<unknown>): (request: TaskRequest) => Promise<Json> {
   const given = new Map(Object.entries(connections));
   const values = new Map<string, string | undefined>(Object.entries(variables));
-  return (request) => {
+  return async (request) => {
     if (request.op === "connection") {
       const { id } = request;
       const written = given.get(id);
       const connection = !written
-        ? connectionFromEnv(process.env, id)
+        ? await answerFromEnvironment(process.env, request)
         : typeof written === "string"
           ? parseConnection(id, written)
           : connectionFromFields(id, written);
@@ -196,7 +194,8 @@ function answerFrom({ variables = {}, connections = {} }: RunDagOptions<unknown>
     if (request.op === "variableSet") values.set(request.key, request.value);
     if (request.op === "variableDelete") values.set(request.key, undefined);
     if (request.op !== "variableGet") return null;
-    const value = values.has(request.key) ? values.get(request.key) : variableFromEnv(process.env, request.key);
+    if (!values.has(request.key)) return (await answerFromEnvironment(process.env, request)) ?? null;
+    const value = values.get(request.key);
     return value === undefined ? null : { value, secret: isSensitiveName(request.key) };
   };
 }

@@ -20,6 +20,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { runToTry } from "#src/debugging/real-run.js";
 import { tryTask } from "#src/debugging/try-task.js";
 import { importDags } from "#src/runner/index.js";
+import { host, patience } from "../assets/support.js";
 import { dagwire, folderWith } from "../cli/support.js";
 import { clientFor } from "../client/support.js";
 import { startTestServer } from "../support/server.js";
@@ -53,6 +54,21 @@ const FILES = {
       });
       d.task("python", { run: python({ file: "job.py", callable: "main" }) });
     });`,
+  "assets.ts": `
+    import { dag } from "dagwire";
+
+    export const load = dag("load", {}, (d) => {
+      d.task("load", { expand: { n: [1, 2] }, outlets: ["orders"], run: ({ n }, { outlet }) => outlet("orders", n) });
+    });
+    const read = (d) => d.task("read", { run: (_, { assetUpdates }) => JSON.stringify(assetUpdates) });
+    export const daily = dag("daily", { schedule: { assets: ["orders", "rates"], perInterval: true } }, read);
+    export const gathering = dag("gathering", { schedule: { assets: ["orders", "rates"] } }, read);`,
+  "secret.ts": `
+    import { dag } from "dagwire";
+
+    export default dag("secret", {}, (d) =>
+      d.task("read", { run: (_, { variable }) => variable("key").then((key) => [key, key.length]) }),
+    );`,
   "job.py": "def main():\n    answer = 6 * 7\n    breakpoint()\n    return answer\n",
 };
 
@@ -64,6 +80,19 @@ describe("with no server", () => {
     expect(existsSync(join(cwd, "a b"))).toBe(false);
     expect(await dagwire(["tasks", "test", ...args], { cwd })).toMatchObject({ code: 0 });
     expect(existsSync(join(cwd, "a b"))).toBe(true);
+  });
+
+  test("a task that only one of the file's DAGs has needs no --dag", async () => {
+    const tried = (task: string) => dagwire(["tasks", "test", "assets.ts", task], { cwd: folderWith(FILES) });
+    expect(await tried("load")).toMatchObject({ code: 0 });
+    expect((await tried("read")).stderr).toContain("with --dag");
+  });
+
+  test("a whole run reads mounted secrets, as one task does", async () => {
+    const cwd = folderWith(FILES);
+    const env = { DAGWIRE_SECRETS_DIR: folderWith({ "variables/key": "hunter2hunter2" }) };
+    const { stdout } = await dagwire(["run", "secret.ts", "--json"], { cwd, env });
+    expect(JSON.parse(stdout).result).toEqual(["***", 14]);
   });
 
   test("an input that nobody gave is named", async () => {
@@ -101,6 +130,27 @@ test("a real run gives its params, dates, inputs and XComs", async () => {
   };
   expect(await valueFrom("report")).toEqual([["a2", "b2", "a3", "b3"], { n: 1 }, 9, "kept"]);
   expect(await valueFrom("each", "--map-index", "2")).toBe("a3");
+});
+
+test("a real run chooses among the file's DAGs, and gives the asset updates that its task saw", async () => {
+  const cwd = folderWith(FILES);
+  const { server, client, run, ended } = await host(await importDags(join(cwd, "assets.ts")));
+  await run("load", "2024-03-01");
+  await run("load", "2024-03-02");
+  await client.assets.post("rates", { extra: "late" });
+  const [gathered] = await ended("gathering", 1);
+  await run("load", "2024-03-03");
+  await expect.poll(() => client.runs.list({ dagIds: ["daily"] }).toArray(), patience).not.toHaveLength(0);
+  const [latest] = await client.runs.list({ dagIds: ["daily"] }).toArray();
+  const env = { DAGWIRE_URL: server.url, DAGWIRE_TOKEN: server.token };
+  for (const [{ id, result }, count] of [
+    [gathered, 5],
+    [await client.runs.wait(latest), 3],
+  ]) {
+    const { stdout } = await dagwire(["tasks", "test", "assets.ts", "read", "--run", id, "--json"], { cwd, env });
+    expect(JSON.parse(result)).toHaveLength(count);
+    expect(JSON.parse(stdout).value).toBe(result);
+  }
 });
 
 // Nothing listens on port 1, so an operator that went on to act would fail.

@@ -29,8 +29,9 @@ interface RunFlags extends ParamsFlags, OutputFlags {
   sendAlerts?: boolean;
 }
 
-function chooseDag(dags: Dag[], file: string, id: string | undefined): Dag {
-  const [chosen, another] = dags.filter((dag) => id === undefined || dag.id === id);
+function chooseDag(dags: Dag[], file: string, id: string | undefined, fits?: (dag: Dag) => boolean): Dag {
+  const candidates = dags.filter((dag) => id === undefined || dag.id === id);
+  const [chosen, another] = candidates.length > 1 && fits ? candidates.filter(fits) : candidates;
   if (chosen && !another) return chosen;
   const ids = dags.map((dag) => dag.id).join(", ");
   throw new DagwireError(
@@ -53,13 +54,17 @@ function mocksOf({ mock = {} }: RunFlags): Record<string, () => unknown> {
   );
 }
 
-/** Loads a file in this process, and gives the chosen DAG beside all of its DAGs. */
-export async function loadDag(file: string, id: string | undefined): Promise<{ dag: Dag; dags: Dag[] }> {
+/** Loads a file in this process, and gives the chosen DAG beside all of its DAGs. Without an id, `fits` chooses among several. */
+export async function loadDag(
+  file: string,
+  id: string | undefined,
+  fits?: (dag: Dag) => boolean,
+): Promise<{ dag: Dag; dags: Dag[] }> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile())
     throw new DagwireError("INVALID_INPUT", `${file} is not a file. Name a DAG's file, such as dags/hello.ts.`);
   const { importDags } = await import("../../runner/index.js");
   const dags = await importDags(resolve(file));
-  return { dag: chooseDag(dags, file, id), dags };
+  return { dag: chooseDag(dags, file, id, fits), dags };
 }
 
 /** A task may have left a timer or a connection open. */

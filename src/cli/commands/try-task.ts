@@ -41,10 +41,15 @@ async function attempt(
     import("../../debugging/python-debugger.js"),
   ]);
   if (!renderOnly) await servePythonDebugger();
-  const { dag } = await loadDag(file, flags.dag);
   const interrupted = new AbortController();
 
   const start = async (real?: { client: Client; runId: string }): Promise<TrialReport> => {
+    const run = await real?.client.runs.get(real.runId);
+    const { dag } = await loadDag(file, flags.dag, ({ id, manifest }) =>
+      run ? id === run.dagId : manifest.tasks.some((task) => task.id === taskId),
+    );
+    if (run?.assetEventsMasked)
+      process.stderr.write("The run's asset updates hold a secret, and have *** in its place.\n");
     const subject = await runToTry(dag, { params, logicalDate: flags.logicalDate, real });
     process.once("SIGINT", () => interrupted.abort());
     return tryTask({
@@ -82,7 +87,7 @@ function addCommand(tasks: Command, name: "test" | "render", description: string
   const renderOnly = name === "render";
   return withServerFlags(withParamsFlags(tasks.command(`${name} <file> <task>`)))
     .description(description)
-    .option("--dag <dag>", "which DAG, if the file exports several")
+    .option("--dag <dag>", "which DAG, if several in the file have the task")
     .option("--run <run>", "take the params, dates and inputs of this run from the server")
     .option("--logical-date <date>", "the date that the task is for")
     .option("--map-index <index>", "which instance of a mapped task (default: the first)", wholeNumber)
