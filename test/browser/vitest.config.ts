@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-// These tests drive the built console in Chromium, so `npm run build` comes first.
+// These tests drive the built console in Chromium and Firefox, so `npm run build` comes first.
 export default defineConfig({
   test: {
     include: ["test/browser/*.test.ts"],
