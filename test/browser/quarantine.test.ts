@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { dag } from "dagwire";
 import Database from "libsql";
-import { onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startTestServer } from "../support/server.js";
 import { button, expectAccessible, link, region, setUpBrowser, shows } from "./support.js";
 
@@ -27,6 +27,11 @@ test("a quarantined run shows its reason, and can be tried again, cancelled or d
   const page = await openPage(`${server.url}/runs?state=QUARANTINED#token=${server.token}`);
   const [main, dialog, runs] = [page.getByRole("main"), page.getByRole("dialog"), region(page, "Runs")];
   await shows(runs, /(Quarantined .* The timer is out of range.*){3}/);
+  await link(page, "DAGs").click();
+  await expect.poll(() => link(page, /^Quarantined, /).count()).toBe(3);
+  await link(page, "stuck").click();
+  await expect.poll(() => link(page, /^Run of .*: Quarantined/).count()).toBe(3);
+  await page.goto(`${server.url}/runs`);
   for (const [position, action, confirmation, outcome] of [
     [0, "Clear run", "Clear and run again", "sign waits for an answer"],
     [1, "Cancel run", "Cancel run", "UTC Cancelled"],

@@ -20,13 +20,16 @@ const order = dag("order", {}, (d) => {
   const stock = d.task("reserve", { run: () => 1, undo: () => {} });
   d.task("charge", { after: stock, run: fail });
 });
+const refund = dag("refund", {}, (d) => {
+  d.task("ship", { after: d.task("charge", { run: () => 1, undo: forever }), run: fail });
+});
 const history = dag("history", { schedule: "@daily", startDate: "2025-01-01", endDate: "2025-01-09" }, (d) => {
   d.task("report", { run: () => 1 });
   d.task("charge", { run: () => 1 });
 });
 
 const openPage = setUpBrowser();
-const dagwire = setUpDagwire({ hosted: [tally, cluster, order, history] });
+const dagwire = setUpDagwire({ hosted: [tally, cluster, order, refund, history] });
 
 test("a clear names stale results, and does what its preview listed or nothing", async () => {
   const { client } = dagwire;
@@ -58,9 +61,24 @@ test("a run that is being cancelled says so, and its teardowns stop only by name
   await shows(main, /UTC Cancelling .* ends when its teardowns and undos have finished/);
   await shows(link(page, /^release/), "Running");
   expect(await button(main, "Cancel run").count()).toBe(0);
+  const list = await openPage(dagwire.linkTo("/"));
+  await link(list, /^Cancelling, /).waitFor();
+  await link(list, "cluster").click();
+  await link(list, /^Run of .*: Cancelling/).waitFor();
   await button(main, "Stop teardowns").click();
   await button(dialog, "Stop teardowns").click();
   await shows(main, "UTC Cancelled");
+});
+
+test("a failed run that is being undone says so, and can be stopped", async () => {
+  const run = await dagwire.client.runs.trigger(refund);
+  const page = await openPage(dagwire.linkTo(`/runs/${run.id}`));
+  const main = page.getByRole("main");
+  await shows(main, "This run is being undone");
+  await button(main, "Stop teardowns").click();
+  await button(page.getByRole("dialog"), "Stop teardowns").click();
+  await shows(main, "UTC Failed");
+  await main.getByText("This run is being undone").waitFor({ state: "detached" });
 });
 
 test("a task that was undone says so, and a clear lists it", async () => {

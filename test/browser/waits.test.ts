@@ -64,6 +64,19 @@ test("a pool shows who holds it, live for a limited token too, and its descripti
   await shows(region(page, "Pools"), "warehouse Up to 1");
 });
 
+test("a pool says when it has more holders than it lists", async () => {
+  const { client, url, token } = dagwire;
+  const wide = dag("wide", { maxActiveTasks: 101 }, (d) => {
+    d.task("hold", { pool: "wide", queue: "wide", expand: { item: [...Array(101).keys()] }, run: forever });
+  });
+  await client.pools.set("wide", { slots: 101 });
+  const worker = await startWorker({ url, token, dags: [wide], queues: ["wide"], concurrency: 101 });
+  onTestFinished(() => worker.stop({ grace: "0s" }));
+  await client.runs.trigger(wide);
+  const page = await openPage(dagwire.linkTo("/browse/pools?pool=wide"));
+  await shows(region(page, "wide"), "more holders than the 100 that are listed");
+});
+
 test("a run lists all its children", async () => {
   const run = await dagwire.client.runs.wait(await dagwire.client.runs.trigger(parent));
   const page = await openPage(dagwire.linkTo(`/runs/${run.id}/details`));

@@ -17,8 +17,10 @@ export function CancelAction({ run: { id, state, ending } }: { run: RunRowFragme
   return <Action needs="runCancel" icon={Ban} label="Cancel run" dialog={dialog} />;
 }
 
+/** A run that fails by itself has no `ending` while it is undone. */
 export function TeardownNotice({ run: { id, ending } }: { run: RunRowFragment }): ReactNode {
-  if (!ending) return null;
+  const cause = ending ? "cancelled" : "undone";
+  const news = ending && ending !== "CANCELLED" ? `ends as ${ending.toLowerCase()}` : `is being ${cause}, and ends`;
   const dialog = (): ReactNode => (
     <Confirm
       title="Stop the teardowns?"
@@ -33,8 +35,7 @@ export function TeardownNotice({ run: { id, ending } }: { run: RunRowFragment })
       tone="waiting"
       action={<Action needs="runTeardownsStop" icon={OctagonX} label="Stop teardowns" dialog={dialog} />}
     >
-      This run {ending === "CANCELLED" ? "is being cancelled, and ends" : `ends as ${ending.toLowerCase()}`} when its
-      teardowns and undos have finished.
+      This run {news} when its teardowns and undos have finished.
     </Callout>
   );
 }

@@ -129,7 +129,7 @@ export function useSchemaForm(title: string, schema: unknown, initial?: unknown)
       ) : (
         <TextArea
           label={title}
-          hint="As JSON. It may be left empty."
+          hint="As JSON. Leave it empty to send none."
           rows={3}
           value={json}
           onChange={({ target }) => setJson(target.value)}

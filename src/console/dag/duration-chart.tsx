@@ -11,6 +11,8 @@ export interface Bar {
   href: string;
   /** Absent where the run has no instance of the task. */
   state: TaskState | undefined;
+  /** In place of the state's name. */
+  name: string | undefined;
   ms: number | undefined;
 }
 
@@ -40,8 +42,8 @@ export function DurationChart({
             <small>{formatDuration(ms)}</small>
           </span>
         ))}
-        {bars.map(({ at, href, state, ms }) => {
-          const label = `${format(at)}: ${stateName(state)}${ms === undefined ? "" : `, ${formatDuration(ms)}`}`;
+        {bars.map(({ at, href, state, name = stateName(state), ms }) => {
+          const label = `${format(at)}: ${name}${ms === undefined ? "" : `, ${formatDuration(ms)}`}`;
           return (
             <a key={href} href={href} aria-label={label} title={label}>
               <span data-state={state} style={{ height: percent(ms ?? 0, top) }} />

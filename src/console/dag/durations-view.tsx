@@ -5,7 +5,7 @@ import { DagDurations } from "../generated/documents.js";
 import type { DagDetailsFragment, DagDurationsQuery } from "../generated/types.js";
 import { runPath, taskParams, useHref, useParams, withParams } from "../lib/address.js";
 import { formatDuration } from "../lib/format.js";
-import { cellState } from "../lib/states.js";
+import { cellState, statusOf } from "../lib/states.js";
 import { Loaded } from "../ui/placeholders.js";
 import { type Column, Table } from "../ui/table.js";
 import { Dash } from "../ui/text.js";
@@ -50,7 +50,8 @@ function barsOf({ taskIds, legend, columns }: Grid, taskId: string | undefined):
   return columns.toReversed().map(({ run, cells, durationsMs }) => ({
     at: run.logicalDate,
     href: withParams(runPath(run.id), taskParams(taskId)),
-    state: taskId ? cellState(legend, cells, row) : run.state,
+    state: taskId ? cellState(legend, cells, row) : statusOf(run).look,
+    name: taskId ? undefined : statusOf(run).name,
     ms: (taskId ? durationsMs[row] : run.durationMs) ?? undefined,
   }));
 }

@@ -3,7 +3,7 @@ import { ActiveSwitch } from "../actions/active-switch.js";
 import { PauseDag, UnpauseDag } from "../generated/documents.js";
 import type { DagRowFragment, DagSummaryFragment } from "../generated/types.js";
 import { runPath, withParams } from "../lib/address.js";
-import { stateName } from "../lib/states.js";
+import { statusOf } from "../lib/states.js";
 import { StateIcon } from "../ui/state.js";
 import { RelativeTime, useInstants } from "../ui/time.js";
 
@@ -54,11 +54,12 @@ export function RunStrip({ runs }: { runs: DagRowFragment["runs"]["nodes"] }): R
   if (runs.length === 0) return <span className="muted">No runs</span>;
   return (
     <span className="run-strip">
-      {runs.map(({ id, state, logicalDate }, index) => {
-        const label = `${stateName(state)}, ${format(logicalDate)}`;
+      {runs.map(({ id, logicalDate, ...run }, index) => {
+        const { name, look } = statusOf(run);
+        const label = `${name}, ${format(logicalDate)}`;
         return (
           <a key={id} href={runPath(id)} aria-label={label} title={label} tabIndex={index === 0 ? undefined : -1}>
-            <StateIcon state={state} />
+            <StateIcon state={look} />
           </a>
         );
       })}

@@ -687,7 +687,9 @@ export type PoolListQuery = { pools: Array<{ name: string, slots: number, descri
 
 export type HolderFragment = { runId: string, taskId: string, mapIndex: number, startedAt: string | null, endedAt: string | null, run: { dagId: string } };
 
-export type PoolHoldersQueryVariables = Exact<{ [key: string]: never; }>;
+export type PoolHoldersQueryVariables = Exact<{
+  first: number;
+}>;
 
 
 export type PoolHoldersQuery = { pools: Array<{ name: string, holders: Array<{ runId: string, taskId: string, mapIndex: number, startedAt: string | null, endedAt: string | null, run: { dagId: string } }> }> };
@@ -722,7 +724,7 @@ export type AuditListQuery = { list: { nodes: Array<{ id: string, actor: string,
 
 export type DagSummaryFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
 
-export type DagRowFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
+export type DagRowFragment = { id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, runs: { nodes: Array<{ id: string, logicalDate: string, state: RunState, ending: RunState | null, quarantine: string | null }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null };
 
 export type DagListQueryVariables = Exact<{
   filter?: DagFilter | null | undefined;
@@ -730,7 +732,7 @@ export type DagListQueryVariables = Exact<{
 }>;
 
 
-export type DagListQuery = { list: { totalCount: number, nodes: Array<{ id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type DagListQuery = { list: { totalCount: number, nodes: Array<{ id: string, description: string | null, owner: string | null, tags: Array<string>, paused: boolean, removed: boolean, quarantine: string | null, timezone: string, nextRunAt: string | null, runs: { nodes: Array<{ id: string, logicalDate: string, state: RunState, ending: RunState | null, quarantine: string | null }> }, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type DagFacetsQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -785,9 +787,9 @@ export type VersionTasksQueryVariables = Exact<{
 
 export type VersionTasksQuery = { dag: { versions: { nodes: Array<{ tasks: Array<{ id: string, kind: TaskKind, operator: string | null, description: string | null, doc: string | null, owner: string | null, upstreamIds: Array<string>, mapped: boolean, triggerRule: string, setup: boolean, teardown: boolean, hasUndo: boolean, retries: number, executionTimeoutMs: number | null, pool: string | null, queue: string, inlets: Array<string>, outlets: Array<string> }> }> } } | null };
 
-export type GridRunFragment = { id: string, state: RunState, type: RunType, logicalDate: string, durationMs: number | null };
+export type GridRunFragment = { id: string, type: RunType, logicalDate: string, durationMs: number | null, state: RunState, ending: RunState | null, quarantine: string | null };
 
-export type GridPageFragment = { taskIds: Array<string>, legend: Array<TaskState>, columns: Array<{ cells: string, run: { id: string, state: RunState, type: RunType, logicalDate: string, durationMs: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+export type GridPageFragment = { taskIds: Array<string>, legend: Array<TaskState>, columns: Array<{ cells: string, run: { id: string, type: RunType, logicalDate: string, durationMs: number | null, state: RunState, ending: RunState | null, quarantine: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
 export type DagGridQueryVariables = Exact<{
   id: string;
@@ -797,7 +799,7 @@ export type DagGridQueryVariables = Exact<{
 }>;
 
 
-export type DagGridQuery = { dag: { grid: { taskIds: Array<string>, legend: Array<TaskState>, columns: Array<{ cells: string, run: { id: string, state: RunState, type: RunType, logicalDate: string, durationMs: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type DagGridQuery = { dag: { grid: { taskIds: Array<string>, legend: Array<TaskState>, columns: Array<{ cells: string, run: { id: string, type: RunType, logicalDate: string, durationMs: number | null, state: RunState, ending: RunState | null, quarantine: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type DagRunIdsQueryVariables = Exact<{
   id: string;
@@ -815,7 +817,7 @@ export type DagDurationsQueryVariables = Exact<{
 }>;
 
 
-export type DagDurationsQuery = { dag: { grid: { taskIds: Array<string>, legend: Array<TaskState>, columns: Array<{ cells: string, durationsMs: Array<number | null>, run: { id: string, state: RunState, type: RunType, logicalDate: string, durationMs: number | null } }> } } | null };
+export type DagDurationsQuery = { dag: { grid: { taskIds: Array<string>, legend: Array<TaskState>, columns: Array<{ cells: string, durationsMs: Array<number | null>, run: { id: string, type: RunType, logicalDate: string, durationMs: number | null, state: RunState, ending: RunState | null, quarantine: string | null } }> } } | null };
 
 export type PauseDagMutationVariables = Exact<{
   id: string;
@@ -924,9 +926,11 @@ export type UpgradeRunsMutationVariables = Exact<{
 
 export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: boolean | null, runs: Array<{ id: string }> | null, changes: Array<{ runId: string, dagId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, moves: Array<{ dagId: string, from: number, to: number }> | null, stale: Array<{ runId: string, dagId: string, taskId: string }> | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, userErrors: Array<{ code: ErrorCode, message: string }> } };
 
-export type RunRowFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null };
+export type RunStatusFragment = { state: RunState, ending: RunState | null, quarantine: string | null };
 
-export type ListedRunFragment = { id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> };
+export type RunRowFragment = { id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null };
+
+export type ListedRunFragment = { id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> };
 
 export type RunListQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -934,18 +938,18 @@ export type RunListQueryVariables = Exact<{
 }>;
 
 
-export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null };
 
-export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
+export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
 
 export type RunPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
+export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
 
 export type RunApprovalsQueryVariables = Exact<{
   id: string;
@@ -989,7 +993,7 @@ export type RunAssetEventsQueryVariables = Exact<{
 
 export type RunAssetEventsQuery = { run: { assetEvents: unknown } | null };
 
-export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null };
+export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null };
 
 export type RunChildrenQueryVariables = Exact<{
   id: string;
@@ -997,7 +1001,7 @@ export type RunChildrenQueryVariables = Exact<{
 }>;
 
 
-export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, state: RunState, ending: RunState | null, type: RunType, quarantine: string | null, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type TaskSummaryFragment = { taskId: string, state: TaskState, mapped: boolean, total: number, attempt: number, startedAt: string | null, endedAt: string | null, counts: Array<{ state: TaskState, count: number }> };
 
@@ -1032,7 +1036,7 @@ export type DeleteRunMutationVariables = Exact<{
 
 export type DeleteRunMutation = { runsDelete: { userErrors: Array<{ code: ErrorCode, message: string }> } };
 
-export type ScheduleRowFragment = { id: string, timezone: string, params: unknown, paused: boolean, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown }, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> } };
+export type ScheduleRowFragment = { id: string, timezone: string, params: unknown, paused: boolean, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown }, runs: { nodes: Array<{ id: string, logicalDate: string, state: RunState, ending: RunState | null, quarantine: string | null }> } };
 
 export type ScheduleListQueryVariables = Exact<{
   dagId: string;
@@ -1040,7 +1044,7 @@ export type ScheduleListQueryVariables = Exact<{
 }>;
 
 
-export type ScheduleListQuery = { dag: { schedules: { nodes: Array<{ id: string, timezone: string, params: unknown, paused: boolean, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown }, runs: { nodes: Array<{ id: string, state: RunState, logicalDate: string }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type ScheduleListQuery = { dag: { schedules: { nodes: Array<{ id: string, timezone: string, params: unknown, paused: boolean, nextRunAt: string | null, schedule: { kind: ScheduleKind, expression: string | null, assetCondition: unknown }, runs: { nodes: Array<{ id: string, logicalDate: string, state: RunState, ending: RunState | null, quarantine: string | null }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type PauseScheduleMutationVariables = Exact<{
   dagId: string;

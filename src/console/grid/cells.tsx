@@ -2,7 +2,7 @@ import { memo, type ReactNode } from "react";
 import type { GridRunFragment, TaskState } from "../generated/types.js";
 import { runPath } from "../lib/address.js";
 import { formatDuration } from "../lib/format.js";
-import { stateName } from "../lib/states.js";
+import { stateName, statusOf } from "../lib/states.js";
 import { percent } from "../lib/ticks.js";
 import { StateIcon } from "../ui/state.js";
 
@@ -27,8 +27,9 @@ export const RunHeading = memo(function RunHeading({
   entry,
   selected,
 }: RunHeadingProps): ReactNode {
+  const { name, look } = statusOf(run);
   const took = run.durationMs === null ? "" : `, ${formatDuration(run.durationMs)}`;
-  const label = `Run of ${date} (${run.type.toLowerCase()}): ${stateName(run.state)}${took}`;
+  const label = `Run of ${date} (${run.type.toLowerCase()}): ${name}${took}`;
   return (
     <div className="grid-run" style={{ left: column * CELL_SIZE }} data-selected={selected || undefined}>
       {column % COLUMNS_PER_DATE === 0 && <small>{date.slice(0, "2026-01-31 14:05".length)}</small>}
@@ -41,9 +42,9 @@ export const RunHeading = memo(function RunHeading({
         data-column={column}
       >
         <span className="track">
-          <span data-state={run.state} style={{ height: percent(run.durationMs ?? 0, longest) }} />
+          <span data-state={look} style={{ height: percent(run.durationMs ?? 0, longest) }} />
         </span>
-        <StateIcon state={run.state} />
+        <StateIcon state={look} />
       </a>
     </div>
   );

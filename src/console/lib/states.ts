@@ -1,5 +1,5 @@
 import { isFinalTaskState, TASK_STATES_BY_URGENCY } from "../../../sdk/contract/states.js";
-import type { AttemptOutcome, RunState, TaskState } from "../generated/types.js";
+import type { AttemptOutcome, RunState, RunStatusFragment, TaskState } from "../generated/types.js";
 import { inWords } from "./format.js";
 
 export const RUN_STATES: readonly RunState[] = ["FAILED", "RUNNING", "QUEUED", "SUCCESS", "CANCELLED"];
@@ -8,6 +8,13 @@ export const RUN_STATES: readonly RunState[] = ["FAILED", "RUNNING", "QUEUED", "
 export function stateName(state: TaskState | undefined): string {
   if (!state) return "No instance";
   return state === "NONE" ? "Pending" : inWords(state);
+}
+
+/** A run's state or, where that would mislead, what is really going on and the state whose look that borrows. */
+export function statusOf({ state, ending, quarantine }: RunStatusFragment): { name: string; look: TaskState } {
+  if (quarantine) return { name: "Quarantined", look: "UPSTREAM_FAILED" };
+  if (ending) return { name: ending === "CANCELLED" ? "Cancelling" : "Ending", look: "DEFERRED" };
+  return { name: stateName(state), look: state };
 }
 
 /** What has become of a task whose undo is in this state. */

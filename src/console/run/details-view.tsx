@@ -13,7 +13,7 @@ import { Time } from "../ui/time.js";
 import { RunValues } from "./run-values.js";
 
 const CHILD_COLUMNS: Column<ChildRunFragment>[] = [
-  { title: "State", width: "var(--state-width)", cell: (run) => <RunStatus run={run} /> },
+  { title: "State", width: 150, cell: (run) => <RunStatus run={run} /> },
   { title: "DAG", cell: ({ id, dagId }) => <a href={runPath(id)}>{dagId}</a> },
   { title: "Started by", cell: ({ parentTaskId }) => <Clipped text={parentTaskId} /> },
 ];
