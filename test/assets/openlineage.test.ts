@@ -8,20 +8,29 @@ afterEach(() => void vi.unstubAllEnvs());
 
 // What the OpenLineage specification (https://openlineage.io/spec, Apache 2.0) requires of a run event and two facets.
 const Named = z.strictObject({ namespace: z.string(), name: z.string() });
-const Facet = { _producer: z.url(), _schemaURL: z.url() };
+const facet = (name: string) => ({
+  _producer: z.url(),
+  _schemaURL: z.literal(`https://openlineage.io/spec/facets/1-0-1/${name}.json#/$defs/${name}`),
+});
 const RunEvent = z.strictObject({
   eventType: z.enum(["START", "RUNNING", "COMPLETE", "ABORT", "FAIL", "OTHER"]),
   eventTime: z.iso.datetime(),
   producer: z.url(),
-  schemaURL: z.url(),
+  schemaURL: z.literal("https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent"),
   job: Named,
   inputs: z.array(Named).optional(),
   outputs: z.array(Named).optional(),
   run: z.strictObject({
     runId: z.uuid(),
     facets: z.strictObject({
-      nominalTime: z.strictObject({ ...Facet, nominalStartTime: z.iso.datetime(), nominalEndTime: z.iso.datetime() }),
-      parent: z.strictObject({ ...Facet, run: z.strictObject({ runId: z.uuid() }), job: Named }).optional(),
+      nominalTime: z.strictObject({
+        ...facet("NominalTimeRunFacet"),
+        nominalStartTime: z.iso.datetime(),
+        nominalEndTime: z.iso.datetime(),
+      }),
+      parent: z
+        .strictObject({ ...facet("ParentRunFacet"), run: z.strictObject({ runId: z.uuid() }), job: Named })
+        .optional(),
     }),
   }),
 });
