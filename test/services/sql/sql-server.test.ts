@@ -3,6 +3,7 @@ import { createServer } from "node:net";
 import { sqlHook } from "dagwire/hooks";
 import { sql } from "dagwire/operators";
 import { expect, onTestFinished, test } from "vitest";
+import { connectionChecks } from "#src/operators/services/checks.js";
 import { attempt } from "../support/attempt.js";
 import { listen } from "../support/programs.js";
 
@@ -70,6 +71,12 @@ test("sends batches in one transaction, with parameters bound", async () => {
   expect(rows).toEqual([{ n: "9007199254740993" }]);
   const call = expect.stringMatching(/SELECT @p1, @p2.*@p1 int, @p2 nvarchar.*it's/s);
   expect(sent()).toEqual(["BEGIN TRANSACTION", "DELETE a; DELETE b", call, "COMMIT TRANSACTION"]);
+});
+
+test("passes the connection test", async () => {
+  const { task, sent } = await serve();
+  await task.call((context) => connectionChecks.mssql(context, connection));
+  expect(sent()).toEqual([expect.stringContaining("SELECT 1")]);
 });
 
 test("logs what a batch prints", async () => {

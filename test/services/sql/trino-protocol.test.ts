@@ -1,6 +1,7 @@
 // The answers of Trino's gateways, which one Trino node never gives, from a loopback server.
 import { sql } from "dagwire/operators";
 import { describe, expect, test } from "vitest";
+import { connectionChecks } from "#src/operators/services/checks.js";
 import { attempt } from "../support/attempt.js";
 import { serve } from "../support/scripted-server.js";
 
@@ -8,6 +9,14 @@ describe("Trino's protocol", () => {
   const SUBMIT = "POST /v1/statement";
   const select = (host: string, type = "trino") =>
     attempt({ type, host, login: "etl", password: "pw" }).run(sql("SELECT n", { connection: "service" }));
+
+  test.each(["trino", "presto"])("%s passes the connection test", async (type) => {
+    const { host, to } = await serve(() => ({
+      [SUBMIT]: [[200, { columns: [{ name: "n", type: "integer" }], data: [[1]] }]],
+    }));
+    await attempt({ type, host, login: "etl" }).call((context) => connectionChecks[type](context, "service"));
+    expect(to(SUBMIT).map(({ body }) => body)).toEqual(["SELECT 1"]);
+  });
 
   test("rides out a busy gateway, and follows empty pages", async () => {
     const { host, to } = await serve((url) => ({

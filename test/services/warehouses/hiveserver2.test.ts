@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "dagwire/operators";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { connectionChecks } from "#src/operators/services/checks.js";
 import { freePort } from "../../support/ports.js";
 import { attempt } from "../support/attempt.js";
 import { COMMENTED, expectUnchanged } from "../support/hostile.js";
@@ -42,6 +43,9 @@ beforeAll(async () => {
   });
 });
 afterAll(() => programs.stop());
+
+test("passes the connection test", () =>
+  expect(attempt(hive).call((context) => connectionChecks.hiveserver2(context, connection))).resolves.toBeUndefined());
 
 test("values arrive as faithful JSON", async () => {
   const cells =
