@@ -69,12 +69,16 @@ export class Quarantine {
 
   /** Lets a quarantined run try again, from its queue. */
   lift(run: ActiveRun): void {
-    const { runs, outbox, tasks, lifecycle } = this.parts;
+    const { pass, runs, outbox, tasks, lifecycle } = this.parts;
     if (!run.quarantined) return;
     run.row.quarantine = null;
     if (run.state === "RUNNING" || run.state === "QUEUED") lifecycle.requeue(run);
     run.busy = 0;
-    for (const instance of run.machine?.allInstances() ?? []) tasks.arm(instance);
+    for (const instance of run.machine?.allInstances() ?? []) {
+      if (instance.held && !instance.assignment)
+        pass.work.put("taskInstance", Object.assign(instance, { held: false }));
+      tasks.arm(instance);
+    }
     runs.save(run);
     outbox.sweepSoon();
   }
@@ -95,6 +99,8 @@ export class Quarantine {
     const run = new ActiveRun(catalog.byKey(snapshot.row.dagKey), snapshot.version, snapshot.row);
     snapshot.row.resident = null;
     for (const instance of snapshot.instances?.filter(({ held }) => held) ?? []) {
+      // One that was cancelled or repaired, and had yet to stop, keeps its row until the quarantine is lifted.
+      if (instance.state !== "QUEUED" && instance.state !== "RUNNING") continue;
       const error = encodeError({ message: "The attempt was given up when its run was quarantined." });
       Object.assign(instance, { held: false, state: "FAILED", rareState: "FAILED", error, endedAt: now });
       work.put("taskInstance", instance);

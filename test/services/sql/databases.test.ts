@@ -237,7 +237,7 @@ describe("faults are named", () => {
     ["SELECT %(a)s", { parameters: { b: 1 } }, "parameters has no a"],
     ["SELECT '%(n)s days'", { parameters: { n: 1 } }, "%(n)s is inside quotes"],
     ["SELECT 1 NOT IN :ids", { parameters: { ids: [] } }, "list for IN :ids is empty"],
-    ["SELECT repeat('x', 1000000) FROM generate_series(1, 20)", {}, "more than 16777216 characters"],
+    ["SELECT repeat('x', 1000000) FROM generate_series(1, 70)", {}, "more than 67108864 characters"],
   ])("%s", (text, options, message) => expect(on("postgres")(text, options)).rejects.toThrow(message));
 
   test("an error in a later row of SQLite is not lost", async () => {
