@@ -1,6 +1,7 @@
 import { dag } from "dagwire";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { Batch } from "#src/store/index.js";
 import { dialects } from "../support/databases.js";
 import { DAY, HOUR, ME, useRig } from "./rig.js";
 
@@ -81,6 +82,19 @@ describe.each(dialects)("messages on %s", (dialect) => {
     await rig.pass(1);
     await rig.pay("k", 2);
     expect([(await rig.run(runId)).state, await rig.messageStates()]).toEqual(["FAILED", ["EXPIRED", "PENDING"]]);
+  });
+
+  test("one that came just before a stop is delivered, though the wait's time has run out since", async () => {
+    const rig = await useShop(dialect, { timeout: "1h" });
+    const runId = await rig.order("k");
+    const batch = new Batch();
+    const stored = await rig.pay("other", 1);
+    // As a server leaves it that stops between storing a message and delivering it.
+    batch.put("message", { ...stored, key: '"k"', address: stored.address.replace("other", "k") });
+    await rig.store.commit(batch);
+    await rig.pass(HOUR);
+    await rig.restart();
+    expect(await rig.result(runId)).toEqual(paid(1));
   });
 
   test("a cleared wait keeps its message, unless it is told to drop it", async () => {

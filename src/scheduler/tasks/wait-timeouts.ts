@@ -5,7 +5,7 @@ import type { TaskInstance } from "../state/active-run.js";
 import { addressOf, describeAwaited } from "./receives.js";
 import type { FailureCause, Transitions } from "./transitions.js";
 
-const RECHECK_MS = 30_000;
+const RECHECK_MS = 5_000;
 
 function patienceOf(role: TaskRole | undefined): { timeoutMs?: number; softFail?: boolean } {
   return role && ("timeoutMs" in role || "softFail" in role) ? role : {};
@@ -26,20 +26,15 @@ export class WaitTimeouts {
     instance.timeout ??= timers.add(deadline, () => this.#expire(instance, deadline, timeoutMs), instance.run.owner);
   }
 
-  /** A message that came in time holds off the timeout for as long as it waits for a worker to parse it. */
+  /** A message that came in time holds off the timeout until it is delivered, which an outage or its parsing may delay. */
   #expire(instance: TaskInstance, deadline: number, timeoutMs: number): void {
     const { pass, reads } = this.parts;
     const { deferredFor, timeout, run } = instance;
-    const { role } = instance.node.spec;
     const awaited = deferredFor?.kind === "message" ? deferredFor : undefined;
     const subject = awaited ? ` for ${describeAwaited(awaited)}` : "";
     const timeOut = (): void =>
       this.giveUp(instance, `It timed out after waiting ${timeoutMs / 1000} s${subject}.`, "timeout");
-    if (
-      !awaited ||
-      role?.kind !== "receive" ||
-      !Object.values(role.messages).some((message) => message.parsedByWorker)
-    ) {
+    if (!awaited) {
       timeOut();
       return;
     }
