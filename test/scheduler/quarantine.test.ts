@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { createClient, dag } from "dagwire";
+import { createClient, dag, startWorker } from "dagwire";
 import Database from "libsql";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { until } from "../support/cluster.js";
@@ -114,6 +114,15 @@ describe.each(dialects)("on %s", (dialect) => {
       async () => (await client.runs.list({ dagIds: ["ticking"], states: ["SUCCESS"] }).toArray()).length,
     );
     expect((await client.dags.get("ticking")).quarantine).toBeNull();
+  });
+
+  test("a new DAG whose first run cannot be stored is registered, and then set aside", async () => {
+    const { client, server, refuse } = await open(dialect, [healthy]);
+    await refuse("Run", `NEW."type" = 'SCHEDULED'`);
+    const overdue = dag("overdue", { schedule: "@daily", startDate: "2020-01-01" }, (d) => d.task("t"));
+    const worker = await startWorker({ url: server.url, token: server.token, dags: [overdue] });
+    onTestFinished(() => worker.stop());
+    expect(await until("a quarantine", async () => (await client.dags.get("overdue")).quarantine)).toMatch(/poisoned/);
   });
 
   test("dates at the ends of the range stop no pass, and one beyond it is refused by itself", async () => {

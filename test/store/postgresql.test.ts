@@ -140,8 +140,10 @@ describe.runIf(dialects.includes("postgresql"))("PostgreSQL", () => {
     const row = rowOf("run", 1);
     await commit(store, (batch) => batch.insert("run", row));
     const sameSchema = await open(options);
-    for (const { queries } of [store, sameSchema]) {
-      expect(toRow("run", await queries.run.findFirst({ where: { createdAt: new Date(row.createdAt) } }))).toEqual(row);
+    for (const { slowReads } of [store, sameSchema]) {
+      expect(toRow("run", await slowReads.run.findFirst({ where: { createdAt: new Date(row.createdAt) } }))).toEqual(
+        row,
+      );
     }
     const { expiresAt } = await store.reads.lease.findFirst();
     expect(Math.abs(expiresAt - Date.now() - LEADER_LEASE_MS)).toBeLessThan(60_000);

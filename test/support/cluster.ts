@@ -62,8 +62,9 @@ export class Member {
         if (started) [this.#started, this.port] = [true, Number(started[1]) || undefined];
       });
     }
-    this.exited = once(child, "exit").then(([code]) => {
+    this.exited = once(child, "exit").then(([code, signal]) => {
       this.#child = this.port = undefined;
+      if (signal && !this.#toldToEnd) this.output += `\nEnded by ${signal}.\n`;
       if (!this.#toldToEnd) this.crashes++;
       return code;
     });

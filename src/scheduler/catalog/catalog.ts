@@ -197,7 +197,8 @@ export class Catalog {
     this.#untrack(dag);
     dag.version = version;
     Object.assign(row, { versionKey: version.row.key, owner: jsonOrNull(owner), description: jsonOrNull(description) });
-    if (row.quarantine !== null) this.#liftSoon(dag);
+    // Not a known version: services on two builds take turns at being current whenever they connect again.
+    if (row.quarantine !== null && version.row.currentAt === null) this.#liftSoon(dag);
     this.updateVersion(dag, version, { currentAt: this.#pass.now });
     if (canonicalJson([schedule, timezone]) !== canonicalJson([before.manifest.schedule, before.manifest.timezone])) {
       row.scheduledSince = this.#pass.now;

@@ -114,6 +114,12 @@ export class Schedules {
     if ((queues.queueFor(dag, checkParams(version, "{}"))?.room ?? 1) <= 0 && !version.manifest.concurrency?.onLimit)
       return false;
 
+    // A DAG that is not stored yet could not be quarantined, and its failing run would fail every deploy of it.
+    if (dag.freshVersions.length > 0) {
+      pass.afterCommit(() => pass.post(dag.owner, () => queues.loosened.add(queues.limitOf(dag))));
+      return false;
+    }
+
     let run: ActiveRun | undefined;
     if (byAssets) {
       const dates = { logicalDate: pass.now, intervalStart: pass.now, intervalEnd: pass.now };
