@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { dag } from "dagwire";
 import { describe, expect, test } from "vitest";
 import { LIMITS, PROTOCOL_VERSION, WORKER_PATH } from "#sdk/contract/index.js";
@@ -86,6 +87,23 @@ test("refuses an unknown token and a role that may not work, and drops a revoked
   await client.tokens.revoke(id);
   await worker.closed;
   expect(await worker.take(ofType("refused"))).toMatchObject({ code: "UNAUTHENTICATED" });
+});
+
+test("a late report of a task's start does not shorten it, and a start that it was told stays", async () => {
+  const { server, client } = await serve();
+  const endLate = async (worker, asks = false) => {
+    await setTimeout(300);
+    worker.send([{ type: "started", assignmentId: worker.assignmentId, elapsedMs: 0 }]);
+    const told = asks && (await worker.ask({ op: "times" })).value.task.startedAt;
+    worker.send([
+      { type: "finished", assignmentId: worker.assignmentId, elapsedMs: 250, outcome: { status: "success" } },
+    ]);
+    await worker.take(ofType("ack"));
+    return { told, task: await client.tasks.get(worker.task) };
+  };
+  expect((await endLate(await holdTask(server, quick))).task.durationMs).toBeGreaterThanOrEqual(250);
+  const { told, task } = await endLate(await holdTask(server, other), true);
+  expect(Date.parse(task.startedAt)).toBe(told);
 });
 
 describe.each(dialects)("on %s", (dialect) => {

@@ -108,6 +108,7 @@ export class Requests {
     } else if (request.op === "times" && job instanceof TaskJob) {
       // A task may ask before its worker has announced its start.
       if (!job.purpose.flag) attempts.started(job.task, { elapsedMs: 0 });
+      job.task.shownStart = job.task.startedAt ?? undefined;
       worker.tell({ type: "reply", id, value: timesOfTask(job.task) });
     } else {
       // Read beside the passes, so that it holds up no other task.

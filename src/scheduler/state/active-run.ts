@@ -138,6 +138,8 @@ export class TaskInstance implements TaskInstanceRow, Instance {
   timeout: Timer | undefined;
   /** When it became ready, until it is handed over. Not known for one that was loaded so. */
   readyAt: number | undefined;
+  /** The start that its task has been told, which no later report may then correct. */
+  shownStart: number | undefined;
 
   constructor(run: ActiveRun, taskId: string, mapIndex: number) {
     this.run = run;

@@ -99,10 +99,8 @@ export class Attempts {
   ): void {
     const { now, work } = this.parts.pass;
     // A report can be late, never early, so the earliest start that any of them implies is the truest.
-    instance.startedAt = Math.min(
-      instance.startedAt ?? now,
-      Math.max(instance.queuedAt ?? 0, Math.round(now - elapsedMs)),
-    );
+    const implied = Math.max(instance.queuedAt ?? 0, Math.round(now - elapsedMs));
+    if (instance.startedAt !== instance.shownStart) instance.startedAt = Math.min(instance.startedAt ?? now, implied);
     if (label !== undefined) instance.label = JSON.stringify(label.slice(0, LIMITS.keyLength));
     if (rendered !== undefined && rendered.length <= LIMITS.paramsSize) instance.rendered = rendered;
     if (instance.state === "QUEUED") instance.run.set(instance, "RUNNING");
