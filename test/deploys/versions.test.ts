@@ -102,6 +102,17 @@ const CASES: Record<string, [source: string, write: (project: Project, text: str
 const ids = Object.keys(CASES);
 
 describe("a version", () => {
+  it("that found a file missing shares no process with one that found it there", async () => {
+    const [source, write] = CASES.optional_file;
+    const project = testProject({ "optional_file.ts": source });
+    const stage = await startStage();
+    await stage.worker(project.dags, { concurrency: 1 });
+    const old = await stage.begin("optional_file");
+    write(project, "new");
+    await eventually(async () => expect(await stage.versionOf("optional_file")).toBe(2));
+    expect([await (await stage.begin("optional_file"))(), await old()]).toEqual(["new", "old"]);
+  });
+
   it("is made by a change to any file that a DAG uses, and its runs keep its code on any worker", async () => {
     const project = testProject({
       "untouched.ts": gatedDag("untouched", "run: () => 1"),

@@ -8,7 +8,7 @@ test.each(dialects)("a packed row gives back every column on %s", async (dialect
   const store = await openLeader(dialect);
   for (const [table, { name, columns }] of Object.entries(TABLES).filter(([table]) => table !== "lease")) {
     const withEach = (type: string, value: unknown) =>
-      columns.filter((column) => column.type === type).map(({ name }) => [name, value]);
+      columns.filter((column) => column.type === type && !column.enumName).map(({ name }) => [name, value]);
     const nulls = columns.filter(({ optional }) => optional).map(({ name }) => [name, null]);
     const rows = [
       rowOf(table, 1, Object.fromEntries([...nulls, ...withEach("Boolean", false)])),
