@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { DEFAULT_DATA, DEFAULT_PORT } from "../../server/data-folder.js";
 import type { Server, ServerOptions } from "../../server/index.js";
@@ -36,6 +37,8 @@ function welcome({ url, token, leading }: Server, { dags, data, adminToken }: Se
 }
 
 async function serve(options: ServerOptions): Promise<void> {
+  // On a large machine V8 lets the heap grow to four times what is live before it collects, which would pass 512 MB.
+  setFlagsFromString("--heap-growing-percent=50");
   const { startServer } = await import("../../server/index.js");
   const stopping = stopRequested();
   const server = await startServer(options);
