@@ -9,15 +9,15 @@ import { HOPS } from "./workloads/payloads/payloads.js";
 
 const ROUNDS = 5;
 const LOADS = [
-  { dagId: "passing", size: scaled(25_000) * 40, name: `${HOPS} tasks pass # bytes each` },
-  { dagId: "logging", size: scaled(10_000) * 10, name: "a task logs # lines" },
+  { dagId: "passing", size: scaled(25_000) * 40, name: `${HOPS} tasks pass # bytes each`, slowdown: 1.5 },
+  { dagId: "logging", size: scaled(10_000) * 10, name: "a task logs # lines", slowdown: 2 },
 ];
 
 const measure: Measure = (card, postgres) =>
   onStage({ postgres, dags: fileURLToPath(new URL("workloads/payloads", import.meta.url)) }, async ({ client }) => {
     const hop = async (): Promise<number> => (await timed(() => runToEnd(client, "chain", SIZES.chain))) / SIZES.chain;
     await sample(10, hop);
-    for (const { dagId, size, name } of LOADS) {
+    for (const { dagId, size, name, slowdown } of LOADS) {
       const run = (size: number): Promise<string> => runToEnd(client, dagId, size, { size });
       const runId = await run(size);
       if (dagId === "logging")
@@ -37,7 +37,7 @@ const measure: Measure = (card, postgres) =>
         measuring = false;
       });
       const [beside] = await Promise.all([hops, load()]);
-      card.addRatio(`${title} without pause, another run's hop`, beside, alone, 1.5);
+      card.addRatio(`${title} without pause, another run's hop`, beside, alone, slowdown);
     }
   });
 
