@@ -37,6 +37,15 @@ describe("a DAG file", () => {
   beforeAll(() => inspect(""));
   afterAll(() => python.close().finally(project.remove));
 
+  test("gives a mapped TaskFlow task its DAG's default_args", async () => {
+    const { tasks } = await manifestOf(`
+with DAG("d", default_args={"retries": 2, "pool": "etl", "retry_delay": timedelta(seconds=7)}):
+    @task
+    def each(x): pass
+    each.expand(x=[1])`);
+    expect(tasks).toMatchObject([{ retries: 2, pool: "etl", retryDelayMs: 7_000 }]);
+  });
+
   test("takes Airflow's defaults, and keeps its operators' arguments to itself", async () => {
     const manifest = await manifestOf(
       `with DAG("d", schedule="@daily"): BashOperator(task_id="t", bash_command="echo private")`,

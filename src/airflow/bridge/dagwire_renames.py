@@ -6,10 +6,11 @@ import functools
 import importlib
 import importlib.abc
 import importlib.util
+import inspect
 import sys
 from datetime import timedelta
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import MethodType, ModuleType
 from typing import Any
 
 from airflow.sdk import DAG, timezone
@@ -62,6 +63,8 @@ def ignore_arguments(names: list[str]) -> None:
         return type.__call__(cls, *args, **{k: v for k, v in options.items() if k not in names or k in own})
 
     BaseOperatorMeta.__call__ = build_operator
+    # Airflow reads a class's signature to choose a mapped task's default_args, and would find that of build_operator.
+    BaseOperatorMeta.__signature__ = property(lambda cls: inspect.signature(MethodType(cls.__init__, cls)))
 
 
 def install(modules: dict[str, str], names: dict[str, str], ignored: list[str]) -> None:
