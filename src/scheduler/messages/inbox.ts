@@ -14,8 +14,8 @@ import type { Catalog } from "../catalog/catalog.js";
 import type { DagState } from "../catalog/dag-state.js";
 import type { Hosts } from "../catalog/hosts.js";
 import { compileSchema } from "../catalog/json-schema.js";
+import { EarliestTimer } from "../pass/earliest-timer.js";
 import type { Pass, Soon } from "../pass/pass.js";
-import type { Timer } from "../pass/timers.js";
 import type { RunTable } from "../state/run-table.js";
 import { addressOf, type Receives } from "../tasks/receives.js";
 import type { Caller, SentMessage } from "../types.js";
@@ -79,7 +79,7 @@ export function receiverIn(version: Version, name: string): Receiver | undefined
 export class Inbox {
   /** The messages sent under an idempotency key in this pass, which no read can find yet. */
   readonly #keyed = new Map<string, MessageRow>();
-  #timer: Timer | undefined;
+  readonly #timer = new EarliestTimer(() => this.#expire());
 
   constructor(private readonly parts: Parts) {}
 
@@ -129,18 +129,17 @@ export class Inbox {
   }
 
   expireBy(at: number | null): void {
+    this.#timer.setBy(this.parts.pass.timers, at);
+  }
+
+  #expire(): void {
     const { pass, reads } = this.parts;
-    if (at === null || (this.#timer && this.#timer.at <= at)) return;
-    pass.timers.cancel(this.#timer);
-    this.#timer = pass.timers.add(at, () => {
-      this.#timer = undefined;
-      pass.defer(undefined, async () => {
-        const { expired, nextAt } = await reads.expired(pass.now, EXPIRIES_PER_STEP);
-        return () => {
-          for (const row of expired) this.settle(row, "EXPIRED");
-          this.expireBy(nextAt);
-        };
-      });
+    pass.defer(undefined, async () => {
+      const { expired, nextAt } = await reads.expired(pass.now, EXPIRIES_PER_STEP);
+      return () => {
+        for (const row of expired) this.settle(row, "EXPIRED");
+        this.expireBy(nextAt);
+      };
     });
   }
 

@@ -1,8 +1,8 @@
 import type { RunReads } from "../../store/reads/runs.js";
 import type { Alerts } from "../alerts/alerts.js";
+import { EarliestTimer } from "../pass/earliest-timer.js";
 import { onBehalfOf } from "../pass/faults.js";
 import type { Pass } from "../pass/pass.js";
-import type { Timer } from "../pass/timers.js";
 import type { ActiveRun } from "../state/active-run.js";
 import type { Events } from "../state/events.js";
 import type { RunTable } from "../state/run-table.js";
@@ -25,7 +25,7 @@ interface Parts {
 
 /** What time does to runs: delays end, deadlines pass and timeouts strike. A queued run keeps its time in the store. */
 export class RunDeadlines {
-  #timer: Timer | undefined;
+  readonly #timer = new EarliestTimer(() => this.#wakeQueued());
 
   constructor(private readonly parts: Parts) {}
 
@@ -51,13 +51,7 @@ export class RunDeadlines {
   }
 
   wakeBy(at: number | null): void {
-    const { timers } = this.parts.pass;
-    if (at === null || (this.#timer && this.#timer.at <= at)) return;
-    timers.cancel(this.#timer);
-    this.#timer = timers.add(at, () => {
-      this.#timer = undefined;
-      this.#wakeQueued();
-    });
+    this.#timer.setBy(this.parts.pass.timers, at);
   }
 
   #wakeQueued(): void {
