@@ -6,9 +6,9 @@ import type { Catalog } from "../catalog/catalog.js";
 import { bodyKind, type Routing } from "../dispatch/routing.js";
 import type { SideJob, SideJobs, SideWork } from "../dispatch/side-jobs.js";
 import type { WorkerGroup } from "../dispatch/worker.js";
+import { EarliestTimer } from "../pass/earliest-timer.js";
 import { onBehalfOf } from "../pass/faults.js";
 import type { Pass } from "../pass/pass.js";
-import type { Timer } from "../pass/timers.js";
 import { encodeError } from "../state/errors.js";
 import { runInfo } from "../state/run-info.js";
 
@@ -49,7 +49,9 @@ export class Outbox {
   #cursor: string | undefined;
   #reading = false;
   #sweepWanted = true;
-  #timer: Timer | undefined;
+  readonly #timer = new EarliestTimer(() => {
+    this.#sweepWanted = true;
+  });
 
   constructor(private readonly parts: Parts) {
     this.#graceUntil = parts.pass.now + START_GRACE_MS;
@@ -176,12 +178,6 @@ export class Outbox {
   }
 
   #sweepAt(at: number): void {
-    const { timers } = this.parts.pass;
-    if (this.#timer && this.#timer.at <= at) return;
-    timers.cancel(this.#timer);
-    this.#timer = timers.add(at, () => {
-      this.#timer = undefined;
-      this.#sweepWanted = true;
-    });
+    this.#timer.setBy(this.parts.pass.timers, at);
   }
 }
