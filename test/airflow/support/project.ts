@@ -23,8 +23,8 @@ export function writeProject(files: Record<string, string>) {
   return { home, dags, write, remove: () => rmSync(home, { recursive: true, force: true }) };
 }
 
-/** A server on a dags folder, once the `awaited` DAGs have loaded. */
-export async function serve(dags: string, awaited: string[], options: object = {}) {
+/** A server on a dags folder or on built DAGs, once the `awaited` DAGs have loaded. */
+export async function serve(dags: string | object[], awaited: string[], options: object = {}) {
   const server = await startTestServer({ dags, ...options });
   const client = createClient(server);
   const ids = async () => (await client.dags.list().toArray()).map(({ id }) => id);
