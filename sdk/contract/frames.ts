@@ -179,7 +179,7 @@ export type FoundRun = SourceRun & {
   runId: string;
   key: string | null;
   params: StoredValue;
-  tasks?: { taskId: string; mapIndex: number; state: string }[];
+  tasks?: { taskId: string; mapIndex: number; state: string; attempt?: number }[];
 };
 
 export type TriggeringEvent = {

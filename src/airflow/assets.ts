@@ -1,12 +1,14 @@
 // Dagwire knows an asset by one name. Airflow's have a name and a URI, and can be reached through aliases.
 import {
   type AssetCondition,
-  type JsonObject,
+  isJsonObject,
+  type JsonText,
   LIMITS,
   Name,
   parseWith,
   type TriggeringEvent,
 } from "../../sdk/contract/index.js";
+import { Exact } from "../operators/python/exact-json.js";
 import type { AssetDescription, AssetDetails, DagDescription } from "./description.js";
 
 export const aliasName = (name: string): string => `alias:${name}`;
@@ -36,9 +38,12 @@ export function namesOf({ name, uri }: { name?: string | null; uri?: string | nu
   return uri === name || uri === `${name}/` || uri.length > LIMITS.keyLength ? [name] : [name, uri];
 }
 
+/** How the extra of an alias's update begins. The asset's own extra and a brace follow. */
+const aliasHead = (asset: object): string => `{"asset":${JSON.stringify(asset)},"extra":`;
+
 export interface OutletEvent {
   dest_asset_key: { name: string; uri: string };
-  extra: JsonObject;
+  extra: JsonText;
   source_alias_name?: string;
 }
 
@@ -47,8 +52,8 @@ export function updatesOf(
   outlets: { name?: string | null; uri?: string | null; type: string }[],
   events: OutletEvent[],
 ): { asset: string; extra?: string }[] {
-  const updates = (asset: Parameters<typeof namesOf>[0], extra: JsonObject = {}) =>
-    namesOf(asset).map((name) => ({ asset: parseWith(Name, name, "An asset's name"), extra: JSON.stringify(extra) }));
+  const updates = (asset: Parameters<typeof namesOf>[0], extra: JsonText = "{}") =>
+    namesOf(asset).map((name) => ({ asset: parseWith(Name, name, "An asset's name"), extra }));
   return outlets.flatMap((outlet) => {
     if (outlet.type !== "AssetAlias") {
       const own = events.find(
@@ -61,7 +66,7 @@ export function updatesOf(
       .filter((event) => event.source_alias_name === outlet.name)
       .flatMap(({ dest_asset_key: asset, extra }) => [
         ...updates(asset, extra),
-        ...updates({ name: aliasName(outlet.name as string) }, { asset, extra }),
+        ...updates({ name: aliasName(outlet.name as string) }, `${aliasHead(asset)}${extra}}`),
       ]);
   });
 }
@@ -85,12 +90,16 @@ export class KnownAssets {
   }
 
   /** What an update was about, with an alias resolved. Airflow's extras are always objects. */
-  explain(event: TriggeringEvent): { asset: Required<AssetDetails>; extra: JsonObject; alias?: string } {
-    const extra = JSON.parse(event.extra) ?? {};
+  explain(event: TriggeringEvent): { asset: Required<AssetDetails>; extra: Exact; alias?: string } {
+    const parsed = JSON.parse(event.extra);
     const [, alias] = /^alias:(.*)/s.exec(event.asset) ?? [];
-    if (alias && extra.asset?.name) {
-      return { asset: { ...this.get(extra.asset.name), ...extra.asset }, extra: extra.extra, alias };
+    if (alias && parsed?.asset?.name) {
+      const head = aliasHead(parsed.asset);
+      const isOurs = event.extra.startsWith(head) && Object.keys(parsed).length === 2;
+      const extra = new Exact(isOurs ? event.extra.slice(head.length, -1) : JSON.stringify(parsed.extra ?? {}));
+      return { asset: { ...this.get(parsed.asset.name), ...parsed.asset }, extra, alias };
     }
-    return { asset: this.get(event.asset), extra: extra.constructor === Object ? extra : { value: extra } };
+    const text = parsed === null ? "{}" : isJsonObject(parsed) ? event.extra : `{"value":${event.extra}}`;
+    return { asset: this.get(event.asset), extra: new Exact(text) };
   }
 }

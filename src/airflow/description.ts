@@ -118,6 +118,8 @@ export interface LoadedFile {
   /** The local files that it read, and the folders that it listed. */
   files: string[];
   providerModules: string[];
+  /** The names of the functions that it called. */
+  calls: string[];
   /** It used the network, a variable or a connection, so that it may load differently next time. */
   looksOutside: boolean;
   /** It left something behind that forks cannot share. */

@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -99,7 +99,19 @@ from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
 open(os.path.join(os.path.dirname(__file__), "shops.json")).read()
 with DAG("d"): SQLExecuteQueryOperator(task_id="t", sql="load.sql")`);
     const names = files.map((file) => file.slice(project.dags.length + 1)).filter((name) => !name.startsWith("dag_"));
-    expect([names.sort(), againInMs]).toEqual([[".airflowignore", "helpers.py", "load.sql", "shops.json"], undefined]);
+    expect([names.sort(), againInMs]).toEqual([[".airflowignore", "helpers.py", "load.sql", "shops.json"], 300_000]);
+  });
+
+  test("depends on the templates that are included, nested in a field or mapped over", async () => {
+    const names = ["included", "macros", "mapped", "nested"].map((name) => `${name}.sql`);
+    for (const name of names) project.write(name, name === "included.sql" ? "{% import 'macros.sql' as m %}" : "");
+    const { files } = await inspect(`
+from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator as Sql
+with DAG("d"):
+    Sql(task_id="a", sql="{% include 'included.sql' %}", parameters={"query": ["nested.sql", "absent.sql"]})
+    Sql(task_id="b", sql="{% unclosed")
+    Sql.partial(task_id="c").expand(sql=["mapped.sql"])`);
+    expect(files.filter((file) => file.endsWith(".sql"))).toEqual(names.map((name) => join(project.dags, name)));
   });
 
   test("that reads a secret is loaded again, and shows the secret nowhere", async () => {
@@ -142,6 +154,22 @@ with DAG("d"): SQLExecuteQueryOperator(task_id="t", sql="load.sql")`);
     ).toEqual([]);
   });
 });
+
+test.each([process.env.DAGWIRE_PYTHON as string, "python3"])(
+  "%s tells a file's calls from its libraries'",
+  (python) => {
+    const source = `
+import datetime, json, logging, uuid
+from dagwire_observer import Observer
+observer = Observer(lambda path: path == "mine.py")
+with observer.watching():
+    exec(compile("datetime.datetime.now(); datetime.time(1); uuid.uuid4(); logging.makeLogRecord({})", "mine.py", "exec"))
+print(json.dumps(sorted(observer.calls)))`;
+    const cwd = join(import.meta.dirname, "../../src/airflow/bridge");
+    const calls = JSON.parse(execFileSync(python, ["-B", "-c", source], { cwd, encoding: "utf8" }));
+    expect(calls).toEqual(["datetime.now", "makeLogRecord", "urandom", "uuid4"]);
+  },
+);
 
 test("each of Airflow's examples loads, or names the feature that it lacks", async () => {
   const { home, dags, remove } = writeProject({});

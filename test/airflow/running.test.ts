@@ -15,7 +15,10 @@ from airflow.sdk import DAG, Asset, BaseHook, Param, Variable, task
 HERE = Path(__file__).parent
 `;
 const versioned = (version: string) => `${HEAD}
-with DAG("versioned"):
+import sys
+sys.path.append(str(HERE.parent))
+from include import far
+with DAG("versioned", template_searchpath=f"{HERE.parent}/include"):
     @task
     def wait():
         while not (HERE / "go").exists(): time.sleep(0.05)
@@ -23,7 +26,11 @@ with DAG("versioned"):
     def read():
         from helpers import WORD
         return ["${version}", WORD, str(HERE)]
-    wait() >> [read(), BashOperator(task_id="script", bash_command="say.sh")]`;
+    @task
+    def shared():
+        return far.WORD
+    outer = BashOperator(task_id="outer", bash_command="outer.sh")
+    wait() >> [read(), shared(), outer, BashOperator(task_id="script", bash_command="say.sh")]`;
 
 const plugin = (word: string) => `
 from airflow.plugins_manager import AirflowPlugin
@@ -31,11 +38,15 @@ def word(): return "${word}"
 class Words(AirflowPlugin):
     name, macros = "words", [word]`;
 
+const TOP_LEVEL = { with_uuid: "uuid.uuid4()", with_now: "datetime.datetime.now()", with_pendulum: "pendulum.now()" };
+
 const project = writeProject({
   "tasks.py": `${HEAD}
 from airflow.providers.standard.operators.hitl import ApprovalOperator
 from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
 from airflow.providers.standard.sensors.filesystem import FileSensor
+from airflow.exceptions import AirflowSkipException
+from airflow.sdk import AssetAlias
 SEEN = []
 def note(name):
     return lambda context: (HERE / name).write_text(f"{context['ti'].task_id} {context.get('reason') or context['exception']}")
@@ -103,16 +114,65 @@ with DAG("odd"):
     broken_connection()
     task(task_id="from_backend")(lambda: print("token", Variable.get("vault_token")))()
 
+with DAG("overruns", dagrun_timeout=timedelta(seconds=3), on_failure_callback=lambda context:
+        (HERE / "overran").write_text(f"{context['reason']} {context['ti'].task_id} {context['ti'].try_number}")):
+    task(task_id="last")(lambda: 1)() >> task(task_id="a_sleeper")(lambda: time.sleep(600))()
+
+with DAG("leaves_value"):
+    @task
+    def stop(error, ti):
+        ti.xcom_push("return_value", f"{error} {ti.try_number}")
+        if error == "fail" or error == "once" and ti.try_number == 1: raise ValueError()
+        if error == "skip": raise AirflowSkipException()
+    @task(trigger_rule="all_done")
+    def report(ti):
+        return ti.xcom_pull(["fail", "skip", "once"])
+    [stop.override(task_id=it, retries=1, retry_delay=0)(it) for it in ("fail", "skip", "once")] >> report()
+
+NUMBERS, watermark, alias = {"id": 2**62 + 1, "rate": 1.0}, Asset("watermark"), AssetAlias("marks")
+with DAG("sends_numbers"):
+    TriggerDagRunOperator(task_id="call", trigger_dag_id="gets_conf", conf=NUMBERS)
+    @task(outlets=[watermark, alias])
+    def update(outlet_events):
+        outlet_events[watermark].extra = NUMBERS
+        outlet_events[alias].add(Asset("other"), extra=NUMBERS)
+    update()
+with DAG("gets_conf", params={"rate": Param(2.5, type="number")}, is_paused_upon_creation=False):
+    task(task_id="t")(lambda dag_run, params: [repr(dag_run.conf), repr(params["rate"])])()
+with DAG("gets_extra", schedule=[watermark], is_paused_upon_creation=False):
+    @task(inlets=[watermark, alias])
+    def t(triggering_asset_events, inlet_events):
+        return [repr(it[-1].extra) for it in (triggering_asset_events[watermark], inlet_events[watermark], inlet_events[alias])]
+    t()
+
 with DAG("called"):
     task(task_id="double")(lambda dag_run: dag_run.conf["n"] * 2)()`,
+  "steady.py": `${HEAD}
+import datetime, uuid
+LOADED_UNDER, TODAY = os.getppid(), datetime.date.today()
+with DAG("steady"):
+    task(task_id="forked")(lambda: [os.getppid() != LOADED_UNDER, uuid.uuid4().hex, datetime.datetime.now()][0])()`,
   "seeded.py": `${HEAD}
 random.seed(7)
 with DAG("seeded"):
     task(task_id="draw")(lambda: random.random())()`,
+  ...Object.fromEntries(
+    Object.entries(TOP_LEVEL).map(([id, value]) => [
+      `${id}.py`,
+      `${HEAD}
+import datetime, pendulum, uuid
+VALUE = str(${value})
+with DAG("${id}"):
+    task(task_id="t")(lambda n: VALUE).expand(n=[1, 2, 3])`,
+    ]),
+  ),
   "../plugins/words.py": plugin("one"),
   "../variables.json": '{"vault_token": "open-sesame"}',
   "versioned.py": versioned("one"),
   "helpers.py": "WORD = 'one'",
+  "../include/far.py": "WORD = 'one'",
+  "../include/outer.sh": "echo {% include 'inner.sh' %}",
+  "../include/inner.sh": "one",
   "say.sh": "echo one {{ macros.words.word() }}",
   "script.py": `
 from airflow.sdk import Variable, get_current_context
@@ -160,7 +220,9 @@ beforeAll(async () => {
     AIRFLOW__SECRETS__BACKEND_KWARGS: JSON.stringify({ variables_file_path: path("../variables.json") }),
     AIRFLOW_VAR_REGION: "eu",
   });
-  served = await serve(project.dags, ["fresh", "seeded", "versioned", "typed"], { concurrency: 4 });
+  served = await serve(project.dags, ["fresh", "seeded", "steady", "versioned", "typed", ...Object.keys(TOP_LEVEL)], {
+    concurrency: 4,
+  });
 });
 afterAll(async () => {
   await served?.stop();
@@ -173,6 +235,36 @@ test("each attempt has a fresh process, and random numbers as a fresh process wo
   const values = await Promise.all([0, 1, 2].map((index) => served.task(run, "look", index).value()));
   expect([0, 1, 2].map((part) => new Set(values.map((value) => value[part])).size)).toEqual([1, 3, 3]);
   expect(await served.task(seeded, "draw").value()).toBeCloseTo(0.323832765);
+});
+
+test.each(Object.keys(TOP_LEVEL))("no two attempts share a value that is new at each load: %s", async (id) => {
+  const run = await served.run(id);
+  const values = await Promise.all([0, 1, 2].map((index) => served.task(run, "t", index).value()));
+  expect(new Set(values).size).toBe(3);
+});
+
+test("a file that calls such functions only inside its tasks is not loaded for each attempt", async () => {
+  expect(await served.task(await served.run("steady"), "forked").value()).toBe(true);
+});
+
+test("numbers in a conf and in an asset's extra arrive exactly", async () => {
+  const received = async (dagId: string) => {
+    const [run] = await served.client.runs.list({ dagId, states: ["SUCCESS"] }).toArray();
+    return run && served.task(run, "t").value();
+  };
+  const numbers = "{'id': 4611686018427387905, 'rate': 1.0}";
+  await served.run("sends_numbers");
+  await expect.poll(() => received("gets_conf")).toEqual([numbers, "1.0"]);
+  await expect.poll(() => received("gets_extra")).toEqual([numbers, numbers, numbers]);
+});
+
+test("a return value that was pushed outlasts a failure or a skip", async () => {
+  expect(await served.task(await served.run("leaves_value"), "report").value()).toEqual(["fail 2", "skip 1", "once 2"]);
+});
+
+test("a DAG's callback is told that the run timed out, and its last task's try", async () => {
+  await served.run("overruns");
+  await expect.poll(() => textOf("overran")).toBe("timed_out last 1");
 });
 
 test("a secret is masked in logs and values, and reaches the next task whole", async () => {
@@ -248,18 +340,23 @@ test("deferred tasks hold no slot, and go on after a restart", async () => {
 
 test("a run keeps its code, while __file__ means the live folder", async () => {
   const versions = async () => (await served.client.dags.versions("versioned").toArray()).length;
-  const valuesOf = (run) => Promise.all(["read", "script"].map((id) => served.task(run, id).value()));
+  const valuesOf = (run) =>
+    Promise.all(["read", "script", "shared", "outer"].map((id) => served.task(run, id).value()));
   const old = await served.start("versioned");
   await expect.poll(served.task(old, "wait").state).toBe("RUNNING");
   project.write("helpers.py", "WORD = 'two'");
   project.write("say.sh", "echo two {{ macros.words.word() }}");
   project.write("../plugins/words.py", plugin("two"));
+  project.write("../include/far.py", "WORD = 'two'");
+  project.write("../include/inner.sh", "two");
   project.write("versioned.py", versioned("two"));
   await expect.poll(versions).toBeGreaterThan(1);
   project.write("go", "");
   await served.client.runs.wait(old);
-  expect(await valuesOf(old)).toEqual([["one", "one", project.dags], "one one"]);
-  await expect.poll(() => served.run("versioned").then(valuesOf)).toEqual([["two", "two", project.dags], "two two"]);
+  expect(await valuesOf(old)).toEqual([["one", "one", project.dags], "one one", "one", "one"]);
+  await expect
+    .poll(() => served.run("versioned").then(valuesOf))
+    .toEqual([["two", "two", project.dags], "two two", "two", "two"]);
 });
 
 test("Python and TypeScript DAGs trigger each other and share assets", async () => {

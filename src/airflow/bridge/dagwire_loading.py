@@ -14,7 +14,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import jinja2
 import pendulum
 from airflow import plugins_manager, settings
 from airflow.configuration import conf
@@ -23,7 +22,9 @@ from airflow.models.dagbag import DagBag
 from airflow.timetables.base import DataInterval, TimeRestriction
 from airflow.utils.file import find_path_from_directory
 
+import dagwire_templates
 from dagwire_describe import describe_dag, plain
+from dagwire_observer import Observer
 from dagwire_version import in_copy, reading_copies, use_copies
 
 dags: dict[str, Any] = {}
@@ -56,66 +57,48 @@ def import_ahead(modules: list[str]) -> None:
             importlib.import_module(name)
 
 
-class Observer:
-    """Sees what a file does while it loads. An audit hook cannot be removed, only switched off."""
+def load(file: str, folder: str, copies: dict[str, str], around: dict[str, str], to_run: bool) -> str:
+    """`copies` gives the version's copy of the plugins folder and of the dags folder, `around` of what holds them."""
+    roots = (*copies, *copies.values())
 
-    def __init__(self) -> None:
-        self.on, self.files, self.looks_outside = True, set[str](), False
-        sys.addaudithook(lambda event, args: self.hear(event, args) if self.on else None)
+    def is_local(path: str) -> bool:
+        return path.startswith(roots) or not f"{path}/".startswith(SYSTEM)
 
-    def hear(self, event: str, args: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(args[0], int) and args[2] & os.O_ACCMODE == os.O_RDONLY:
-            self.files.add(os.path.abspath(os.fsdecode(args[0])))
-        elif event == "socket.connect":
-            self.looks_outside |= isinstance(args[1], tuple)
-        elif event in ("os.listdir", "os.scandir") and "importlib" not in sys._getframe(2).f_code.co_filename:
-            self.files.add(os.path.abspath(str(args[0] or ".")))
-
-
-def search_copies_for_templates() -> None:
-    build = jinja2.FileSystemLoader.__init__
-
-    def build_loader(loader: Any, *args: Any, **options: Any) -> None:
-        build(loader, *args, **options)
-        loader.searchpath = list(dict.fromkeys([*map(in_copy, loader.searchpath), *loader.searchpath]))
-
-    jinja2.FileSystemLoader.__init__ = build_loader
-
-
-def load(file: str, folder: str, copies: dict[str, str], to_run: bool) -> str:
-    """`copies` gives the version's copy of the plugins folder and of the dags folder."""
     others = [path for path in sys.path if path != settings.PLUGINS_FOLDER]
     sys.path[:] = dict.fromkeys([*others, *copies.values(), *copies])
     importlib.invalidate_caches()
-    use_copies(copies)
-    search_copies_for_templates()
+    use_copies({**copies, **around})
+    dagwire_templates.search_copies_first()
     settings.DAGS_FOLDER, settings.PLUGINS_FOLDER = folder, in_copy(settings.PLUGINS_FOLDER)
     known, chance, descriptors = set(sys.modules), random.getstate(), len(os.listdir("/dev/fd"))
     if to_run:
         plugins_manager.integrate_macros_plugins()
         get_listener_manager()
-    observer = Observer()
-    with reading_copies():
-        bag = DagBag(file, include_examples=False, load_op_links=False, collect_dags=False)
-        bag.process_file(file, safe_mode=conf.getboolean("core", "dag_discovery_safe_mode"))
-    dags.update(bag.dags)
-    described = [describe_dag(dag) for _, dag in sorted(dags.items())]
-    observer.on = False
+    observer = Observer(is_local)
+    with observer.watching():
+        with reading_copies():
+            bag = DagBag(file, include_examples=False, load_op_links=False, collect_dags=False)
+            bag.process_file(file, safe_mode=conf.getboolean("core", "dag_discovery_safe_mode"))
+        dags.update(bag.dags)
+        described = [describe_dag(dag) for _, dag in sorted(dags.items())]
+        if not to_run:
+            for dag in dags.values():
+                dagwire_templates.read_all(dag)
 
     modules = [name for name, module in sys.modules.items() if name not in known and isinstance(module, ModuleType)]
     read = observer.files | {vars(sys.modules[name]).get("__file__") or file for name in modules}
     if os.path.isdir(plugins := settings.PLUGINS_FOLDER):
         # Their macros and listeners serve every task. The folder's other modules count only if they are imported.
         read |= {plugins, *(path for path in list_files(plugins) if b"Plugin" in Path(path).read_bytes())}
-    local = [path for path in read if path.startswith(tuple(copies)) or not f"{path}/".startswith(SYSTEM)]
     # What forks must not share: threads, open connections, or a place in a sequence of random numbers.
     keeps_state = threading.active_count() > 1 or random.getstate() != chance
     found = {
         "dags": described,
         "errors": list(bag.import_errors.values()),
-        "files": [path for path in local if "__pycache__" not in path],
+        "files": [path for path in read if is_local(path) and "__pycache__" not in path],
         "providerModules": [name for name in modules if name.startswith("airflow.")],
-        "looksOutside": observer.looks_outside,
+        "calls": sorted(observer.calls),
+        "looksOutside": observer.connected,
         "keepsState": keeps_state or len(os.listdir("/dev/fd")) > descriptors,
     }
     os.register_at_fork(after_in_child=reseed)

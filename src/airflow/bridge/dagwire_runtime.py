@@ -201,6 +201,8 @@ def run_task_callbacks(details: dict[str, Any], reason: str) -> None:
     ti = instance(dagwire_loading.dags[details["ti"]["dag_id"]], **details)
     context, error = ti.get_template_context(), RuntimeError(reason)
     context["exception"] = error
+    # They would be stored as XComs, which an attempt that has ended cannot have.
+    ti.task.operator_extra_links = ()
     task_runner.finalize(ti, ti.state, context, log, error)
 
 

@@ -10,7 +10,7 @@ from airflow.sdk.api.datamodels._generated import HITLDetailResponse
 from airflow.sdk.execution_time import comms
 from pydantic import TypeAdapter
 
-from dagwire_channel import ask
+from dagwire_channel import ask, plain
 
 # Users' values travel as JSON text, so that 1.0 and 2**64 come back as they went.
 VALUE_FIELDS = ("value", "conf", "trigger_kwargs", "next_kwargs")
@@ -27,6 +27,8 @@ class Supervisor:
     def send(self, msg: Any) -> Any:
         fields = msg.model_dump()
         fields.update({name: json.dumps(fields[name], allow_nan=False) for name in VALUE_FIELDS if name in fields})
+        for event in fields.get("outlet_events") or ():
+            event["extra"] = json.dumps(event.get("extra") or {}, default=plain, allow_nan=False)
         if fields.get("trigger_timeout") is not None:
             fields["trigger_timeout"] = fields["trigger_timeout"].total_seconds() * 1000
         if "rendered_fields" in fields:

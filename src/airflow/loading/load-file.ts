@@ -1,4 +1,4 @@
-import { relative, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { type AirflowRequest, answerWith, type Channel, checking } from "../../operators/python/airflow-messages.js";
 import { secretsHandlers } from "../../operators/python/airflow-secrets.js";
 import type { PythonProcess } from "../../operators/python/process.js";
@@ -34,8 +34,16 @@ export async function loadFile(
     return answer(message);
   };
   const copies = { [plugins]: resolve(folder, relative(liveFolder, plugins)), [liveFolder]: folder };
+  // For a project's include/ and the like.
+  const around = { [dirname(liveFolder)]: dirname(folder) };
   await python.ready;
-  const loading = python.call<string>("dagwire_loading", "load", { file, folder: liveFolder, copies, to_run: toRun });
+  const loading = python.call<string>("dagwire_loading", "load", {
+    file,
+    folder: liveFolder,
+    copies,
+    around,
+    to_run: toRun,
+  });
   const loaded: LoadedFile = JSON.parse(await withinLoadTime(python, loading));
   return { ...loaded, looksOutside: loaded.looksOutside || asked };
 }

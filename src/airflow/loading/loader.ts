@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
-import { HOUR, SECOND } from "../../../sdk/contract/duration.js";
+import { MINUTE, SECOND } from "../../../sdk/contract/duration.js";
 import { type Json, type Manifest, messageOf, type TaskRequest } from "../../../sdk/contract/index.js";
 import { Masker } from "../../../sdk/contract/masker.js";
 import { answerFromEnvironment, secretsRevealed } from "../../../sdk/worker/secrets.js";
@@ -31,6 +31,8 @@ export interface LoaderParts {
 
 /** As often as Airflow loads every file. */
 const RELOAD_MS = 30 * SECOND;
+/** Any file may depend on what cannot be seen, such as the date, or a database that a C library reads. */
+const QUIET_RELOAD_MS = 5 * MINUTE;
 /** Once a file has taken this long, the others go on beside it. */
 const SLOW_MS = 2 * SECOND;
 const BUILDS_DAG = /\bDAG\s*\(|^\s*@(dag|asset)\b/m;
@@ -127,7 +129,7 @@ export class Loader {
       for (const secret of secretsRevealed(request, reply)) masker.add(secret);
       return reply;
     };
-    const found = { files: [file], importRoots: [airflow.plugins, folder], againInMs: undefined as number | undefined };
+    const found = { files: [file], importRoots: [airflow.plugins, folder], againInMs: QUIET_RELOAD_MS };
     try {
       const channel = { request, mask: (secret: string) => masker.add(secret) };
       const loaded = await loadFile(python, { file, folder, liveFolder: folder }, airflow, channel, false);
@@ -142,7 +144,6 @@ export class Loader {
         loaded.dags.map((dag) => withoutSecrets(dag, masker)),
         airflow,
       );
-      if (dags.some(({ manifest }) => manifest.schedule?.kind === "intervals")) found.againInMs ??= HOUR / 12;
       return { ...found, dags };
     } catch (error) {
       return { ...found, error: masker.mask(describeLoadError(error, python.lastOutput)) };

@@ -32,7 +32,7 @@ async function runDagCallbacks(work: PythonJob): Promise<Outcome> {
   if (!run || !last) return DELIVERED;
   const succeeded = job.task.alert?.on === "success";
   const details = detailsOf(
-    { ...job, task: { ...job.task, taskId: last.taskId, mapIndex: last.mapIndex } },
+    { ...job, task: { ...job.task, taskId: last.taskId, mapIndex: last.mapIndex, attempt: last.attempt ?? 0 } },
     {
       ...(await work.facts(run.startedAt ?? Date.now())),
       state: airflowState(last.state === "NONE" ? "SKIPPED" : last.state),
@@ -40,7 +40,7 @@ async function runDagCallbacks(work: PythonJob): Promise<Outcome> {
       runEndedAt: run.endedAt,
     },
   );
-  const timedOut = /dagrunTimeout/.test(job.task.alert?.error?.message ?? "");
+  const timedOut = /^The run timed out/.test(job.task.alert?.error?.message ?? "");
   const reason = succeeded ? "success" : timedOut ? "timed_out" : "task_failure";
   await work.call("run_dag_callbacks", { details, kind: `on_${job.task.alert?.on}_callback`, reason });
   return DELIVERED;

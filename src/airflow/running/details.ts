@@ -4,6 +4,7 @@ import type { FoundRun, TriggeringEvent } from "../../../sdk/contract/index.js";
 import type { Job } from "../../../sdk/worker/executor.js";
 import { instantOrNull, isoformat } from "../../operators/python/airflow-messages.js";
 import { pageOfTask } from "../../operators/python/console-url.js";
+import { Exact } from "../../operators/python/exact-json.js";
 import type { KnownAssets } from "../assets.js";
 import { airflowRunType, airflowState, runName } from "./run-names.js";
 
@@ -40,7 +41,7 @@ export function dagRunOf(dagId: string, run: FoundRun): object {
     run_after: isoformat(run.runAfter),
     start_date: isoformat(run.startedAt ?? run.runAfter),
     end_date: instantOrNull(run.endedAt),
-    conf: JSON.parse(run.params),
+    conf: new Exact(run.params),
     consumed_asset_events: [],
   };
 }

@@ -24,6 +24,10 @@ export interface Taker extends Channel {
   adopt(python: PythonProcess | undefined): void;
 }
 
+/** Functions whose value is new at each call. Attempts that shared one could share a job's id or a table's name. */
+const NEW_EACH_TIME =
+  /(^|\.)(now|utcnow|datetime\.today|time|time_ns|urandom|token_(hex|bytes|urlsafe)|uuid\d|mk[ds]?temp|getpid)$/;
+
 /** A process that has loaded one file, and is forked for each attempt. */
 class Parent {
   retired = false;
@@ -71,7 +75,7 @@ export class Parents {
   ) {}
 
   async take(source: DagSource, taker: Taker): Promise<Prepared> {
-    // A file's top level may read the clock, so what it built serves only within that minute.
+    // A file's top level may read the date, so what it built serves only within that minute.
     const key = JSON.stringify([source.digest, source.file, Math.floor(Date.now() / MINUTE)]);
     const known = this.parents.get(key);
     if (!known) return this.loadFirst(key, source, taker);
@@ -104,10 +108,11 @@ export class Parents {
     const airflow = await this.interpreter.ready;
     const python = this.interpreter.fork();
     taker.adopt(python);
-    const { dags, errors, looksOutside, keepsState } = await loadFile(python, source, airflow, taker, true);
+    const { dags, errors, calls, looksOutside, keepsState } = await loadFile(python, source, airflow, taker, true);
     if (errors.length > 0) throw new Error(`The DAG's file failed to load: ${errors.join("\n")}`);
     for (const dag of dags) this.assets.learn(dag);
     const graphs = new Map(dags.map((dag) => [dag.dag_id, new DagGraph(dag)]));
-    return { python, graphs, shareable: !looksOutside && !keepsState };
+    const shareable = !looksOutside && !keepsState && !calls.some((name) => NEW_EACH_TIME.test(name));
+    return { python, graphs, shareable };
   }
 }

@@ -76,6 +76,10 @@ export async function runTask(work: PythonJob): Promise<Outcome> {
     error: error && { name: error.name, message: withNewName(`${error.name}: ${error.message}`, "task") },
     timeoutMs,
   });
+  // Those of mapped instances are counted when they succeed, and one more would shift the items of a later `expand`.
+  if (work.graph && mapIndex < 0 && ["failed", "skipped"].includes(concluded.outcome.status)) {
+    await xcoms.storeReturned().catch((cause) => reporter.write(`ERROR ${cause.message}\n`));
+  }
   if (concluded.pause) await writePause(concluded.pause, reporter);
   return concluded.outcome;
 }

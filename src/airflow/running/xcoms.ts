@@ -2,6 +2,7 @@ import { DagwireError, type JsonText } from "../../../sdk/contract/index.js";
 import { ListIndex } from "../../../sdk/contract/list-index.js";
 import type { Job } from "../../../sdk/worker/executor.js";
 import { type Channel, errorReply, type Handlers } from "../../operators/python/airflow-messages.js";
+import { Exact } from "../../operators/python/exact-json.js";
 import { nameOfRun } from "./details.js";
 import { findRun, findRuns } from "./run-names.js";
 
@@ -61,19 +62,28 @@ export class XComs {
     },
     GetXCom: async (message: Address) => {
       const [value = "null"] = await this.values(message, message.map_index ?? -1);
-      return `{"type":"XComResult","key":${JSON.stringify(message.key)},"value":${value}}`;
+      return { type: "XComResult", key: message.key, value: new Exact(value) };
     },
-    GetXComSequenceSlice: async (message: Slice) =>
-      `{"type":"XComSequenceSliceResult","root":[${sliceOf(await this.values(message), message).join()}]}`,
+    GetXComSequenceSlice: async (message: Slice) => ({
+      type: "XComSequenceSliceResult",
+      root: new Exact(`[${sliceOf(await this.values(message), message).join()}]`),
+    }),
     GetNumberXComs: async (message: Address) => ({
       type: "XComLengthResponse",
       len: (await this.sequence(message)).length,
     }),
     GetXComSequenceItem: async (message: Address & { offset: number }) => {
       const item = (await this.sequence(message)).at(message.offset);
-      return item === undefined ? errorReply("XCOM_NOT_FOUND") : `{"type":"XComSequenceIndexResult","root":${item}}`;
+      return item === undefined
+        ? errorReply("XCOM_NOT_FOUND")
+        : { type: "XComSequenceIndexResult", root: new Exact(item) };
     },
   };
+
+  /** A return value that was pushed outlasts a failure or a skip, as in Airflow. */
+  async storeReturned(): Promise<void> {
+    if (this.returned) await this.channel.request({ op: "xcomPush", key: RETURN_KEY, value: this.returned.value });
+  }
 
   private inOwnRun({ dag_id, run_id }: Address): boolean {
     const { dagId, runId } = this.job.run;

@@ -1,15 +1,16 @@
 // What a task asks of Airflow's supervisor (airflow/sdk/execution_time/comms.py), as the bridge passes it on.
 import { type JsonText, parseWith, WorkerMessageSchema } from "../../../sdk/contract/index.js";
 import type { AttemptChannel } from "../../../sdk/worker/executor.js";
+import { exactJson } from "./exact-json.js";
 
 export type AirflowRequest = { op: "airflow"; message: { type: string } };
 
 export type Channel = Pick<AttemptChannel, "request" | "mask">;
 
-/** An object, or its JSON where that holds a user's value, which must not pass through JavaScript's numbers. */
-export type Reply = object | JsonText | undefined;
+/** A user's value in it is an `Exact`. */
+export type Reply = object | undefined;
 
-/** By the type of the message, each giving a `Reply`. A message's `value`, `conf` and `…_kwargs` are JSON text. */
+/** By the type of the message, each giving a `Reply`. A message's `value`, `conf`, `extra` and `…_kwargs` are JSON text. */
 export type Handlers = Record<string, (message: never) => unknown>;
 
 export const errorReply = (error: string): Reply => ({ type: "ErrorResponse", error });
@@ -19,7 +20,7 @@ export function answerWith(handlers: Handlers): (request: AirflowRequest) => Pro
     const handle = Object.hasOwn(handlers, message.type) ? handlers[message.type] : undefined;
     if (!handle) throw new Error(`Dagwire does not support Airflow's request ${message.type} here.`);
     const reply = await handle(message as never);
-    return typeof reply === "object" ? JSON.stringify(reply) : (reply as JsonText | undefined);
+    return reply ? exactJson(reply) : undefined;
   };
 }
 

@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { messageOf } from "../../../sdk/contract/index.js";
+import { exactJson } from "./exact-json.js";
 
 export interface PythonMessage {
   op: string;
@@ -18,7 +19,7 @@ async function reply(socket: Socket, line: string): Promise<void> {
   try {
     const message: PythonMessage = JSON.parse(line);
     const answer = answerers.get(message.token);
-    socket.write(`${JSON.stringify(answer ? { value: await answer(message) } : { error: "The task has ended" })}\n`);
+    socket.write(`${exactJson(answer ? { value: await answer(message) } : { error: "The task has ended" })}\n`);
   } catch (error) {
     socket.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
   }

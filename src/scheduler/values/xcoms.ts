@@ -26,7 +26,9 @@ export class XComs {
 
   push(instance: TaskInstance, name: string, value: StoredValue): void {
     const key = JSON.stringify(name);
-    if (key === RETURN_KEY) {
+    const { body } = instance.node.spec;
+    // Airflow's tasks may leave one behind when they fail.
+    if (key === RETURN_KEY && !(typeof body === "object" && body.kind === "airflow")) {
       throw new DagwireError(
         "INVALID_INPUT",
         `The key ${key} is kept for the task's return value. Return the value instead.`,

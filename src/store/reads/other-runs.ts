@@ -1,5 +1,5 @@
-import type { JsonText, RunsQuery, TaskState } from "../../../sdk/contract/index.js";
-import type { AssetEventRow, RunRow } from "../generated/rows.js";
+import type { JsonText, RunsQuery } from "../../../sdk/contract/index.js";
+import type { AssetEventRow, RunRow, TaskInstanceRow } from "../generated/rows.js";
 import { inChunks } from "../in-chunks.js";
 import { guarded, readRows } from "../rows.js";
 import type { Reader } from "../store.js";
@@ -25,8 +25,11 @@ export class OtherRunReads {
     );
   }
 
-  instances(runId: string, taskIds: string[]): Promise<{ taskId: string; mapIndex: number; state: TaskState }[]> {
-    const select = { taskId: true, mapIndex: true, state: true };
+  instances(
+    runId: string,
+    taskIds: string[],
+  ): Promise<Pick<TaskInstanceRow, "taskId" | "mapIndex" | "state" | "attempt">[]> {
+    const select = { taskId: true, mapIndex: true, state: true, attempt: true };
     return inChunks(taskIds, (part) =>
       guarded(
         this.#db.taskInstance.findMany({ where: { runId, taskId: { in: part }, state: { not: "REMOVED" } }, select }),
