@@ -19,12 +19,6 @@ interface List<Row, Flags> {
   warnings?(client: Client): Promise<void>;
 }
 
-/** A file with a typo would look like a DAG that was never written, or a fix that does not work. */
-export async function warnOfImportErrors(client: Client): Promise<void> {
-  const [first] = await client.dags.importErrors().toArray(1);
-  if (first) warn(`${first.file} failed to load. See \`dagwire dags errors\`.`);
-}
-
 export function listCommand<Row, Flags = object>(
   parent: Command,
   list: List<Row, Flags>,

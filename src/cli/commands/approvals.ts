@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { parseJson } from "../inputs.js";
 import { listCommand } from "../lists.js";
 import { brief, instant, report, taskName } from "../output.js";
+import { getTask } from "../task-names.js";
 import { taskCommand } from "./tasks.js";
 
 export function register(program: Command): void {
@@ -25,6 +26,7 @@ export function register(program: Command): void {
 
   taskCommand<{ answer?: string }>(approvals, "answer", "answer an approval", async (client, flags, task) => {
     const answer = flags.answer === undefined ? undefined : parseJson(flags.answer, "--answer");
+    await getTask(client, task);
     report(flags, await client.approvals.answer(task, answer), `Answered ${task.taskId}.`);
   }).option("--answer <json>", "the answer, if the approval asks for one");
 }

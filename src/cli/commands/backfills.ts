@@ -4,6 +4,7 @@ import { apiCommand, found } from "../connect.js";
 import { names, oneOf, type ParamsFlags, readParams, wholeNumber, withParamsFlags } from "../inputs.js";
 import { listCommand } from "../lists.js";
 import { LiveView } from "../live-view.js";
+import { warnOfOldCode } from "../old-code.js";
 import {
   count,
   EXIT,
@@ -79,15 +80,16 @@ export function register(program: Command): void {
     async (client, flags, dagId) => {
       const { from, to, task: taskIds, reprocess, maxActiveRuns } = flags;
       const options = { from, to, taskIds, reprocess, maxActiveRuns, params: await readParams(flags) };
-      if (flags.dryRun) {
-        const preview = await client.backfills.preview(dagId, options);
-        return report(flags, preview, () => describePreview(preview));
-      }
+      const preview = await client.backfills.preview(dagId, options);
+      warnOfOldCode(await client.dags.get(dagId));
+      if (flags.dryRun) return report(flags, preview, () => describePreview(preview));
       const backfill = await client.backfills.create(dagId, options);
       const news = `Started backfill ${backfill.id} of ${dagId}, over ${count(backfill.progress.total, "interval")}.`;
-      if (!flags.watch) return report(flags, backfill, news);
-      if (!flags.json) warn(news);
-      await watch(client, flags, backfill.id);
+      if (!flags.watch) report(flags, backfill, news);
+      else if (!flags.json) warn(news);
+      if (preview.skip > 0 && !reprocess && !flags.json)
+        warn(`It skips ${count(preview.skip, "interval")} with a run already. --reprocess runs those again.`);
+      if (flags.watch) await watch(client, flags, backfill.id);
     },
   );
   withParamsFlags(create)

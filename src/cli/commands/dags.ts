@@ -5,8 +5,9 @@ import { isJsonObject, type JsonObject } from "../../../sdk/contract/json.js";
 import { apiCommand, found } from "../connect.js";
 import { errorsText } from "../folder.js";
 import { names, wholeNumber } from "../inputs.js";
-import { listCommand, warnOfImportErrors } from "../lists.js";
-import { brief, fields, instant, report, sections, table } from "../output.js";
+import { listCommand } from "../lists.js";
+import { warnOfImportErrors } from "../old-code.js";
+import { brief, fields, instant, report, sections, table, warn } from "../output.js";
 import { versionCommands } from "../versions.js";
 import { triggerCommand } from "./trigger.js";
 
@@ -130,7 +131,10 @@ export function register(program: Command): void {
         "interval start": ({ start }: (typeof runs)[number]) => instant(start),
         "interval end": ({ end }: (typeof runs)[number]) => instant(end),
       };
-      report(flags, runs, runs.length > 0 ? table(runs, columns) : `${id} has no scheduled runs to come.`);
+      const named = (await client.schedules.list(id).toArray(1)).length > 0;
+      const none = `${id} has no scheduled runs to come${named ? " from its own code" : ""}.`;
+      report(flags, runs, runs.length > 0 ? table(runs, columns) : none);
+      if (named) warn(`For its named schedules, see \`dagwire schedules list --dag ${id}\`.`);
     },
   ).option("--count <count>", "how many", wholeNumber, 5);
 

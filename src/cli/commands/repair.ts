@@ -3,8 +3,9 @@ import type { Client, Repair, RepairOptions, RepairTarget } from "../../../sdk/c
 import { DagwireError } from "../../../sdk/contract/errors.js";
 import { apiCommand } from "../connect.js";
 import { names, oneOf, type ParamsFlags, readParams, several, wholeNumber, withParamsFlags } from "../inputs.js";
-import { warnOfImportErrors } from "../lists.js";
+import { warnOfOldCode } from "../old-code.js";
 import { count, EXIT, type OutputFlags, report, sections, table, taskName } from "../output.js";
+import { parseTaskName } from "../task-names.js";
 
 interface RepairFlags extends OutputFlags {
   dag?: string;
@@ -41,13 +42,33 @@ const REASONS: Record<Repair["changes"][number]["kind"], string> = {
   REMAPPED: "runs for any new items",
 };
 
-function targetOf(runId: string | undefined, { dag, from, to }: RepairFlags): RepairTarget<string> {
+function targetOf(
+  runId: string | undefined,
+  { dag, from, to }: RepairFlags,
+): string | { dagId: string; from?: string; to?: string } {
   if (runId && !(dag || from || to)) return runId;
   if (!runId && dag && (from || to)) return { dagId: dag, from, to };
   throw new DagwireError(
     "INVALID_INPUT",
     "Name either one run, or a DAG with --dag and its dates with --from and --to.",
   );
+}
+
+/** The API takes one list of indexes for all the tasks, so names with an index must be of one task. */
+function selectionOf(typed: string[] | undefined, mapIndexes: number[] | undefined): RepairOptions {
+  const tasks = (typed ?? []).map(parseTaskName);
+  const indexes = tasks.flatMap(({ mapIndex }) => mapIndex ?? []);
+  if (indexes.length === 0) return { taskIds: typed, mapIndexes };
+  const taskIds = [...new Set(tasks.map(({ taskId }) => taskId))];
+  if (mapIndexes || taskIds.length > 1 || indexes.length < tasks.length)
+    throw new DagwireError("INVALID_INPUT", "Name instances of only one task, or name tasks and give --map-index.");
+  return { taskIds, mapIndexes: indexes };
+}
+
+async function warnOfUnusedEdits(client: Client, target: string | { dagId: string }, repair: Repair): Promise<void> {
+  const own = typeof target === "string" ? (await client.runs.get(target))?.dagId : target.dagId;
+  for (const id of new Set([own, ...repair.changes.map(({ dagId }) => dagId)]))
+    if (id) warnOfOldCode(await client.dags.get(id));
 }
 
 function describe(
@@ -88,10 +109,9 @@ function repairCommand(parent: Command, name: string, description: string, actio
     usage,
     description,
     async (client, flags, runId, tasks) => {
-      const { mapIndex: mapIndexes, upstream, downstream, onlyFailed, includeStale, dryRun, plan } = flags;
+      const { upstream, downstream, onlyFailed, includeStale, dryRun, plan } = flags;
       const options = {
-        taskIds: tasks ?? flags.task,
-        mapIndexes,
+        ...selectionOf(tasks ?? flags.task, flags.mapIndex),
         upstream,
         downstream,
         onlyFailed,
@@ -99,9 +119,10 @@ function repairCommand(parent: Command, name: string, description: string, actio
         dryRun,
         plan,
       };
-      const repair = await action(client, targetOf(runId, flags), options, flags);
+      const target = targetOf(runId, flags);
+      const repair = await action(client, target, options, flags);
       report(flags, repair, () => describe(repair, dryRun));
-      if (name === "clear" && !flags.keepVersion) await warnOfImportErrors(client);
+      if (name === "clear" && !flags.keepVersion) await warnOfUnusedEdits(client, target, repair);
     },
   );
   if (!ofTasks) {
@@ -148,7 +169,7 @@ function upgradeCommand(runs: Command): void {
           more,
         ),
       );
-      await warnOfImportErrors(client);
+      await warnOfUnusedEdits(client, target, upgrade);
       if (upgrade.skipped.length > 0) process.exitCode = EXIT.failure;
     },
   );

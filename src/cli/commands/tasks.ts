@@ -21,6 +21,7 @@ import {
   valueText,
   warn,
 } from "../output.js";
+import { checkFollowable, getTask, parseTaskName } from "../task-names.js";
 import { reasonsText, whyText } from "../waiting.js";
 import { repairCommands } from "./repair.js";
 import { trialCommands } from "./try-task.js";
@@ -36,15 +37,13 @@ export function taskCommand<Flags = object>(
     parent,
     `${name} <run> <task>`,
     description,
-    (client, flags, runId, taskId) => run(client, flags, { runId, taskId, mapIndex: flags.mapIndex }),
+    (client, flags, runId, name) => {
+      const { taskId, mapIndex } = parseTaskName(name);
+      if (mapIndex !== undefined && flags.mapIndex !== undefined)
+        throw new DagwireError("INVALID_INPUT", "Give the index either in the task's name or as --map-index.");
+      return run(client, flags, { runId, taskId, mapIndex: mapIndex ?? flags.mapIndex });
+    },
   ).option("--map-index <index>", "which instance of a mapped task", wholeNumber);
-}
-
-async function getTask(client: Client, task: TaskRef): Promise<TaskDetails> {
-  const { runId, taskId, mapIndex = -1 } = task;
-  const hint = mapIndex < 0 ? " (a mapped task needs --map-index)" : "";
-  const what = `task "${taskName({ taskId, mapIndex })}" in run "${runId}"${hint}`;
-  return found(await client.tasks.get(task), what, `tasks list ${runId}`);
 }
 
 function describe(task: TaskDetails): string {
@@ -119,13 +118,15 @@ export function register(program: Command): void {
     async (client, flags, key) => {
       const { attempt, times } = flags;
       if (flags.follow) {
+        await checkFollowable(client, key);
         for await (const page of client.logs.follow(key, { attempt, times })) {
           if (flags.json) reportLine(flags, page, "");
           else printLog(page.text);
         }
         return;
       }
-      const [task, text] = await Promise.all([getTask(client, key), client.logs.read(key, { attempt, times })]);
+      const task = await getTask(client, key);
+      const text = await client.logs.read(key, { attempt, times });
       if (attempt !== undefined) {
         const made = task.attempts.find(({ number }) => number === attempt);
         found(made ?? null, `attempt ${attempt}`, `tasks show ${key.runId} ${key.taskId}`);
@@ -145,6 +146,7 @@ export function register(program: Command): void {
     "print what a task emits, a value a line",
     async (client, flags, key) => {
       const { after } = flags;
+      await checkFollowable(client, key);
       const outputs = flags.follow ? client.outputs.follow(key, { after }) : await client.outputs.read(key, { after });
       for await (const output of outputs) reportLine(flags, output, valueText(output.value, output.masked) || "null");
     },
@@ -157,9 +159,8 @@ export function register(program: Command): void {
     "xcom",
     "print a task's return value, or another XCom",
     async (client, flags, task) => {
+      await getTask(client, task);
       const xcom = await client.xcoms.get(task, { key: flags.key });
-      // The task itself may be what is missing.
-      if (!xcom) await getTask(client, task);
       const { value, masked } = found(xcom, `XCom "${flags.key}" of "${task.taskId}"`, `tasks list ${task.runId}`);
       if (masked && !flags.masked) {
         const message =

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { Labels } from "../../../sdk/client/index.js";
+import { isJsonObject } from "../../../sdk/contract/json.js";
 import { apiCommand } from "../connect.js";
 import { followRun } from "../follow-run.js";
 import { integer, type ParamsFlags, pairs, readParams, withParamsFlags } from "../inputs.js";
-import { warnOfImportErrors } from "../lists.js";
+import { warnOfImportErrors, warnOfOldCode } from "../old-code.js";
 import { report, warn } from "../output.js";
 
 interface TriggerFlags extends ParamsFlags {
@@ -14,6 +15,15 @@ interface TriggerFlags extends ParamsFlags {
   label?: Labels;
   wait?: boolean;
   watch?: boolean;
+}
+
+/** Most schemas drop a key that they do not know, so a mistyped param would quietly get its default. */
+function warnOfDroppedParams(given: unknown, kept: unknown, schema: unknown): void {
+  if (!isJsonObject(given) || !isJsonObject(kept) || !isJsonObject(schema) || !isJsonObject(schema.properties)) return;
+  const known = Object.keys(schema.properties);
+  const dropped = Object.keys(given).filter((key) => !known.includes(key) && !Object.hasOwn(kept, key));
+  if (dropped.length > 0)
+    warn(`The DAG's schema dropped ${dropped.join(", ")} from the params. It takes ${known.join(", ") || "none"}.`);
 }
 
 /** Both `dags trigger` and `runs trigger`. */
@@ -31,9 +41,14 @@ export function triggerCommand(parent: Command): void {
       : `That key belongs to run ${run.id} of ${dagId}.`;
     const follows = flags.wait || flags.watch;
     if (!follows) report(flags, run, news);
+    else if (!flags.json) warn(news);
+    const [dag, stored] = await Promise.all([client.dags.get(dagId), client.runs.get(run)]);
+    if (run.created) {
+      warnOfOldCode(dag);
+      warnOfDroppedParams(params, stored?.params, dag?.version.paramsSchema);
+    }
     if (flags.json && !follows) return;
-    if (follows && !flags.json) warn(news);
-    const paused = (await client.runs.get(run))?.waitingFor.some(({ kind }) => kind === "DAG_PAUSED");
+    const paused = stored?.waitingFor.some(({ kind }) => kind === "DAG_PAUSED");
     if (paused) warn(`The DAG is paused, so the run waits for \`dagwire dags unpause ${dagId}\`.`);
     if (follows) await followRun(client, run.id, flags);
   });
