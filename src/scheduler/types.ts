@@ -286,7 +286,11 @@ export interface SchedulerStats {
 
 export interface Commit {
   /** Each run that has events in this commit, as it stood afterwards. `seq` orders events across runs. */
-  runs: (RunView & { events: StoredEvent[] })[];
+  runs: (RunView & {
+    events: StoredEvent[];
+    /** Its earlier state, if that changed. */
+    before?: RunState;
+  })[];
   /** The sequence of the latest event ever committed. */
   lastSeq: number;
   /** The tables that changed, and "worker" when the list of workers did. */

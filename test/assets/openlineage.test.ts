@@ -1,4 +1,5 @@
-import { dag } from "dagwire";
+import { once } from "node:events";
+import { type Dag, dag } from "dagwire";
 import { afterEach, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { serve } from "../operators/support.js";
@@ -86,4 +87,82 @@ test("a run and its attempts are reported in order, through an outage of the end
       facets: { parent: { run: { runId: ids[0] } }, nominalTime: { nominalStartTime: "2024-03-01T00:00:00.000Z" } },
     },
   });
+});
+
+/** Each OpenLineage run, as its job and its events in order. */
+async function observe(dags: Dag[]) {
+  const { url, requests } = await serve((response) => void response.writeHead(201).end());
+  vi.stubEnv("OPENLINEAGE_URL", url);
+  const events = () => requests.map(({ body }) => RunEvent.parse(JSON.parse(body)));
+  const stories = () => {
+    const byRun = new Map<string, string>();
+    for (const { run, job, eventType } of events())
+      byRun.set(run.runId, `${byRun.get(run.runId) ?? job.name} ${eventType}`);
+    return [...byRun.values()].sort();
+  };
+  return { ...(await host(dags)), events, stories };
+}
+
+test("every run has one start and one end, when it is mapped, fails, or is cleared, marked or cancelled", async () => {
+  const { client, run, stories } = await observe([
+    dag("mapped", {}, (d) => void d.task("each", { expand: { n: [1, 2] }, outlets: ["parts"], run: () => {} })),
+    dag("broken", {}, (d) => void d.task("fail", { outlets: ["never"], run: () => Promise.reject(new Error("no")) })),
+    dag("slow", {}, (d) => {
+      d.task("wait", { outlets: ["never"], run: (_, { signal }) => once(signal, "abort") });
+    }),
+  ]);
+  await client.runs.mark(await run("mapped"), "FAILED");
+  const broken = await run("broken");
+  await client.runs.clear(broken);
+  await client.runs.wait(broken);
+  const slow = await client.runs.trigger("slow");
+  await expect
+    .poll(() => client.tasks.get({ runId: slow.id, taskId: "wait" }), patience)
+    .toMatchObject({ state: "RUNNING" });
+  await client.runs.cancel(slow);
+  await client.runs.cancel(await client.runs.trigger("mapped", { runAfter: "2099-01-01" }));
+
+  await expect
+    .poll(stories, patience)
+    .toEqual([
+      "broken START FAIL",
+      "broken START FAIL",
+      "broken.fail START FAIL",
+      "broken.fail START FAIL",
+      "mapped START ABORT",
+      "mapped START COMPLETE",
+      "mapped START FAIL",
+      "mapped.each START COMPLETE",
+      "mapped.each START COMPLETE",
+      "slow START ABORT",
+      "slow.wait START ABORT",
+    ]);
+});
+
+test("datasets are named by OpenLineage's conventions", async () => {
+  const cases = [
+    ["postgres://db:6432/shop/public/orders", "postgres://db:6432", "shop.public.orders"],
+    ["postgresql://etl:pass/word@DB/shop/public/rates?sslmode=require", "postgres://db:5432", "shop.public.rates"],
+    ["mysql://db/shop/orders", "mysql://db:3306", "shop.orders"],
+    ["trino://[::1]/lake/raw/orders", "trino://[::1]:8080", "lake.raw.orders"],
+    ["snowflake://org-account/SHOP/PUBLIC/ORDERS", "snowflake://org-account", "SHOP.PUBLIC.ORDERS"],
+    ["bigquery://project/shop/orders", "bigquery", "project.shop.orders"],
+    ["arn:aws:glue:eu-west-1:123:table/shop/orders", "arn:aws:glue:eu-west-1:123", "table/shop/orders"],
+    ["kafka://broker/orders", "kafka://broker:9092", "orders"],
+    ["s3a://lake/in/a b.csv", "s3://lake", "in/a b.csv"],
+    ["s3://lake", "s3://lake", "/"],
+    ["gcs://lake/é.csv", "gs://lake", "é.csv"],
+    ["abfss://raw@shop.dfs.core.windows.net/in/a", "abfss://raw@shop.dfs.core.windows.net", "in/a"],
+    ["hdfs://node:8020/in/a", "hdfs://node:8020", "/in/a"],
+    ["file:///in/a", "file", "/in/a"],
+    ["file://nas/in/a", "file://nas", "/in/a"],
+    ["https://key@example.com/v1/rates?token=abc", "https://example.com", "v1/rates"],
+    ["jdbc:mysql://etl:hunter2@db/shop", "dagwire", "jdbc:mysql://etl:***@db/shop"],
+    ["plain name", "dagwire", "plain name"],
+  ] as const;
+  const inlets = [...cases.map(([asset]) => asset), "s3://lake/"];
+  const { run, events } = await observe([dag("read", {}, (d) => void d.task("all", { inlets, run: () => {} }))]);
+  await run("read");
+  await expect.poll(events, patience).toHaveLength(4);
+  expect(events()[1]?.inputs).toEqual(cases.map(([, namespace, name]) => ({ namespace, name })));
 });

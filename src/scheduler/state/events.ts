@@ -6,7 +6,7 @@ import type { ActiveRun, TaskInstance } from "./active-run.js";
 
 const EVENTS_PER_GROUP = 500;
 
-type RunChange = RunView & { events: StoredEvent[] };
+type RunChange = Commit["runs"][number];
 
 /** What happened to runs in this pass, for the store and for subscribers. */
 export class Events {
@@ -29,7 +29,7 @@ export class Events {
   of(run: ActiveRun): RunChange {
     let change = this.#runs.get(run);
     if (!change) {
-      change = { dagId: run.dag.id, run: run.row, events: [] };
+      change = { dagId: run.dag.id, run: run.row, events: [], before: undefined };
       this.#runs.set(run, change);
     }
     return change;
@@ -67,6 +67,7 @@ export class Events {
     const { delaysMs, deletedFrom } = this;
     const runs: RunChange[] = [];
     for (const [run, change] of this.#runs) {
+      change.before = run.committedState;
       run.committedState = undefined;
       if (change.events.length > 0) runs.push(change);
     }

@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import type { TaskSpec } from "../../../sdk/contract/index.js";
 import type { AttemptRow, RunRow } from "../../store/generated/rows.js";
+import { datasetsOf } from "./datasets.js";
 
 const SPEC = "https://openlineage.io/spec";
 const PRODUCER = "pkg:npm/dagwire";
@@ -55,13 +56,16 @@ export class RunEvents {
     return this.#event(type, at, this.dagId, this.#runId, {});
   }
 
+  /** An end that no start came before, as when a queued run is cancelled or an ended one marked, is a run of its own. */
+  ofSuddenEnd(type: EventType, at: number, seq: number): object[] {
+    return ["START" as const, type].map((each) => this.#event(each, at, this.dagId, uuidOf(this.#runId, seq), {}));
+  }
+
   /** Its start and its end. */
   ofAttempt({ runId, taskId, mapIndex, number, outcome, startedAt, endedAt }: AttemptRow, spec: TaskSpec): object[] {
     const job = { namespace: this.namespace, name: this.dagId };
     const parent = facet("1-0-1", "ParentRunFacet", { run: { runId: this.#runId }, job });
-    const [inputs, outputs] = [spec.inlets, spec.outlets].map((assets = []) =>
-      assets.map((name) => this.#dataset(name)),
-    );
+    const [inputs, outputs] = [spec.inlets, spec.outlets].map((assets = []) => datasetsOf(assets, this.namespace));
     const id = uuidOf(runId, taskId, mapIndex, number, startedAt);
     const event = (type: EventType, at: number): object => ({
       ...this.#event(type, at, `${this.dagId}.${taskId}`, id, { parent }),
@@ -80,13 +84,5 @@ export class RunEvents {
       job: { namespace: this.namespace, name },
       run: { runId, facets: { nominalTime: this.#nominalTime, ...facets } },
     };
-  }
-
-  /** A URI is parted into its source and a name there, without its credentials or query. */
-  #dataset(asset: string): { namespace: string; name: string } {
-    const [, scheme, host, path] = /^([a-z][\w+.-]*):\/\/(?:[^/]*@)?([^/?]*)([^?]*)/i.exec(asset) ?? [];
-    if (!scheme) return { namespace: this.namespace, name: asset };
-    if (!host) return { namespace: scheme, name: path || "/" };
-    return { namespace: `${scheme}://${host}`, name: path?.slice(1) || "/" };
   }
 }

@@ -23,12 +23,15 @@ export function startOpenLineage(store: Store, scheduler: Scheduler, logger: Log
   scheduler.onCommit((commit) => {
     const runs = new Map(commit.runs.map((view) => [view.run.id, view]));
     function addChanges(starts: boolean): void {
-      for (const { dagId, run, events } of commit.runs) {
-        for (const { type, state, at } of events) {
-          const change = type === "RUN_STATE" && RUN_EVENT_TYPES[state];
+      for (const { dagId, run, events, before } of commit.runs) {
+        let previous: string | undefined = before;
+        for (const { type, state, at, seq } of events) {
+          if (type !== "RUN_STATE") continue;
+          const [change, inOrder] = [RUN_EVENT_TYPES[state], starts || previous === "RUNNING"];
+          previous = state;
           if (!change || (change === "START") !== starts) continue;
-          const event = new RunEvents(namespace, dagId, run).ofRun(change, at);
-          sender.add(() => [event]);
+          const own = new RunEvents(namespace, dagId, run);
+          sender.add(() => (inOrder ? [own.ofRun(change, at)] : own.ofSuddenEnd(change, at, seq)));
         }
       }
     }
