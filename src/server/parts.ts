@@ -15,6 +15,7 @@ import { Metrics } from "./observability/metrics.js";
 import { startTracing } from "./observability/tracing.js";
 import { startOpenLineage } from "./openlineage/index.js";
 import type { Settings } from "./options.js";
+import { endOutdatedSignIns } from "./outdated-sign-ins.js";
 import { startPieceSweep } from "./piece-sweep.js";
 import { pruneHistory, startRetention } from "./retention.js";
 
@@ -53,6 +54,7 @@ export async function createParts(
     () => logs.close(),
   );
   const tokens = new Tokens({ store, scheduler, adminToken });
+  closers.push(endOutdatedSignIns(tokens, oidc?.groups ?? {}, scheduler, logger));
   const services: Services = {
     store,
     scheduler,

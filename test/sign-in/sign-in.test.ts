@@ -4,9 +4,9 @@ import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { actingAs, commonGrant, PERSON_ROLES, simplify } from "#src/api/access/grants.js";
 import { folderWith } from "../cli/support.js";
-import { connect, quick, serve } from "../server/support.js";
+import { connect, PATIENT, quick, serve } from "../server/support.js";
 import { dialects } from "../support/databases.js";
-import { browse, serveWithProvider } from "./provider.js";
+import { browse, GROUPS, serveWithProvider } from "./provider.js";
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -31,7 +31,9 @@ describe.each(dialects)("on %s", (dialect) => {
     const clerk = await clientOf(server, "id-clerk");
     expect((await clerk.dags.list().toArray()).map(({ id }) => id)).toEqual(["invoice", "payroll"]);
     await clerk.runs.trigger("invoice");
-    await expect(clerk.runs.trigger("payroll")).rejects.toThrow("Your groups allow this only on: invoice.");
+    await expect(clerk.runs.trigger("payroll")).rejects.toThrow(
+      'Your groups allow this only on: invoice. Within those DAGs, there is no DAG "payroll".',
+    );
     await expect(clerk.runs.cancel(await client.runs.trigger("payroll"))).rejects.toMatchObject({
       code: "RUN_NOT_FOUND",
     });
@@ -63,6 +65,30 @@ describe.each(dialects)("on %s", (dialect) => {
       "renamed@example.com variableSet",
     ]);
     expect(entries[1].detail.grants).toEqual([{ role: "ADMIN", dagIds: null }]);
+  });
+
+  test("a sign-in ends when the server no longer grants its groups what it holds", async () => {
+    const { server, client, people } = await serveWithProvider({ dialect });
+    people["id-guest"].groups = ["everyone"];
+    const tokens = [];
+    for (const login of ["id-admin", "id-clerk", "id-lead", "id-guest"]) tokens.push(await signIn(server, login));
+    tokens.push((await connect(server.url, tokens[2]).tokens.create({ name: "child", role: "VIEWER" })).secret);
+    const working = () => Promise.all(tokens.map((token) => works(server, token)));
+    const restartWith = (groups) =>
+      server.restart(async () => {
+        server.settings.oidc = groups && { ...server.settings.oidc, groups };
+      });
+
+    // What the leads lose goes to a group that they are not in, and the viewers gain.
+    await restartWith({ ...GROUPS, "cn=leads,ou=hr": "VIEWER", hr: GROUPS["cn=leads,ou=hr"], everyone: "OPERATOR" });
+    await expect.poll(working, PATIENT).toEqual([true, true, false, true, false]);
+    expect(await client.audit.list({ action: "signInOutdated" }).toArray()).toMatchObject([
+      { detail: { name: "lead@example.com" } },
+    ]);
+    await restartWith({ platform: "ADMIN", everyone: "VIEWER" });
+    await expect.poll(working, PATIENT).toEqual([true, false, false, true, false]);
+    await restartWith(undefined);
+    await expect.poll(working, PATIENT).not.toContain(true);
   });
 
   test("a run token learns nobody's name", async () => {

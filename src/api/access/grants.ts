@@ -18,6 +18,20 @@ export function simplify(grants: Grant[]): Grant[] {
   return simple;
 }
 
+export type GroupGrants = Record<string, Grant[]>;
+
+/** What the members of these groups may do, simplified. */
+export function grantsFor(memberOf: readonly string[], groups: GroupGrants): Grant[] {
+  return simplify(Object.entries(groups).flatMap(([group, own]) => (memberOf.includes(group) ? own : [])));
+}
+
+/** Whether the simplified grants give all that this one does. */
+export function covers(grants: Grant[], { role, dagIds }: Grant): boolean {
+  const rank = (of: Role): number => (PERSON_ROLES as readonly Role[]).indexOf(of);
+  const reach = commonGrant(grants.filter((grant) => rank(grant.role) <= rank(role)));
+  return reach !== undefined && (reach.dagIds === null || !!dagIds?.every((id) => reach.dagIds?.includes(id)));
+}
+
 /** What simplified grants have in common: the lowest of their roles, on all of their DAGs. Undefined without any. */
 export function commonGrant(grants: Grant[]): Grant | undefined {
   const lowest = grants.at(-1);

@@ -9,8 +9,9 @@ type Resolver = GraphQLFieldResolver<unknown, Context>;
 /** A DAG on which a person has only a lower role looks unknown to the resolver, though they can see it. */
 function explainScope(payload: unknown, dagIds: ReadonlySet<string>): unknown {
   for (const error of (payload as { userErrors?: { code: string; message: string }[] }).userErrors ?? []) {
-    if (error.code.endsWith("NOT_FOUND"))
-      error.message += ` Your groups allow this only on: ${[...dagIds].join(", ")}.`;
+    if (!error.code.endsWith("NOT_FOUND")) continue;
+    const cause = error.message.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());
+    error.message = `Your groups allow this only on: ${[...dagIds].join(", ")}. Within those DAGs, ${cause}`;
   }
   return payload;
 }

@@ -6,7 +6,7 @@ import type { Caller, Scheduler } from "../../scheduler/types.js";
 import type { TokenRow } from "../../store/generated/rows.js";
 import type { TokenQueries } from "../../store/queries/tokens.js";
 import type { Store } from "../../store/store.js";
-import { commonGrant } from "./grants.js";
+import { commonGrant, covers, type GroupGrants, grantsFor } from "./grants.js";
 import { type Grant, type Principal, type Role, seesAll } from "./principal.js";
 
 const ADMIN: Principal = { id: "admin", actor: "admin", role: "ADMIN", dagIds: null, runId: null, expiresAt: null };
@@ -29,9 +29,14 @@ export interface TokenRequest {
 export interface Person {
   subject: string;
   name: string;
+  /** Those of their groups that have access. */
+  memberOf: string[];
   /** At least one, and simplified. */
   grants: Grant[];
 }
+
+/** As a sign-in stores it, with the person's groups. Sign-ins from earlier versions lack them. */
+type StoredGrant = Grant & { memberOf?: string[] };
 
 /** What a new token has besides its secret. */
 type Terms = Pick<TokenRequest, "name" | "role" | "dagIds" | "expiresAt"> &
@@ -51,7 +56,7 @@ export function dagIdsOf(token: TokenRow): string[] | null {
   return JSON.parse(token.dagIds ?? "null");
 }
 
-export function grantsOf(token: TokenRow): Grant[] {
+export function grantsOf(token: TokenRow): StoredGrant[] {
   return JSON.parse(token.grants ?? "null") ?? [{ role: token.role, dagIds: dagIdsOf(token) }];
 }
 
@@ -116,10 +121,27 @@ export class Tokens {
     return this.#issue(terms, { ...creator, action: "runTokenCreate", dagId, detail: { runId } });
   }
 
-  signIn({ subject, name, grants }: Person, lifetimeMs: number): Promise<NewToken> {
-    const terms = { ...(commonGrant(grants) as Grant), name, subject, grants, expiresAt: Date.now() + lifetimeMs };
+  signIn({ subject, name, memberOf, grants }: Person, lifetimeMs: number): Promise<NewToken> {
+    const stored: StoredGrant[] = grants.map((grant) => ({ ...grant, memberOf }));
+    const terms = {
+      ...(commonGrant(grants) as Grant),
+      name,
+      subject,
+      grants: stored,
+      expiresAt: Date.now() + lifetimeMs,
+    };
     const detail = { grants: grants.map((grant) => ({ ...grant })) };
     return this.#issue(terms, { actor: name, subject, action: "signIn", detail });
+  }
+
+  /** Ends each sign-in that holds something which its groups no longer grant. */
+  async reviewSignIns(groups: GroupGrants): Promise<void> {
+    const isGranted = (grant: StoredGrant): boolean =>
+      covers(grantsFor(grant.memberOf ?? Object.keys(groups), groups), grant);
+    for (const token of await this.#stored.liveSignIns(Date.now())) {
+      if (!grantsOf(token).every(isGranted))
+        await this.revoke(token.id, { ...ADMIN, actor: "server" }, "signInOutdated");
+    }
   }
 
   /** Leaves a plain token as it is, since others may use it too. */

@@ -3,8 +3,7 @@ import { LRUCache } from "lru-cache";
 import * as oidc from "openid-client";
 import { HOUR } from "../../../sdk/contract/duration.js";
 import { DagwireError, isJsonObject } from "../../../sdk/contract/index.js";
-import { simplify } from "../access/grants.js";
-import type { Grant } from "../access/principal.js";
+import { type GroupGrants, grantsFor } from "../access/grants.js";
 import type { Person } from "../access/tokens.js";
 
 const TIMEOUT_SECONDS = 10;
@@ -13,7 +12,7 @@ export interface OidcSettings {
   issuer: string;
   clientId: string;
   clientSecret?: string;
-  groups: Record<string, Grant[]>;
+  groups: GroupGrants;
   groupsClaim: string;
   scopes?: string;
 }
@@ -99,9 +98,9 @@ export class Provider {
 
     const name = nameIn(claims) ?? claims.sub;
     const claimed = claimAt(claims, groupsClaim);
-    const memberOf = [claimed].flat();
-    const grants = simplify(Object.entries(groups).flatMap(([group, own]) => (memberOf.includes(group) ? own : [])));
-    if (grants.length > 0) return { subject: claims.sub, name, grants };
+    const memberOf = Object.keys(groups).filter((group) => [claimed].flat().includes(group));
+    const grants = grantsFor(memberOf, groups);
+    if (grants.length > 0) return { subject: claims.sub, name, memberOf, grants };
     const cause = claimed === undefined ? ` The provider sent no "${groupsClaim}" claim.` : "";
     throw new DagwireError("FORBIDDEN", `${name} is in no group that has access to Dagwire.${cause} Ask an admin.`);
   }

@@ -29,6 +29,11 @@ export class TokenQueries {
     return (await this.#db.token.findMany({ where: { parentId, runId: null } })).map((row) => toRow("token", row));
   }
 
+  async liveSignIns(now: number): Promise<TokenRow[]> {
+    const where = { grants: { not: null }, revokedAt: null, expiresAt: { gt: new Date(now) } };
+    return (await this.#db.token.findMany({ where })).map((row) => toRow("token", row));
+  }
+
   async childIds(parentIds: string[]): Promise<string[]> {
     const read = (ids: string[]) => this.#db.token.findMany({ where: { parentId: { in: ids } }, select: { id: true } });
     return (await inChunks(parentIds, read)).map(({ id }) => id);
