@@ -69,7 +69,7 @@ function secretsOfVariable(value: string, secret: boolean): string[] {
   } catch {
     // It is plain text.
   }
-  return [...(secret ? [value] : []), ...secretsIn(parsed)];
+  return secret ? [value, ...secretsIn({ secret: parsed })] : secretsIn(parsed);
 }
 
 /** What must be masked once a request has had this reply. */

@@ -1,7 +1,9 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { dag } from "dagwire";
 import { afterEach, expect, test, vi } from "vitest";
 import { folderWith } from "../cli/support.js";
+import { serve } from "../server/support.js";
 import { serveAsker } from "./asker.js";
 
 afterEach(() => void vi.unstubAllEnvs());
@@ -55,4 +57,19 @@ test("a task gets an error, and no other value, where the files cannot answer", 
   await client.variables.set("stripe", "from the store");
   rmSync(folder, { recursive: true });
   expect((await ask("variable", "stripe")).error).toContain("Cannot read variables/stripe in DAGWIRE_SECRETS_DIR");
+});
+
+test("each text in a secret variable's JSON is masked, whatever its name", async () => {
+  vi.stubEnv("DAGWIRE_SECRETS_DIR", folderWith({ "variables/pay": '{"key": "one-marker", "old": ["two-marker"]}' }));
+  const pay = dag("pay", {}, (d) => {
+    d.task("use", {
+      async run(_, { variable, log }) {
+        const { key, old } = JSON.parse(await variable("pay"));
+        log(`${key} ${old[0]}`);
+      },
+    });
+  });
+  const { client } = await serve({ dags: [pay] });
+  const run = await client.runs.wait(await client.runs.trigger(pay));
+  expect(await client.logs.read({ runId: run.id, taskId: "use" })).toBe("*** ***\n");
 });
