@@ -98,6 +98,7 @@ export function dag(id: string, options: DagOptions, fill: unknown): Dag {
     paramsParsedByWorker: draft.parsedByWorker(params),
     resultSchema: resultSchema?.jsonSchema,
     resultParsedByWorker: draft.parsedByWorker(resultSchema),
+    filters: filters && Object.keys(filters),
     result,
     groups: draft.groups.length > 0 ? draft.groups : undefined,
     tasks: draft.close(),

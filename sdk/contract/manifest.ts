@@ -306,6 +306,8 @@ export const ManifestSchema = v.strictObject({
   resultSchema: v.optional(AnyObject),
   /** As `paramsParsedByWorker`, for the result. */
   resultParsedByWorker: Mark,
+  /** The names of its `userDefinedFilters`. */
+  filters: v.optional(v.array(v.string())),
   result: v.optional(ShapeSchema),
   groups: v.optional(v.array(GroupSchema)),
   tasks: v.pipe(v.array(TaskSchema), v.maxLength(LIMITS.tasksPerDag, `must hold at most ${LIMITS.tasksPerDag} tasks`)),

@@ -4,6 +4,7 @@ import { dirname, relative } from "node:path";
 import { type Body, isJsonObject, type Manifest, messageOf, type OperatorSpec } from "../../sdk/contract/index.js";
 import { namedFiles } from "../runner/code/named-files.js";
 import type { Expression, Statement } from "../templates/ast.js";
+import { requireFilter } from "../templates/filters/index.js";
 import { parseTemplate } from "../templates/parse.js";
 import { inputNames } from "./inputs.js";
 
@@ -44,20 +45,25 @@ function inputRead(node: Statement | Expression): string | undefined {
   return property.type === "Identifier" && !computed && !DICT_METHODS.has(property.value) ? property.value : undefined;
 }
 
-function findTemplateProblem(source: string, declared: string[]): string | undefined {
+function filterUsed(node: Statement): string | undefined {
+  if (node.type !== "FilterExpression" && node.type !== "FilterStatement") return undefined;
+  const filter = node.filter.type === "CallExpression" ? node.filter.callee : node.filter;
+  return filter.type === "Identifier" ? filter.value : undefined;
+}
+
+function findTemplateProblem(source: string, declared: string[], ownFilters: string[]): string | undefined {
   if (!/\{[{%#]/.test(source)) return undefined;
   let nodes: Statement[];
   try {
     nodes = [...nodesIn(parseTemplate(source))];
+    for (const name of nodes.map(filterUsed)) if (name) requireFilter(name, ownFilters);
   } catch (error) {
     return messageOf(error).replace(/\.$/, "");
   }
   // A template that several tasks share may allow for an input's absence.
-  const optional = nodes.flatMap((node) => {
-    if (node.type !== "FilterExpression") return [];
-    const filter = node.filter.type === "CallExpression" ? node.filter.callee : node.filter;
-    return filter.type === "Identifier" && TOLERANT_FILTER.test(filter.value) ? [inputRead(node.operand)] : [];
-  });
+  const optional = nodes.flatMap((node) =>
+    node.type === "FilterExpression" && TOLERANT_FILTER.test(filterUsed(node) ?? "") ? [inputRead(node.operand)] : [],
+  );
   const name = nodes.map(inputRead).find((read) => read !== undefined && ![...declared, ...optional].includes(read));
   return name && `it reads inputs.${name}, which is not in the task's inputs or expand`;
 }
@@ -75,13 +81,13 @@ function findProblems(manifest: Manifest, body: Body | undefined, declared: stri
       .filter((path) => !existsSync(path))
       .map((path) => `there is no file ${nameOf(path)} beside the DAG's file`),
     ...templates.flatMap(([place, source]) => {
-      const problem = findTemplateProblem(source, declared);
+      const problem = findTemplateProblem(source, declared, manifest.filters ?? []);
       return problem ? `in ${place}, ${problem}` : [];
     }),
   ];
 }
 
-/** Finds missing files, templates that do not parse, and inputs that were never declared. `file` is absolute. */
+/** Finds missing files, templates that do not parse, unknown filters, and inputs that were never declared. `file` is absolute. */
 export function checkOperators(manifest: Manifest, file: string): string[] {
   const ofAlerts = (owner: string, { alerts = [] }: Pick<Manifest, "alerts">): string[] =>
     alerts.flatMap(({ on, body }) =>

@@ -22,10 +22,28 @@ export type UserFilters = Record<string, (...args: never[]) => unknown>;
 
 const FILTERS = { ...SCALAR_FILTERS, ...COLLECTION_FILTERS };
 const LEFT_OUT = ["attr", "urlize", "xmlattr"];
+const SELECTS = /^(select|reject)(attr)?$/;
+/** The parser gives a test as a filter with such a name. */
+const TEST = /^is (not )?(.+)/;
+
+function testOf(name: string, subject: Value): Callable {
+  return methodOf(TESTS, subject, name) ?? fail(`there is no test named "${name}"`);
+}
+
+function builtInFilter(name: string, subject: Value): Callable {
+  if (LEFT_OUT.includes(name)) unsupported(`the filter "${name}"`);
+  return methodOf(FILTERS, subject, name) ?? fail(`there is no filter named "${name}"`);
+}
+
+/** Fails as rendering would, unless there is such a filter or test. */
+export function requireFilter(name: string, custom: readonly string[]): void {
+  const [, , test] = TEST.exec(name) ?? [];
+  if (test) testOf(test, null);
+  else if (![...custom, "map", "format"].includes(name) && !SELECTS.test(name)) builtInFilter(name, null);
+}
 
 async function passes(name: string, subject: Value, args: Value[], keywords: Keywords): Promise<boolean> {
-  const test = methodOf(TESTS, subject, name) ?? fail(`there is no test named "${name}"`);
-  return truthy(await test.call(args, keywords));
+  return truthy(await testOf(name, subject).call(args, keywords));
 }
 
 /** `select`, `reject`, `selectattr` and `rejectattr`. */
@@ -68,12 +86,11 @@ export async function applyFilter(
   keywords: Keywords,
   custom: UserFilters,
 ): Promise<Value> {
-  const [, negated, test] = /^is (not )?(.+)/.exec(name) ?? [];
+  const [, negated, test] = TEST.exec(name) ?? [];
   if (test) return (await passes(test, subject, args, keywords)) === !negated;
   if (own(custom, name)) return (fromJs(custom[name]) as Callable).call([subject, ...args], keywords);
-  if (/^(select|reject)(attr)?$/.test(name)) return select(name, subject, args, keywords);
+  if (SELECTS.test(name)) return select(name, subject, args, keywords);
   if (name === "map") return map(subject, args, keywords, custom);
   if (name === "format") return percentFormat(printed(subject), keywords.size > 0 ? keywords : tuple(args));
-  if (LEFT_OUT.includes(name)) unsupported(`the filter "${name}"`);
-  return (methodOf(FILTERS, subject, name) ?? fail(`there is no filter named "${name}"`)).call(args, keywords);
+  return builtInFilter(name, subject).call(args, keywords);
 }
