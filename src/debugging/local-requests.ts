@@ -21,6 +21,7 @@ export interface Surroundings {
 /** Stands in for the server. What the task stores lasts only as long as this process. */
 export class LocalRequests {
   readonly xcoms = new Map<string, Json>();
+  wouldTrigger: { dagId: string; params: Json } | undefined;
   readonly #variables: Map<string, string | undefined>;
   readonly #secrets = new Set<string>();
   readonly #startedAt = Date.now();
@@ -70,6 +71,9 @@ export class LocalRequests {
         return this.#checkpoint;
       case "holdsSecret":
         return [...this.#secrets].some((secret) => request.text.includes(secret));
+      case "runTrigger":
+        this.wouldTrigger = { dagId: request.dagId, params: JSON.parse(request.params) };
+        return { existed: false };
       case "previousSuccess":
         return null;
       case "triggeringEvents":

@@ -5,6 +5,12 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+/** Lets the Python processes that this one starts import this folder's modules. */
+export function sharePythonModules(): void {
+  const paths = [process.env.PYTHONPATH || [], fileURLToPath(new URL(".", import.meta.url))];
+  process.env.PYTHONPATH = paths.flat().join(delimiter);
+}
+
 /** Joins `breakpoint()` in the Python processes that this one starts to its own terminal. */
 export async function servePythonDebugger(): Promise<void> {
   const { env, stdin, stderr } = process;
@@ -14,7 +20,7 @@ export async function servePythonDebugger(): Promise<void> {
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
   env.DAGWIRE_DEBUGGER_SOCKET = join(folder, "socket");
   env.PYTHONBREAKPOINT = "dagwire_debugger.set_trace";
-  env.PYTHONPATH = [env.PYTHONPATH || [], fileURLToPath(new URL(".", import.meta.url))].flat().join(delimiter);
+  sharePythonModules();
 
   const server = createServer({ allowHalfOpen: true }, (session) => {
     // Each breakpoint opens a session, and the keyboard belongs to the latest.

@@ -31,6 +31,9 @@ async function readRun(client: Client, dag: Dag, runId: string, params: Json | u
     intervalStart: Date.parse(run.interval.start),
     intervalEnd: Date.parse(run.interval.end),
     timezone: dag.manifest.timezone,
+    runAfter: Date.parse(run.runAfter),
+    key: run.idempotencyKey ?? undefined,
+    triggeredBy: run.triggeredBy ?? undefined,
     assetEvents: run.assetEvents ? JSON.stringify(run.assetEvents) : undefined,
   };
 }

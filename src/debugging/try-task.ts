@@ -13,10 +13,11 @@ import type { Dag } from "../../sdk/task/dag.js";
 import type { OperatorRuntime } from "../../sdk/task/operator-runtime.js";
 import { SkipTask } from "../../sdk/task/signals.js";
 import { AttemptExecution } from "../../sdk/worker/execute.js";
-import type { AttemptChannel, Job } from "../../sdk/worker/executor.js";
+import type { AttemptChannel, Execution, Job } from "../../sdk/worker/executor.js";
 import { operatorRuntime } from "../operators/index.js";
-import { axesOf, inputsFor } from "./inputs.js";
+import { axesOf, inputsFor, type ReadXCom } from "./inputs.js";
 import { LocalRequests, type Surroundings } from "./local-requests.js";
+import type { PythonFile } from "./python-file.js";
 
 const STOP_GRACE_MS = 10_000;
 /** The operators that call `beforeActing`, or do nothing themselves. Any other would really run. */
@@ -29,6 +30,8 @@ const RENDERABLE = new Set(
 export interface Trial extends Surroundings {
   dag: Dag;
   file: string;
+  /** If the file is one of Airflow's. */
+  python?: PythonFile;
   taskId: string;
   run: RunInfo;
   /** Default: a mapped task's first instance. */
@@ -51,7 +54,7 @@ export interface TrialReport {
   xcoms: Record<string, Json>;
 }
 
-function taskToTry({ dag, taskId, renderOnly }: Trial): TaskSpec {
+function taskToTry({ dag, taskId, renderOnly, python }: Trial): TaskSpec {
   const { tasks } = dag.manifest;
   const task = tasks.find(({ id }) => id === taskId);
   if (!task) {
@@ -59,7 +62,7 @@ function taskToTry({ dag, taskId, renderOnly }: Trial): TaskSpec {
     throw new DagwireError("TASK_NOT_FOUND", `DAG "${dag.id}" has no task "${taskId}". It has: ${known.join(", ")}.`);
   }
   if (!task.body) throw new DagwireError("INVALID_INPUT", `Task "${taskId}" has no function or operator to run.`);
-  if (renderOnly && (task.body === "function" || !RENDERABLE.has(task.body.kind))) {
+  if (renderOnly && !python && (task.body === "function" || !RENDERABLE.has(task.body.kind))) {
     throw new DagwireError(
       "INVALID_INPUT",
       `Task "${taskId}" has no templates that can be rendered without running it.`,
@@ -81,14 +84,29 @@ function describe(outcome: Outcome): Omit<TrialReport, "xcoms"> {
   }
 }
 
+/** Airflow's tasks have no named inputs. They pull other tasks' values, so those are what can be given. */
+function withGivenValues({ dag, inputs, read, write }: Trial): ReadXCom {
+  const stranger = Object.keys(inputs).find((id) => !dag.manifest.tasks.some((task) => task.id === id));
+  if (stranger !== undefined) {
+    const rule = "In a Python DAG, --input names the task whose value it stands for";
+    throw new DagwireError("INVALID_INPUT", `DAG "${dag.id}" has no task "${stranger}". ${rule}.`);
+  }
+  return async (taskId, key, mapIndex) => {
+    if (key === "return_value" && Object.hasOwn(inputs, taskId)) return inputs[taskId];
+    if (key === "return_value" && !read)
+      write(`"${taskId}" has no value here. Give it with --input ${taskId}=JSON, or name a run with --run.\n`);
+    return read?.(taskId, key, mapIndex);
+  };
+}
+
 export async function tryTask(trial: Trial): Promise<TrialReport> {
-  const { dag, file, run, read, signal } = trial;
+  const { dag, file, run, read, signal, python } = trial;
   const spec = taskToTry(trial);
   const mapped = axesOf(dag.manifest, spec).length > 0;
   if (!mapped && trial.mapIndex !== undefined)
     throw new DagwireError("INVALID_INPUT", `Task "${spec.id}" is not mapped.`);
   const mapIndex = mapped ? (trial.mapIndex ?? 0) : -1;
-  const inputs = await inputsFor(dag.manifest, spec, { mapIndex, given: trial.inputs, read });
+  const inputs = python ? {} : await inputsFor(dag.manifest, spec, { mapIndex, given: trial.inputs, read });
   const job: Job = {
     run,
     task: {
@@ -102,7 +120,7 @@ export async function tryTask(trial: Trial): Promise<TrialReport> {
     },
   };
 
-  const local = new LocalRequests(job, trial);
+  const local = new LocalRequests(job, python ? { ...trial, read: withGivenValues(trial) } : trial);
   let rendered: JsonObject | undefined;
   const channel: AttemptChannel = {
     write: trial.write,
@@ -123,9 +141,13 @@ export async function tryTask(trial: Trial): Promise<TrialReport> {
     ? { ...operatorRuntime, execute: (call) => operatorRuntime.execute({ ...call, beforeActing }) }
     : operatorRuntime;
   const outcome = await new Promise<Outcome>((resolve) => {
-    const execution = new AttemptExecution(job, channel, { dag, file, operators, clock: steadyClock }, resolve);
+    const execution: Execution =
+      python?.start(job, { ...channel, begin() {}, finish: resolve }) ??
+      new AttemptExecution(job, channel, { dag, file, operators, clock: steadyClock }, resolve);
     const reason = { name: "AbortError", message: "The task was interrupted.", graceMs: STOP_GRACE_MS } as const;
     signal.addEventListener("abort", () => execution.abort(reason));
   });
-  return { ...(stopped ? { state: "RENDERED" } : describe(outcome)), rendered, xcoms: Object.fromEntries(local.xcoms) };
+  if (python && trial.renderOnly) stopped = outcome.status === "skipped";
+  const ending = stopped ? ({ state: "RENDERED" } as const) : describe(outcome);
+  return { wouldTrigger: local.wouldTrigger, ...ending, rendered, xcoms: Object.fromEntries(local.xcoms) };
 }

@@ -29,7 +29,7 @@ interface RunFlags extends ParamsFlags, OutputFlags {
   sendAlerts?: boolean;
 }
 
-function chooseDag(dags: Dag[], file: string, id: string | undefined, fits?: (dag: Dag) => boolean): Dag {
+export function chooseDag(dags: Dag[], file: string, id: string | undefined, fits?: (dag: Dag) => boolean): Dag {
   const candidates = dags.filter((dag) => id === undefined || dag.id === id);
   const [chosen, another] = candidates.length > 1 && fits ? candidates.filter(fits) : candidates;
   if (chosen && !another) return chosen;
@@ -54,14 +54,18 @@ function mocksOf({ mock = {} }: RunFlags): Record<string, () => unknown> {
   );
 }
 
+export function requireFile(file: string): void {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw new DagwireError("INVALID_INPUT", `${file} is not a file. Name a DAG's file, such as dags/hello.ts.`);
+}
+
 /** Loads a file in this process, and gives the chosen DAG beside all of its DAGs. Without an id, `fits` chooses among several. */
 export async function loadDag(
   file: string,
   id: string | undefined,
   fits?: (dag: Dag) => boolean,
 ): Promise<{ dag: Dag; dags: Dag[] }> {
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
-    throw new DagwireError("INVALID_INPUT", `${file} is not a file. Name a DAG's file, such as dags/hello.ts.`);
+  requireFile(file);
   const { importDags } = await import("../../runner/index.js");
   const dags = await importDags(resolve(file));
   return { dag: chooseDag(dags, file, id, fits), dags };

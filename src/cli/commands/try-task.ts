@@ -2,12 +2,13 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { Client } from "../../../sdk/client/index.js";
 import { DagwireError } from "../../../sdk/contract/errors.js";
+import type { Dag } from "../../../sdk/task/dag.js";
 import type { TrialReport } from "../../debugging/try-task.js";
 import { type ServerFlags, withClient, withServerFlags } from "../connect.js";
 import { type ParamsFlags, pairs, parseJson, readParams, wholeNumber, withParamsFlags } from "../inputs.js";
 import { type MaskedOutput, maskOutput } from "../masked-output.js";
 import { EXIT, fields, type OutputFlags, report, sections } from "../output.js";
-import { exitOnceWritten, loadDag } from "./run.js";
+import { chooseDag, exitOnceWritten, loadDag, requireFile } from "./run.js";
 
 interface TrialFlags extends ServerFlags, ParamsFlags, OutputFlags {
   dag?: string;
@@ -41,13 +42,18 @@ async function attempt(
     import("../../debugging/python-debugger.js"),
   ]);
   if (!renderOnly) await servePythonDebugger();
+  requireFile(file);
+  const variables = flags.variable ?? {};
+  const python = file.endsWith(".py")
+    ? await (await import("../../debugging/python-file.js")).openPythonFile(file, { renderOnly, variables })
+    : undefined;
   const interrupted = new AbortController();
 
   const start = async (real?: { client: Client; runId: string }): Promise<TrialReport> => {
     const run = await real?.client.runs.get(real.runId);
-    const { dag } = await loadDag(file, flags.dag, ({ id, manifest }) =>
-      run ? id === run.dagId : manifest.tasks.some((task) => task.id === taskId),
-    );
+    const fits = ({ id, manifest }: Dag): boolean =>
+      run ? id === run.dagId : manifest.tasks.some((task) => task.id === taskId);
+    const dag = python ? chooseDag(python.dags, file, flags.dag, fits) : (await loadDag(file, flags.dag, fits)).dag;
     if (run?.assetEventsMasked)
       process.stderr.write("The run's asset updates hold a secret, and have *** in its place.\n");
     const subject = await runToTry(dag, { params, logicalDate: flags.logicalDate, real });
@@ -55,10 +61,11 @@ async function attempt(
     return tryTask({
       ...subject,
       file: resolve(file),
+      python,
       taskId,
       mapIndex: flags.mapIndex,
       inputs: Object.fromEntries(given),
-      variables: flags.variable ?? {},
+      variables,
       renderOnly,
       signal: interrupted.signal,
       write: (text) => process.stdout.write(text),
@@ -66,7 +73,8 @@ async function attempt(
     });
   };
   const runId = flags.run;
-  return runId === undefined ? start() : withClient(flags, (client) => start({ client, runId }));
+  const trial = runId === undefined ? start() : withClient(flags, (client) => start({ client, runId }));
+  return trial.finally(() => python?.close());
 }
 
 function describe(
