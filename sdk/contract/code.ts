@@ -21,8 +21,9 @@ const CodeFileSchema = v.object({
   /**
    * `source` is a module, a template or a script. `data` was read while loading, and is stored encrypted.
    * `private` is a dot-file, of which each worker uses its own. `folder` was listed, and `absent` was not found.
+   * `present` was found, and not read.
    */
-  kind: v.picklist(["source", "data", "private", "folder", "absent"]),
+  kind: v.picklist(["source", "data", "private", "folder", "absent", "present"]),
   hash: v.optional(Digest),
   size: v.optional(v.number()),
   /** Of a module: the paths of the modules that it imports, by specifier. */

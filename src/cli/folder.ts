@@ -15,11 +15,11 @@ export function refuseFile(folder: string): void {
     throw new DagwireError("INVALID_INPUT", `${folder} is a file. Name the dags folder, such as ${dirname(folder)}.`);
 }
 
-/** Loads a dags folder as a worker would, and checks each DAG as the server would. */
+/** Loads a dags folder as a worker would, and checks each DAG as the server would. The files that DAGs name are not checked. */
 export async function checkFolder(folder: string): Promise<CheckedFolder> {
   refuseFile(folder);
   const [{ definitions, importErrors }, { checkManifest }] = await Promise.all([
-    import("../runner/index.js").then(({ loadFolder }) => loadFolder(folder)),
+    import("../runner/index.js").then(({ loadFolder }) => loadFolder(folder, { incomplete: true })),
     import("../scheduler/catalog/manifest-check.js"),
   ]);
   const checked: CheckedFolder = { dags: [], errors: [...importErrors] };

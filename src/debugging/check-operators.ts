@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { type Body, isJsonObject, type Manifest, messageOf, type OperatorSpec } from "../../sdk/contract/index.js";
-import { namedFiles } from "../runner/code/named-files.js";
+import { emptyFiles, namedFiles } from "../runner/code/named-files.js";
 import type { Expression, Statement } from "../templates/ast.js";
 import { requireFilter } from "../templates/filters/index.js";
 import { parseTemplate } from "../templates/parse.js";
@@ -71,8 +71,7 @@ function findTemplateProblem(source: string, declared: string[], ownFilters: str
 function findProblems(manifest: Manifest, body: Body | undefined, declared: string[], file: string): string[] {
   if (typeof body !== "object") return [];
   const alone = { ...manifest, alerts: [], tasks: [{ id: "", upstream: [], body }] };
-  // A pod's command names files in its image.
-  const paths = body.kind === "kubernetesPod" ? [] : namedFiles([alone], file, dirname(file));
+  const paths = namedFiles([alone], file, dirname(file));
   const nameOf = (path: string): string => relative(dirname(file), path);
   const files = paths.filter((path) => existsSync(path) && !path.endsWith(".py"));
   const templates = [...templatesOf(body), ...files.map((path) => [nameOf(path), readFileSync(path, "utf8")] as const)];
@@ -80,6 +79,7 @@ function findProblems(manifest: Manifest, body: Body | undefined, declared: stri
     ...paths
       .filter((path) => !existsSync(path))
       .map((path) => `there is no file ${nameOf(path)} beside the DAG's file`),
+    ...emptyFiles([alone], file).map((path) => `the file ${nameOf(path)} is empty`),
     ...templates.flatMap(([place, source]) => {
       const problem = findTemplateProblem(source, declared, manifest.filters ?? []);
       return problem ? `in ${place}, ${problem}` : [];

@@ -2,7 +2,7 @@ import type { UploadedCode } from "../../sdk/contract/code.js";
 import { CodeCache } from "./code/cache.js";
 import { type PutPiece, uploadCode } from "./code/transfer.js";
 import { FolderContents, type FolderState } from "./loading/folder-contents.js";
-import { FolderLoader } from "./loading/folder-loader.js";
+import { FolderLoader, type LoadOptions } from "./loading/folder-loader.js";
 import { checkFolder, scanFolder } from "./loading/scan.js";
 import { LazyPython } from "./python.js";
 import { Watchdog } from "./supervision/watchdog.js";
@@ -19,6 +19,7 @@ export interface LoadedFolder extends FolderState {
 export async function withFolder<Result>(
   dir: string,
   use: (loaded: LoadedFolder) => Result | Promise<Result>,
+  options?: LoadOptions,
 ): Promise<Result> {
   const folder = checkFolder(dir);
   const contents = new FolderContents(folder);
@@ -29,7 +30,7 @@ export async function withFolder<Result>(
     const scan = scanFolder(folder);
     const changing: string[] = [];
     await new Promise<void>((resolve) => {
-      new FolderLoader(watchdog, cache, python).load(scan, scan.files, {
+      new FolderLoader(watchdog, cache, python, options).load(scan, scan.files, {
         loaded(path, loaded) {
           contents.update(path, loaded);
           if ("dags" in loaded && loaded.overtaken) changing.push(path);
@@ -48,6 +49,9 @@ export async function withFolder<Result>(
   }
 }
 
-export function loadFolder(dir: string): Promise<Pick<FolderState, "definitions" | "importErrors">> {
-  return withFolder(dir, ({ definitions, importErrors }) => ({ definitions, importErrors }));
+export function loadFolder(
+  dir: string,
+  options?: LoadOptions,
+): Promise<Pick<FolderState, "definitions" | "importErrors">> {
+  return withFolder(dir, ({ definitions, importErrors }) => ({ definitions, importErrors }), options);
 }

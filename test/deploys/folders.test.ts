@@ -1,4 +1,5 @@
-import { renameSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { dagFile, eventually, testProject } from "../runner/project.js";
@@ -44,6 +45,41 @@ describe("a dags folder", () => {
     project.write("etl.ts", saying("etl", "mended"));
     await stage.reports("old/etl copy.ts");
     expect(await stage.resultOf("etl")).toBe("mended");
+  });
+
+  it.each([
+    ["say.sh", "is missing"],
+    ["say.sh", "is empty"],
+    ["word.txt", "is missing"],
+  ])("keeps a DAG's last good version while %s %s", async (name, fault) => {
+    const files = { "say.sh": 'echo {% include "word.txt" %}', "word.txt": "old" };
+    const project = testProject({ "etl.ts": gatedDag("etl", 'run: op.bash("say.sh")'), ...files });
+    const stage = await startStage();
+    await stage.worker(project.dags);
+    if (fault === "is empty") project.write(name, "");
+    else rmSync(join(project.dags, name));
+    await stage.reports("etl.ts");
+    expect((await stage.client.dags.get("etl"))?.importError?.message).toContain(`${name} ${fault}`);
+    expect([await stage.versionOf("etl"), await stage.resultOf("etl")]).toEqual([1, "old"]);
+    expect(await stage.cli(project, "deploy", project.dags)).toMatchObject({ code: 1 });
+
+    project.write(name, name === "say.sh" ? "echo new" : "new");
+    await stage.reports();
+    expect(await stage.resultOf("etl")).toBe("new");
+  });
+
+  it("need not hold a dot-file, a pod's script or an include that may never be reached", async () => {
+    const project = testProject({
+      "made.ts": gatedDag("made", 'run: op.bash(".made.sh")'),
+      "pod.ts": gatedDag("pod", 'run: op.kubernetesPod({ image: "job", command: ["/in/image.sh"] })'),
+      "maybe.ts": gatedDag("maybe", 'run: op.bash("maybe.sh")'),
+      "maybe.sh": '{# {% include "a.sh" %} #}{% if false %}{% include "b.sh" %}{% endif %}echo ok',
+    });
+    const stage = await startStage();
+    await stage.worker(project.dags);
+    project.write(".made.sh", "echo made");
+    expect(await stage.errors()).toEqual([]);
+    expect([await stage.resultOf("made"), await stage.resultOf("maybe")]).toEqual(["made", "ok"]);
   });
 
   it("drops no trigger or asset event while it is away or half written", async () => {

@@ -113,6 +113,28 @@ describe("a version", () => {
     expect([await (await stage.begin("optional_file"))(), await old()]).toEqual(["new", "old"]);
   });
 
+  it("keeps the answer that a shared helper got when it asked whether a file exists", async () => {
+    const asking = (id: string) => gatedDag(id, "run: () => found", 'import { found } from "./h.js";');
+    const helper = `${FS} export const found = fs.existsSync(${beside("extra.yaml")});`;
+    const project = testProject({ "a.ts": asking("a"), "b.ts": asking("b"), "h.ts": helper });
+    const stage = await startStage();
+    const worker = await stage.worker(project.dags, { concurrency: 1 });
+    const without = await stage.begin("a");
+    project.write("extra.yaml", "");
+    await stage.reaches("b", 2);
+    const [first, later] = [await stage.begin("b"), await stage.begin("b")];
+    expect([await first(), await without()]).toEqual([true, false]);
+
+    await worker.stop(0);
+    project.write("extra.yaml", "edited");
+    await stage.worker(project.dags);
+    expect(await stage.versionOf("b")).toBe(2);
+    rmSync(join(project.dags, "extra.yaml"));
+    await eventually(async () => expect(await stage.versionOf("b")).not.toBe(2));
+    await stage.worker(undefined, { name: "fresh" });
+    expect([await later(), await stage.resultOf("b")]).toEqual([true, false]);
+  });
+
   it("is made by a change to any file that a DAG uses, and its runs keep its code on any worker", async () => {
     const project = testProject({
       "untouched.ts": gatedDag("untouched", "run: () => 1"),

@@ -1,7 +1,7 @@
 // The modules of versions' copies, for a process that runs tasks. Each sees the path that it has in the live folder,
 // so that packages are found there, and what it writes beside itself lands there.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { CodeFile } from "../../../sdk/contract/code.js";
@@ -10,7 +10,7 @@ import { compile, MODULE, resolveOnDisk, typeScriptTwin } from "../loading/compi
 import type { Modules } from "../loading/linker.js";
 import { realPathOf } from "../loading/stamps.js";
 import type { DagSource } from "../messages.js";
-import { interceptFileCalls } from "./file-calls.js";
+import { type FileCall, interceptFileCalls } from "./file-calls.js";
 
 const ENDINGS = ["", ".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", ".json", "/index.ts", "/index.js"];
 
@@ -27,6 +27,8 @@ export class StoredModules implements Modules {
   private readonly pathsByName = new Map<string, string>();
   /** Where the copy of a data file is, by each path that may lead to the file. */
   private readonly copies = new Map<string, string>();
+  /** The copies that are empty, and only show that the file was there. */
+  private readonly placeholders = new Set<string>();
   private readonly loading = new AsyncLocalStorage<boolean>();
   private cache = "";
 
@@ -45,8 +47,8 @@ export class StoredModules implements Modules {
         this.modules.set(path, { file, stored });
       }
       if (file.kind === "source" || file.kind === "private") continue;
-      if (this.copies.size === 0)
-        interceptFileCalls((path, call) => (call === "realpath" ? undefined : this.copyOf(path)));
+      if (this.copies.size === 0) interceptFileCalls((path, call) => this.copyOf(path, call));
+      if (file.kind === "present") this.placeholders.add(stored);
       const written = join(index.origin.folder, file.path);
       const fromCwd = resolve(relative(index.origin.cwd, written));
       for (const path of [written, fromCwd]) if (!this.copies.has(path)) this.copies.set(path, stored);
@@ -83,7 +85,10 @@ export class StoredModules implements Modules {
     return this.loading.run(true, run);
   }
 
-  private copyOf(path: string): string | undefined {
-    return this.loading.getStore() ? this.copies.get(path) : undefined;
+  private copyOf(path: string, call: FileCall): string | undefined {
+    const copy = call !== "realpath" && this.loading.getStore() ? this.copies.get(path) : undefined;
+    if (copy === undefined || !this.placeholders.has(copy)) return copy;
+    // The live file gives the true size and times.
+    return call === "probe" && !this.loading.run(false, existsSync, path) ? copy : undefined;
   }
 }

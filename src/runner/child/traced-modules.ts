@@ -8,7 +8,7 @@ import { compile, placesOf, resolveOnDisk, typeScriptTwin } from "../loading/com
 import { computedTargets, writtenSpecifiers } from "../loading/late-imports.js";
 import type { Modules } from "../loading/linker.js";
 import { scanFolder } from "../loading/scan.js";
-import { realPathOf, type Stamps, stampOf, statOf } from "../loading/stamps.js";
+import { PRESENT, realPathOf, type Stamps, stampOf, statOf } from "../loading/stamps.js";
 import { type FileCall, interceptFileCalls } from "./file-calls.js";
 
 const OUR_CODE = fileURLToPath(new URL("../../../", import.meta.url));
@@ -24,6 +24,8 @@ class Trace {
   /** Further modules and packages that it leads to. */
   readonly others = new Set<string>();
   readonly data = new Set<string>();
+  /** The files that it has found to exist. */
+  readonly found = new Set<string>();
   /** Paths that are no part of the code, but at which a change may give other code. */
   readonly watched = new Set<string>();
   lateImportsKnown = false;
@@ -118,7 +120,14 @@ export class TracedModules implements Modules {
       ...[...data].map((read) => ({ path: read, kind: "data" }) as const),
     ]);
     const paths = [...files.map(({ path }) => path), ...traces.flatMap(([, { watched }]) => [...watched])];
-    return { files, stamps: Object.fromEntries(paths.map((path) => [path, this.stamp(path)])) };
+    const found = traces.flatMap(([, trace]) => [...trace.found]);
+    return {
+      files: [...files, ...found.map((path) => ({ path, kind: "present" }) as const)],
+      stamps: Object.fromEntries([
+        ...found.map((path) => [path, PRESENT]),
+        ...paths.map((path) => [path, this.stamp(path)]),
+      ]),
+    };
   }
 
   private traceOf(key: string): Trace {
@@ -191,18 +200,21 @@ export class TracedModules implements Modules {
   private noteRead(key: string, path: string, call: FileCall): void {
     const trace = this.traceOf(key);
     const stats = statOf(path);
-    // That a file is missing can decide as much as its contents. A marker, or a folder to be made, has no extension.
-    if (call === "probe" ? stats || !basename(path).includes(".") : stats && !stats.isFile() && !stats.isDirectory())
-      return;
+    // Whether a file is there can decide as much as its contents. A marker, or a folder to be made, has no extension.
+    if (call === "probe" && (stats?.isDirectory() || !basename(path).includes("."))) return;
+    if (stats && !stats.isFile() && !stats.isDirectory()) return;
     // What a package reads outside the project, it reads about the machine.
     const project = [dirname(realPathOf(this.places.folder)), process.cwd()].filter((folder) => folder !== "/");
     if (trace.isPackage && ![...project, this.places.folder].some((folder) => path.startsWith(`${folder}/`))) return;
     const frames = callers();
     if (LOADER_FRAME.test(frames[0] ?? "node:")) return;
 
-    for (const read of call === "walk" ? scanFolder(path).folders : [path]) {
-      trace.data.add(read);
-      this.stamp(read);
+    if (call === "probe" && stats) trace.found.add(path);
+    else {
+      for (const read of call === "walk" ? scanFolder(path).folders : [path]) {
+        trace.data.add(read);
+        this.stamp(read);
+      }
     }
     // Beyond the module that is running are its importers, which only wait for it.
     const reached = frames.findIndex((frame) => frame.includes(`${key}:`));

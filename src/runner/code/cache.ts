@@ -105,10 +105,11 @@ export class CodeCache {
 
   private place(folder: string, file: CodeFile): boolean {
     const path = join(folder, file.path);
-    if (!isStored(file) || existsSync(path)) return true;
-    if (!this.has(file.hash as string)) return false;
+    if (!(isStored(file) || file.kind === "present") || existsSync(path)) return true;
+    if (file.hash !== undefined && !this.has(file.hash)) return false;
     mkdirSync(dirname(path), { recursive: true });
-    linkSync(join(this.contents, file.hash as string), path);
+    if (file.hash === undefined) writeFileSync(path, "");
+    else linkSync(join(this.contents, file.hash), path);
     return true;
   }
 

@@ -9,12 +9,14 @@ import { hashOf } from "./digest.js";
 
 const MAX_FILE_MIB = 64;
 const HIDDEN = /(^|\/)\.(?!\.\/)/;
+/** What is both source and data is kept as data, which is never shown. */
+const PRECEDENCE = { present: 0, source: 1, data: 2 };
 
 /** A file or folder that a DAG file needs. */
 export interface UsedFile {
   /** Absolute. */
   path: string;
-  kind: "source" | "data";
+  kind: "source" | "data" | "present";
   /** It will be looked for in the version's copy by the same way from the DAG file, whatever links lead to it. */
   asWritten?: boolean;
   /** Of a module: the paths of the modules that it imports, by specifier. */
@@ -37,9 +39,9 @@ export class Capture {
   /** Gives the digest of the code. `entry` is the module that the DAG file is. */
   take(file: string, entry: string, used: UsedFile[]): string {
     const files = new Map<string, CodeFile>();
-    // Whatever is both is kept as data, which is never shown.
-    for (const one of used.toSorted((a, b) => Number(a.kind === "data") - Number(b.kind === "data"))) {
+    for (const one of used.toSorted((a, b) => PRECEDENCE[a.kind] - PRECEDENCE[b.kind])) {
       const path = (one.asWritten && relative(this.scan.folder, one.path)) || this.nameOf(one.path);
+      if (one.kind === "present" && HIDDEN.test(path)) continue;
       const links = one.links && Object.entries(one.links).map(([specifier, to]) => [specifier, this.nameOf(to)]);
       const known = files.get(path)?.links;
       files.set(path, { path, ...this.describe(one, path), links: links ? Object.fromEntries(links) : known });
@@ -68,6 +70,7 @@ export class Capture {
   }
 
   private describe({ path, kind }: UsedFile, name: string): Omit<CodeFile, "path"> {
+    if (kind === "present") return { kind };
     const stats = statOf(path);
     const hidden = basename(name).startsWith(".") || (kind === "data" && HIDDEN.test(name));
     if (stats?.isDirectory()) {

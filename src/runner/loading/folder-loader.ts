@@ -1,13 +1,13 @@
 import { messageOf } from "../../../sdk/contract/index.js";
 import type { CodeCache } from "../code/cache.js";
 import { Capture, type UsedFile } from "../code/capture.js";
-import { namedFiles, pythonScripts, withImports } from "../code/named-files.js";
+import { namedFiles, pythonScripts, whyIncomplete, withImports } from "../code/named-files.js";
 import type { FoundDag, Inspection } from "../messages.js";
 import type { LazyPython } from "../python.js";
 import type { Watchdog } from "../supervision/watchdog.js";
 import { Inspector, type SlowFile } from "./inspector.js";
 import type { FolderScan } from "./scan.js";
-import { type Stamps, stampOf, statOf } from "./stamps.js";
+import { isOutdated, PRESENT, type Stamps, stampOf, statOf } from "./stamps.js";
 
 /** Python files count as slow once none has loaded for this long. Airflow alone takes seconds to start. */
 const PYTHON_PATIENCE_MS = 15_000;
@@ -37,6 +37,11 @@ export interface LoadListener {
   settled(slow: SlowFile[]): void;
 }
 
+export interface LoadOptions {
+  /** Gives DAGs even if files that they name are lacking, to a caller that looks for those itself. */
+  incomplete?: boolean;
+}
+
 const isBlank = (path: string): boolean => (statOf(path)?.size ?? 0) <= BLANK_BYTES;
 
 /** Loads files of a dags folder in other processes, and keeps the code of those that define DAGs. */
@@ -48,6 +53,7 @@ export class FolderLoader {
     private readonly watchdog: Watchdog,
     private readonly cache: CodeCache,
     private readonly python: LazyPython,
+    private readonly options: LoadOptions = {},
   ) {}
 
   load(scan: FolderScan, paths: string[], listener: LoadListener): { cancel(): void } {
@@ -121,10 +127,12 @@ export class FolderLoader {
     if (dags.length === 0) return { dags, stamps, blank: isBlank(path) };
     try {
       const named = namedFiles(manifests, path, folder);
-      for (const file of named) stamps[file] ??= stampOf(file);
+      for (const file of named) if ((stamps[file] ?? PRESENT) === PRESENT) stamps[file] = stampOf(file);
+      const error = this.options.incomplete ? undefined : whyIncomplete(manifests, path);
+      if (error) return { error, stamps };
       const used = named.map((file): UsedFile => ({ path: file, kind: "source", asWritten: true }));
       const code = capture.take(path, entry, [...used, ...files]);
-      return { dags, stamps, code, overtaken: files.some((file) => stampOf(file.path) !== stamps[file.path]) };
+      return { dags, stamps, code, overtaken: files.some((file) => isOutdated(stamps[file.path], stampOf(file.path))) };
     } catch (error) {
       return { error: messageOf(error), stamps };
     }

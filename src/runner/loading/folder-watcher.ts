@@ -1,7 +1,7 @@
 import type { FolderContents } from "./folder-contents.js";
 import type { FolderLoader, LoadedFile } from "./folder-loader.js";
 import { type FolderScan, scanFolder } from "./scan.js";
-import { type Stamps, stampOf, statOf } from "./stamps.js";
+import { isOutdated, type Stamps, stampOf, statOf } from "./stamps.js";
 
 const MIN_INTERVAL_MS = 500;
 const MAX_INTERVAL_MS = 750;
@@ -100,7 +100,7 @@ export class FolderWatcher {
     const changed = scan.files.filter((path) => {
       const tracked = this.tracked.get(path);
       const known = Object.entries(tracked?.stamps ?? { [path]: "" });
-      const differing = known.filter(([dependency, stamp]) => stampNow(dependency) !== stamp);
+      const differing = known.filter(([dependency, stamp]) => isOutdated(stamp, stampNow(dependency)));
       if (tracked && differing.length > 0) tracked.failures = 0;
       edited ||= differing.length > 0;
       return differing.length > 0 || startedAt > (tracked?.retryAt ?? startedAt);

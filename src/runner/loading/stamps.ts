@@ -27,3 +27,10 @@ export function stampOf(path: string): string {
   const stats = statOf(path);
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : "";
 }
+
+/** The stamp of a file of which it only matters that it is there. */
+export const PRESENT = "present";
+
+export function isOutdated(known: string | undefined, now: string): boolean {
+  return known === PRESENT ? now === "" : known !== now;
+}

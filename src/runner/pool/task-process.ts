@@ -100,7 +100,7 @@ export class TaskProcess {
   accepts(source: DagSource | undefined): boolean {
     if (this.retired) return false;
     if (!source || this.has(source)) return true;
-    // Two versions of a DAG file can agree on all that they share, when one found a file missing and the other did not.
+    // Two versions of a DAG file can agree on all that they share, as when only one of them read a file.
     for (const file of this.loaded.values()) if (file === source.index.file) return false;
     return source.index.files.every((file) => (this.files.get(file.path) ?? identityOf(file)) === identityOf(file));
   }
