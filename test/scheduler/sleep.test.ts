@@ -1,6 +1,7 @@
 import { dag } from "dagwire";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
+import { TaskReads } from "#src/store/reads/tasks.js";
 import { dialects } from "../support/databases.js";
 import { HOUR, holdAll, kinds, ME, MINUTE, run, T0, useRig } from "./rig.js";
 
@@ -27,6 +28,17 @@ describe.each(dialects)("runs that only wait, on %s", (dialect) => {
     await rig.release(({ runId }) => runId === runIds[0]);
     expect(rig.held().map(({ runId }) => runId)).toEqual([...runIds.slice(1, 16), runIds[30]]);
     expect((await rig.run(fresh)).state).toBe("QUEUED");
+  });
+
+  test("are explained together in one read", async () => {
+    const rig = await useRig([order()], { dialect });
+    await triggerMany(rig, 20);
+    const rows = await rig.runs("order");
+    const reads = vi.spyOn(TaskReads.prototype, "instances");
+    onTestFinished(() => reads.mockRestore());
+    const reasons = await Promise.all(rows.map((row) => rig.scheduler.whyRunWaits(row)));
+    expect(reasons.map(([{ key }]) => key)).toEqual(rows.map(({ params }) => String(JSON.parse(params).id)));
+    expect(reads).toHaveBeenCalledTimes(1);
   });
 
   test("count against a limit that the author wrote, across a restart", async () => {

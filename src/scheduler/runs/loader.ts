@@ -47,7 +47,8 @@ export class RunLoader {
     const row = await runs.row(id);
     const dag = row?.asleep && catalog.findByKey(row.dagKey);
     if (!row || !dag) return undefined;
-    const run = new ActiveRun(dag, await catalog.version(row.versionKey), row);
+    const [version, instances] = await Promise.all([catalog.version(row.versionKey), reads.instancesOf(id)]);
+    const run = new ActiveRun(dag, version, row);
     const create = (taskId: string, mapIndex: number): TaskInstance => new TaskInstance(run, taskId, mapIndex);
     const ignore = (): void => {};
     const hooks = {
@@ -61,11 +62,7 @@ export class RunLoader {
       renumbered: ignore,
     };
     run.machine = new RunMachine(run.version.graph, hooks);
-    run.machine.load(
-      ((await reads.instances([id])).get(id) ?? []).map((stored) =>
-        Object.assign(create(stored.taskId, stored.mapIndex), stored),
-      ),
-    );
+    run.machine.load(instances.map((stored) => Object.assign(create(stored.taskId, stored.mapIndex), stored)));
     return run;
   }
 

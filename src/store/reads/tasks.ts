@@ -1,3 +1,4 @@
+import DataLoader from "dataloader";
 import type { JsonText, Span, TaskState } from "../../../sdk/contract/index.js";
 import type { TaskInstanceRow } from "../generated/rows.js";
 import { inChunks } from "../in-chunks.js";
@@ -8,6 +9,13 @@ import { placeholders, readInBulk } from "./bulk.js";
 /** The scheduler's reads of task instances and their attempts. */
 export class TaskReads {
   readonly #db: Reader;
+  readonly #ofRun = new DataLoader(
+    async (runIds: readonly string[]) => {
+      const found = await this.instances([...new Set(runIds)]);
+      return runIds.map((runId) => found.get(runId) ?? []);
+    },
+    { cache: false },
+  );
 
   constructor(db: Reader) {
     this.#db = db;
@@ -22,6 +30,11 @@ export class TaskReads {
       if (!byRun.get(row.runId)?.push(row)) byRun.set(row.runId, [row]);
     }
     return byRun;
+  }
+
+  /** Look-ups that are made together share a query, and may share rows. */
+  instancesOf(runId: string): Promise<TaskInstanceRow[]> {
+    return this.#ofRun.load(runId);
   }
 
   states(runId: string, taskIds: string[]): Promise<{ taskId: string; state: TaskState }[]> {
