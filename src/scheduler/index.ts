@@ -209,7 +209,8 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
     },
     activeRun(runId) {
       const run = loop.memory?.runs.get(runId);
-      return run && !run.deleted ? { dagId: run.dag.id, state: run.committedState ?? run.state } : undefined;
+      if (!run || run.deleted) return undefined;
+      return { dagId: run.dag.id, state: run.committedState ?? run.state, ending: run.ending };
     },
     whyRunWaits: (run) => whyRunWaits(engine(), run),
     whyTaskWaits: (task) => whyTaskWaits(engine(), task),

@@ -260,8 +260,18 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     lifecycle,
     quarantine,
   });
-  const repairs = new Repairs({ pass, catalog, events, loader, lifecycle, runRepairs, reads: reads.runs });
   const childRepairs = new ChildRepairs({ pass, watches, runs, childWaits, loader, abandoned, children, runRepairs });
+  const repairs = new Repairs({
+    pass,
+    catalog,
+    events,
+    loader,
+    lifecycle,
+    keyChecks,
+    runRepairs,
+    childRepairs,
+    reads: reads.runs,
+  });
 
   const inbox = new Inbox({ pass, catalog, hosts, runs, xcoms, receives, reads: reads.messages });
   const delivery = new Delivery({ pass, parser, runs, xcoms, receives, loader, inbox, reads });

@@ -426,7 +426,7 @@ export interface Scheduler {
   /** The intervals of the next `count` scheduled runs. */
   nextRuns(dagId: string, count: number): Interval[];
   /** The DAG of a run that is in memory, which spares a read. */
-  activeRun(runId: string): { dagId: string; state: RunState } | undefined;
+  activeRun(runId: string): { dagId: string; state: RunState; ending: RunState | null } | undefined;
   /** Empty for a run or task that has ended. */
   whyRunWaits(run: RunRow): WaitReason[] | Promise<WaitReason[]>;
   whyTaskWaits(task: TaskKey): WaitReason[] | Promise<WaitReason[]>;

@@ -74,11 +74,11 @@ test("a failed run that is being undone says so, and can be stopped", async () =
   const run = await dagwire.client.runs.trigger(refund);
   const page = await openPage(dagwire.linkTo(`/runs/${run.id}`));
   const main = page.getByRole("main");
-  await shows(main, "This run is being undone");
+  await shows(main, "This run ends as failed");
   await button(main, "Stop teardowns").click();
   await button(page.getByRole("dialog"), "Stop teardowns").click();
   await shows(main, "UTC Failed");
-  await main.getByText("This run is being undone").waitFor({ state: "detached" });
+  await main.getByText("This run ends as failed").waitFor({ state: "detached" });
 });
 
 test("a task that was undone says so, and a clear lists it", async () => {

@@ -1,5 +1,6 @@
 import { dag, startWorker } from "dagwire";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { testProject } from "../runner/project.js";
 import { dialects } from "../support/databases.js";
 import { projectWithZod, startStage } from "./support.js";
 
@@ -61,4 +62,28 @@ describe("a sub-DAG starts at the version that was deployed with its parent's", 
     await old.stop();
     expect(await late()).toBe("r2");
   });
+});
+
+it("a repaired child gets the version that was confirmed, though another is deployed before its turn", async () => {
+  const childWith = (tasks: string) => `import { dag } from "dagwire";
+    export default dag("child", {}, (d) => { ${tasks} });`;
+  const project = testProject({
+    "child.ts": childWith('d.task("c", { run: () => Promise.reject(new Error("No.")) });'),
+    "parent.ts": `import { dag } from "dagwire"; export default dag("parent", {}, (d) => d.subDag("t", { dag: "child" }));`,
+  });
+  const stage = await startStage();
+  const { runs, dags, tasks } = stage.client;
+  await stage.worker(project.dags);
+  const { id } = await runs.wait(await runs.trigger("parent"));
+  project.write("child.ts", childWith('return d.task("c", { run: () => "mended" });'));
+  await stage.reaches("child", 2);
+  await dags.pause("parent");
+  const { plan, moves } = await runs.clear(id, { dryRun: true });
+  await runs.clear(id, { plan });
+
+  project.write("child.ts", childWith('return d.task("unlisted", { after: d.task("c", {}), run: () => "later" });'));
+  await stage.reaches("child", 3);
+  await dags.unpause("parent");
+  expect(await runs.wait(id)).toMatchObject({ state: "SUCCESS", result: "mended" });
+  expect(await tasks.get({ runId: moves[0].runId, taskId: "unlisted" })).toBeNull();
 });

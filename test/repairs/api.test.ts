@@ -1,4 +1,5 @@
 // Repairs and backfills as users reach them: through the client and the command line.
+import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, dag, startWorker } from "dagwire";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { dagwire } from "../cli/support.js";
@@ -24,6 +25,11 @@ describe.each(dialects)("on %s", (dialect) => {
       const made = d.task("make", { run: () => "m-1", undo: (id, { log }) => log.info(`Removed ${id}`) });
       d.task("fail", { after: made, run: () => Promise.reject(new Error("No.")) });
     }),
+    dag("stuck", {}, (d) => {
+      const undo = (_, { signal }) => new Promise((resolve) => signal.addEventListener("abort", resolve));
+      d.task("fail", { after: d.task("make", { run, undo }), run: () => Promise.reject(new Error("No.")) });
+    }),
+    dag("quick", {}, (d) => d.task("t", { run })),
     dag("cluster", {}, (d) => {
       const up = d.task("up", { setup: true, run });
       d.approval("down", { teardown: true, after: [up, d.approval("job", { after: up })] });
@@ -104,5 +110,24 @@ describe.each(dialects)("on %s", (dialect) => {
     expect(cancelling).toMatchObject({ state: "RUNNING", ending: "CANCELLED" });
     expect(cancelling.waitingFor[0].message).toContain("is being cancelled");
     expect(await client.runs.stopTeardowns(id)).toMatchObject({ state: "CANCELLED", ending: null });
+  });
+
+  test("a run that has failed says how it will end while it is undone", async () => {
+    const { id } = await client.runs.trigger("stuck");
+    for await (const _ of client.events.watch({ runId: id, taskId: "make.undo", states: ["RUNNING"] })) break;
+    const undoing = await client.runs.get(id);
+    expect(undoing).toMatchObject({ state: "RUNNING", ending: "FAILED" });
+    expect(undoing.waitingFor[0].message).toContain("will end as FAILED");
+    expect(await client.runs.stopTeardowns(id)).toMatchObject({ state: "FAILED", ending: null });
+  });
+
+  test("a repaired run's duration leaves out the time for which it lay idle", async () => {
+    const { id } = await client.runs.wait(await client.runs.trigger("quick"));
+    await sleep(300);
+    await client.runs.clear(id);
+    await client.runs.wait(id);
+    const { startedAt, restartedAt, endedAt, durationMs } = await client.runs.get(id);
+    expect(+new Date(endedAt) - +new Date(startedAt) - durationMs).toBeGreaterThan(250);
+    expect(durationMs).toBe(new Date(endedAt) - new Date(restartedAt));
   });
 });

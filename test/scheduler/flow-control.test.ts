@@ -61,6 +61,20 @@ describe.each(dialects)("flow control on %s", (dialect) => {
     expect(await rig.runStates("index")).toEqual(["CANCELLED", "SUCCESS", "CANCELLED", "CANCELLED", "SUCCESS"]);
   });
 
+  test("a repair is refused while the run would only be replaced again", async () => {
+    const rig = await useRig([indexing(replacing)], { dialect, hold: holdAll });
+    const [older, newer] = [await edit(rig, "a", 0), await edit(rig, "a", 1)];
+    await edit(rig, "b", 0);
+    const refusal = { code: "CONFLICT", message: expect.stringContaining(newer) };
+    for (const dryRun of [true, false])
+      await expect(rig.repair(older, "CLEAR", { dryRun })).rejects.toMatchObject(refusal);
+    await rig.release(({ runId }) => runId === newer);
+    await expect(rig.repair(older, "CLEAR", { runs: { dagId: "index" } })).rejects.toMatchObject(refusal);
+    await rig.repair(older, "CLEAR");
+    await rig.release();
+    expect(await rig.runStates("index")).toEqual(["SUCCESS", "SUCCESS", "SUCCESS"]);
+  });
+
   test("a replacement starts after the teardowns of the run that it replaces, even if that was asleep", async () => {
     const preview = dag("index", { params, ...replacing }, (d) => {
       const setup = d.task("up", { setup: true, run });

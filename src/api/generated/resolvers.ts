@@ -1480,6 +1480,7 @@ export type Run = {
   parentTaskId?: Maybe<Scalars['ID']['output']>;
   priority: Scalars['Int']['output'];
   quarantine?: Maybe<Scalars['String']['output']>;
+  restartedAt?: Maybe<Scalars['DateTime']['output']>;
   result?: Maybe<Scalars['JSON']['output']>;
   resultMasked: Scalars['Boolean']['output'];
   resultSize?: Maybe<Scalars['Int']['output']>;
@@ -3343,6 +3344,7 @@ export type RunResolvers<ContextType = Context, ParentType extends ResolversPare
   parentTaskId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   priority?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   quarantine?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  restartedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   result?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   resultMasked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   resultSize?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;

@@ -2,7 +2,7 @@ import { DagwireError, LIMITS } from "../../../sdk/contract/index.js";
 import { undoIdOf } from "../../../sdk/contract/undo.js";
 import type { RepairRequest, RunSelection, Scheduler } from "../../scheduler/types.js";
 import type { Context } from "../context.js";
-import type { Resolvers, RunSelector, RunState, TaskSelector } from "../generated/resolvers.js";
+import type { Resolvers, RunSelector, TaskSelector } from "../generated/resolvers.js";
 import { instantOf, rangeOf } from "./dates.js";
 import { mutations } from "./mutations.js";
 import { dagOfRun, inScope } from "./required.js";
@@ -53,7 +53,11 @@ async function repair(
 }
 
 export const repairs: Resolvers = {
-  Run: { ending: ({ run }) => run.ending as RunState | null },
+  Run: {
+    // A run that fails by itself was never told to end, so its row does not show it.
+    ending: ({ run }, _, { services }) =>
+      run.ending ?? (run.state === "RUNNING" ? (services.scheduler.activeRun(run.id)?.ending ?? null) : null),
+  },
   Task: { hasUndo: ({ hasUndo }) => hasUndo ?? false },
   TaskInstance: {
     async undo({ runId, taskId, mapIndex }, _, { reads }) {

@@ -29,7 +29,7 @@ function describe(run: RunDetails, tasks: TaskSummary[]): string {
     fields({
       Run: run.id,
       DAG: `${run.dagId} (version ${run.version.number})`,
-      State: run.ending ? `${run.state} (ends as ${run.ending} after its teardowns)` : run.state,
+      State: run.ending ? `${run.state} (ends as ${run.ending} after its undos and teardowns)` : run.state,
       Type: run.type,
       "Parent run": run.parent?.id,
       "Logical date": instant(run.logicalDate),

@@ -26,7 +26,7 @@ export function register(program: Command): void {
     report(
       flags,
       { resealed },
-      `Encrypted ${count(resealed, "value")} under the first key. The other keys can now be removed.`,
+      `Encrypted ${count(resealed, "value")} under the first key. The other keys can now be removed, but earlier backups still need them.`,
     );
   });
 }

@@ -17,10 +17,8 @@ export function CancelAction({ run: { id, state, ending } }: { run: RunRowFragme
   return <Action needs="runCancel" icon={Ban} label="Cancel run" dialog={dialog} />;
 }
 
-/** A run that fails by itself has no `ending` while it is undone. */
 export function TeardownNotice({ run: { id, ending } }: { run: RunRowFragment }): ReactNode {
-  const cause = ending ? "cancelled" : "undone";
-  const news = ending && ending !== "CANCELLED" ? `ends as ${ending.toLowerCase()}` : `is being ${cause}, and ends`;
+  const news = ending === "CANCELLED" ? "is being cancelled, and ends" : `ends as ${ending?.toLowerCase()}`;
   const dialog = (): ReactNode => (
     <Confirm
       title="Stop the teardowns?"

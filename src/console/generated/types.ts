@@ -928,9 +928,9 @@ export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: bo
 
 export type RunStatusFragment = { state: RunState, ending: RunState | null, quarantine: string | null };
 
-export type RunRowFragment = { id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null };
+export type RunRowFragment = { id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, restartedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null };
 
-export type ListedRunFragment = { id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> };
+export type ListedRunFragment = { id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, restartedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> };
 
 export type RunListQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -938,18 +938,18 @@ export type RunListQueryVariables = Exact<{
 }>;
 
 
-export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunListQuery = { list: { nodes: Array<{ id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, restartedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, waitingFor: Array<{ kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ReasonFragment = { kind: WaitKind, message: string, taskId: string | null, dagId: string | null, runId: string | null, pool: string | null, key: string | null, names: Array<string> | null, until: string | null };
 
-export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
+export type RunOverviewFragment = { error: string | null, deadlineMissed: boolean, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, restartedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } };
 
 export type RunPageQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
+export type RunPageQuery = { run: { error: string | null, deadlineMissed: boolean, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, restartedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null, version: { number: number }, parent: { id: string, dagId: string } | null, failures: { totalCount: number, nodes: Array<{ taskId: string, mapIndex: number, error: { message: string } | null }> } } | null };
 
 export type RunApprovalsQueryVariables = Exact<{
   id: string;
@@ -993,7 +993,7 @@ export type RunAssetEventsQueryVariables = Exact<{
 
 export type RunAssetEventsQuery = { run: { assetEvents: unknown } | null };
 
-export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null };
+export type ChildRunFragment = { parentTaskId: string | null, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, restartedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null };
 
 export type RunChildrenQueryVariables = Exact<{
   id: string;
@@ -1001,7 +1001,7 @@ export type RunChildrenQueryVariables = Exact<{
 }>;
 
 
-export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type RunChildrenQuery = { run: { children: { totalCount: number, nodes: Array<{ parentTaskId: string | null, id: string, dagId: string, type: RunType, logicalDate: string, triggeredBy: string | null, scheduleId: string | null, startedAt: string | null, restartedAt: string | null, endedAt: string | null, state: RunState, ending: RunState | null, quarantine: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type TaskSummaryFragment = { taskId: string, state: TaskState, mapped: boolean, total: number, attempt: number, startedAt: string | null, endedAt: string | null, counts: Array<{ state: TaskState, count: number }> };
 

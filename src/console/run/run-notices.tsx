@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import { isFinalRunState, isFinalTaskState } from "../../../sdk/contract/states.js";
-import { undoIdOf } from "../../../sdk/contract/undo.js";
+import { isFinalRunState } from "../../../sdk/contract/states.js";
 import { ApprovalNotice } from "../actions/approval.js";
 import { TeardownNotice } from "../actions/cancel.js";
 import { useLive } from "../data/live.js";
@@ -11,7 +10,6 @@ import { countOf, formatNumber, instanceName } from "../lib/format.js";
 import { RunWaitReasons } from "../task/wait-reasons.js";
 import { Callout } from "../ui/callout.js";
 import { Code } from "../ui/code.js";
-import { useRunTasks } from "./run-tasks.js";
 
 function Approvals({ id }: { id: string }): ReactNode {
   const { nodes = [], totalCount = 0 } = useLive(RunApprovals, { id }, ["TASK_INSTANCE"]).data?.approvals ?? {};
@@ -41,12 +39,6 @@ function Failures({ run: { id, failures } }: { run: RunOverviewFragment }): Reac
   );
 }
 
-function UndoNotice({ run }: { run: RunOverviewFragment }): ReactNode {
-  const summaries = useRunTasks(run.id, run.dagId).data?.summaries;
-  const undos = [...(summaries?.keys() ?? [])].flatMap((taskId) => summaries?.get(undoIdOf(taskId)) ?? []);
-  return undos.some(({ state }) => !isFinalTaskState(state)) && <TeardownNotice run={run} />;
-}
-
 /** What went wrong in a run, and what holds it up. An open task's panel says that for itself. */
 export function RunNotices({ run }: { run: RunOverviewFragment }): ReactNode {
   const taskIsOpen = useParams().has("task");
@@ -61,7 +53,6 @@ export function RunNotices({ run }: { run: RunOverviewFragment }): ReactNode {
       )}
       {run.error && <Callout tone="danger">{run.error}</Callout>}
       {run.ending && <TeardownNotice run={run} />}
-      {run.state === "RUNNING" && !run.ending && run.failures.totalCount > 0 && <UndoNotice run={run} />}
       {run.deadlineMissed && <Callout tone="warning">This run missed its deadline.</Callout>}
       {!taskIsOpen && (
         <>

@@ -39,12 +39,14 @@ export function RelativeTime({ at }: { at: string | null | undefined }): ReactNo
   );
 }
 
-/** From start to end, and counting until there is an end. */
+/** From the latest start to the end, and counting until there is an end. */
 export function Elapsed({
-  of: { startedAt, endedAt },
+  of,
 }: {
-  of: { startedAt: string | null; endedAt: string | null };
+  of: { startedAt: string | null; restartedAt?: string | null; endedAt: string | null };
 }): ReactNode {
+  const { endedAt } = of;
+  const startedAt = of.restartedAt ?? of.startedAt;
   const text = useClockText((now) => {
     if (!startedAt) return "";
     if (endedAt) return formatDuration(Date.parse(endedAt) - Date.parse(startedAt));

@@ -74,8 +74,8 @@ function explainRun(parts: Parts, run: ActiveRun | undefined, stored: RunRow): W
   if (!run?.machine) return [{ kind: "RUNNING", message: "The run has just changed. Ask again." }];
 
   const reasons: WaitReason[] = run.cleanUps > 0 ? [cleaningUp()] : [];
-  if (row.ending !== null) {
-    const news = row.ending === "CANCELLED" ? "is being cancelled" : `will end as ${row.ending}`;
+  if (run.ending !== null) {
+    const news = run.ending === "CANCELLED" ? "is being cancelled" : `will end as ${run.ending}`;
     reasons.push({ kind: "STOPPING", message: `The run ${news}, and waits for its undos and teardowns.` });
   }
   for (const task of run.machine.tasks) {

@@ -3,15 +3,23 @@ import type { RunReads } from "../../store/reads/runs.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Params } from "../catalog/params.js";
 import type { Pass } from "../pass/pass.js";
+import type { KeyChecks } from "../runs/key-checks.js";
 import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader } from "../runs/loader.js";
 import type { Events } from "../state/events.js";
 import type { Caller, RepairRequest, RepairResult, RunView } from "../types.js";
+import type { ChildRepairs } from "./child-repairs.js";
 import { checkPlan, planToken } from "./plan-token.js";
 import { Reach } from "./reach.js";
 import type { KnownItems, RunRepair, RunRepairs } from "./run-repairs.js";
 
 const AUDIT_ACTIONS = { CLEAR: "runsClear", SUCCESS: "runsMark", FAILED: "runsMark", UPGRADE: "runsUpgrade" };
+
+/** Whether it sends a run that had ended, or was ending, forwards again. */
+function resumes({ affects, keepsEnding, order, changes, snapshot: { row } }: RunRepair): boolean {
+  if (!affects || keepsEnding || (!isFinalRunState(row.state) && row.ending === null)) return false;
+  return order.action === "CLEAR" || changes.some(({ to }) => to === "NONE");
+}
 
 interface Parts {
   pass: Pass;
@@ -19,7 +27,9 @@ interface Parts {
   events: Events;
   loader: RunLoader;
   lifecycle: RunLifecycle;
+  keyChecks: KeyChecks;
   runRepairs: RunRepairs;
+  childRepairs: ChildRepairs;
   reads: RunReads;
 }
 
@@ -33,13 +43,14 @@ export class Repairs {
     caller: Caller,
     checked?: { versionKey: number; params: Map<string, Params> },
   ): Promise<() => RepairResult> {
-    const { catalog, events, loader, runRepairs } = this.parts;
+    const { catalog, events, loader, keyChecks, runRepairs, childRepairs } = this.parts;
     const reach = new Reach(this.parts, request);
     const previewed = await reach.runs(checked?.params);
     const children = await reach.children(previewed);
     const isListed = ({ affects }: RunRepair, index: number): boolean =>
       affects || (index === 0 && "runId" in request.runs);
     checkPlan(planToken([...previewed, ...children]), request.plan);
+    await keyChecks.refuseReplaced(previewed.filter(resumes).map(({ snapshot }) => snapshot.row));
     if (request.dryRun) {
       const runs = previewed
         .filter(isListed)
@@ -59,6 +70,7 @@ export class Repairs {
       const result = this.#describe(repairs, children, request);
       checkPlan(result.plan, request.plan);
       const runs = repairs.map((repair, index) => runRepairs.apply(repair, known[index] as KnownItems, caller.actor));
+      childRepairs.expect(children);
       this.#audit(repairs.filter(isListed), caller);
       return {
         ...result,
@@ -89,9 +101,7 @@ export class Repairs {
     return () => {
       const run = loader.adopt(snapshot);
       if (isFinalRunState(run.state)) return events.of(run);
-      const undoing = run.version.graph.undoNodes.some((node) => run.machine?.at(node).own.allDone === false);
-      if (run.row.ending === null && !undoing)
-        throw new DagwireError("CONFLICT", `Run ${runId} is not ending. Cancel it first.`);
+      if (run.ending === null) throw new DagwireError("CONFLICT", `Run ${runId} is not ending. Cancel it first.`);
       lifecycle.stopTeardowns(run);
       pass.audit(caller, "runTeardownsStop", run.dag.id, { runId });
       return events.of(run);

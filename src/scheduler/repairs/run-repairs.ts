@@ -24,6 +24,8 @@ import type { ReturnValues } from "../values/return-values.js";
 
 export type Order = RepairOrder & {
   keepVersion?: boolean;
+  /** The version to move to, in place of the current one. */
+  target?: Version;
   /** The run's params as the new version takes them. */
   params?: Params;
 };
@@ -74,8 +76,8 @@ export class RunRepairs {
     const snapshot = this.latest(stored);
     const { row, instances = [] } = snapshot;
     const moves = order.action === "UPGRADE" || (order.action === "CLEAR" && !order.keepVersion);
-    const current = this.parts.catalog.byKey(row.dagKey).version;
-    const version = moves && current.row.key !== row.versionKey ? current : snapshot.version;
+    const target = order.target ?? this.parts.catalog.byKey(row.dagKey).version;
+    const version = moves && target.row.key !== row.versionKey ? target : snapshot.version;
     const quarantined = row.quarantine !== null;
     const sparesTeardowns = row.state === "RUNNING" && !quarantined;
     const plan = planRun(

@@ -1,13 +1,21 @@
+import { DagwireError } from "../../../sdk/contract/index.js";
+import type { RunRow } from "../../store/generated/rows.js";
 import type { RunReads } from "../../store/reads/runs.js";
 import type { Catalog } from "../catalog/catalog.js";
+import { needsParsing } from "../catalog/params.js";
 import { onBehalfOf } from "../pass/faults.js";
+import { getOrAdd } from "../pass/maps.js";
 import type { Pass } from "../pass/pass.js";
 import type { RunLifecycle } from "./lifecycle.js";
 import type { RunLoader } from "./loader.js";
 import type { RunQueue } from "./run-queue.js";
-import type { RunQueues } from "./run-queues.js";
+import { keyFor, type RunQueues } from "./run-queues.js";
 
 const RUNS_PER_CHECK = 1_000;
+
+/** The runs that count against their key, newest first. */
+const rivalsAmong = (rows: RunRow[]): RunRow[] =>
+  rows.filter(({ ending }) => ending === null).sort((a, b) => (a.id < b.id ? 1 : -1));
 
 interface Parts {
   pass: Pass;
@@ -31,6 +39,35 @@ export class KeyChecks {
     queues.toCheck.clear();
   }
 
+  /** Refuses to let these runs go forwards again if `cancelOldest` would cancel one of them at once. */
+  async refuseReplaced(rows: RunRow[]): Promise<void> {
+    const { catalog, queues, reads } = this.parts;
+    const byKey = new Map<string, RunRow[]>();
+    for (const row of rows) {
+      const dag = catalog.byKey(row.dagKey);
+      if (dag.version.manifest.concurrency?.onLimit !== "cancelOldest" || needsParsing(row)) continue;
+      if (row.backfillId !== null && queues.backfills.has(row.backfillId)) continue;
+      getOrAdd(byKey, `${row.dagKey} ${keyFor(dag, row)}`, () => []).push({ ...row, ending: null });
+    }
+    for (const resumed of byKey.values()) {
+      const first = resumed[0] as RunRow;
+      const dag = catalog.byKey(first.dagKey);
+      const key = keyFor(dag, first);
+      const limit = dag.version.manifest.concurrency?.limit ?? 1;
+      const active = [...(queues.queueFor(dag, first)?.active ?? [])].map(({ row }) => row);
+      const stored = await Promise.all([reads.holdingKey(first.dagKey, key), reads.queued(first.dagKey, key, limit)]);
+      const rivals = rivalsAmong([...resumed, ...stored.flat(), ...active.filter(({ endedAt }) => endedAt === null)]);
+      const replaced = rivals.slice(limit).find((row) => resumed.includes(row));
+      if (!replaced) continue;
+      const newest = rivals[0] as RunRow;
+      const advice = resumed.includes(newest) ? "Repair one at a time" : "Wait until that has ended, or cancel it";
+      throw new DagwireError(
+        "CONFLICT",
+        `Run ${replaced.id} would be cancelled at once: the DAG has cancelOldest, and the newer run ${newest.id} has the same key. ${advice}.`,
+      );
+    }
+  }
+
   async #check(queue: RunQueue): Promise<() => void> {
     const { catalog, queues, loader, lifecycle, reads } = this.parts;
     const { dagKey } = queue.limit;
@@ -44,8 +81,7 @@ export class KeyChecks {
     queue.asleep = asleep.length;
     queue.check = "reading";
     const active = [...queue.active].map(({ row }) => row);
-    const rivals = replaces ? [...active, ...asleep, ...queued].filter(({ ending }) => ending === null) : [];
-    const replaced = rivals.sort((a, b) => (a.id < b.id ? 1 : -1)).slice(concurrency?.limit);
+    const replaced = replaces ? rivalsAmong([...active, ...asleep, ...queued]).slice(concurrency.limit) : [];
     const snapshots = await loader.snapshots(replaced, false);
     return () => {
       for (const snapshot of snapshots) {

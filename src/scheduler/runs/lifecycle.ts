@@ -284,6 +284,8 @@ export class RunLifecycle {
     if (result instanceof DagwireError) row.error = JSON.stringify(result.message);
     row.result = result instanceof DagwireError || result.value === undefined ? null : xcoms.keep(row.id, result.value);
     row.ending = null;
+    // One that ends on its way back through the queue has not run since its repair.
+    if (run.state === "QUEUED" && row.startedAt !== null) row.restartedAt = pass.now;
     if (wasOpen) row.endedAt = pass.now;
     // The next run with its key must not start beside an attempt that is still stopping.
     this.#leave(run, run.held > 0 && this.parts.queues.slotOf(run)?.keyed);

@@ -73,6 +73,13 @@ export class ActiveRun {
     return ending === null ? "onFailure" : ending === "CANCELLED" || error !== null ? "always" : "never";
   }
 
+  /** The state that it will end in: the one that it was told, or FAILED once a failure has set off its undos. */
+  get ending(): RunState | null {
+    const { row, machine } = this;
+    if (row.ending !== null || row.state !== "RUNNING") return row.ending;
+    return machine?.graph.undoNodes.some((node) => machine.at(node).instances.length > 0) ? "FAILED" : null;
+  }
+
   get info(): RunInfo {
     this.#info ??= runInfo(this.row, this.version);
     return this.#info;

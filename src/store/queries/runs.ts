@@ -45,7 +45,7 @@ export class RunQueries extends Subject {
     const listing = await runListing(this.view, filter, "CREATED_ASC");
     const at = (name: string) => epochMs(statements.dialect, column(name));
     const length = raw(`${periodMs}`);
-    const duration = sql`${at("endedAt")} - ${at("startedAt")}`;
+    const duration = sql`${at("endedAt")} - coalesce(${at("restartedAt")}, ${at("startedAt")})`;
     const query = sql`SELECT p.asker, ${at("createdAt")} / ${length} * ${length} AS start, t."state",
         count(*) AS count, count(${duration}) AS timed, CAST(sum(${duration}) AS BIGINT) AS sum, max(${duration}) AS max
       FROM p CROSS JOIN ${source(statements, listing)} GROUP BY 1, 2, 3 ORDER BY 2`;

@@ -57,8 +57,9 @@ export const runs: Resolvers = {
     deadlineMissed: ({ run }) => run.deadlineMissed,
     createdAt: ({ run }) => run.createdAt,
     startedAt: ({ run }) => run.startedAt,
+    restartedAt: ({ run }) => run.restartedAt,
     endedAt: ({ run }) => run.endedAt,
-    durationMs: ({ run }) => durationOf(run),
+    durationMs: ({ run }) => durationOf({ startedAt: run.restartedAt ?? run.startedAt, endedAt: run.endedAt }),
     waitingFor: async ({ run }, _, { services, principal }) =>
       isFinalRunState(run.state) ? [] : visibleReasons(principal, await services.scheduler.whyRunWaits(run)),
     backfill: ({ run }, _, { reads }) => reads.backfill(run.backfillId),
