@@ -145,6 +145,16 @@ with DAG("gets_extra", schedule=[watermark], is_paused_upon_creation=False):
         return [repr(it[-1].extra) for it in (triggering_asset_events[watermark], inlet_events[watermark], inlet_events[alias])]
     t()
 
+with DAG("once_a_date", is_paused_upon_creation=False):
+    task(task_id="t")(lambda: 1)()
+with DAG("triggers_again"):
+    to = dict(trigger_dag_id="once_a_date", logical_date="2025-03-01")
+    TriggerDagRunOperator(task_id="fails", **to)
+    TriggerDagRunOperator(task_id="skips", skip_when_already_exists=True, **to)
+    TriggerDagRunOperator(task_id="resets_another", reset_dag_run=True, **to)
+    TriggerDagRunOperator(task_id="resets", reset_dag_run=True, trigger_run_id="march", **to)
+    TriggerDagRunOperator(task_id="undated", trigger_dag_id="once_a_date")
+
 with DAG("called"):
     task(task_id="double")(lambda dag_run: dag_run.conf["n"] * 2)()`,
   "steady.py": `${HEAD}
@@ -256,6 +266,15 @@ test("numbers in a conf and in an asset's extra arrive exactly", async () => {
   await served.run("sends_numbers");
   await expect.poll(() => received("gets_conf")).toEqual([numbers, "1.0"]);
   await expect.poll(() => received("gets_extra")).toEqual([numbers, numbers, numbers]);
+});
+
+test("TriggerDagRunOperator starts no second run for a logical date", async () => {
+  await served.run("once_a_date", { logicalDate: "2025-03-01", idempotencyKey: "march" });
+  const run = await served.run("triggers_again");
+  const ids = ["fails", "skips", "resets_another", "resets", "undated"];
+  const states = await Promise.all(ids.map((id) => served.task(run, id).state()));
+  expect(states).toEqual(["FAILED", "SKIPPED", "FAILED", "SUCCESS", "SUCCESS"]);
+  expect(await served.client.runs.list({ dagId: "once_a_date" }).toArray()).toHaveLength(2);
 });
 
 test("a return value that was pushed outlasts a failure or a skip", async () => {

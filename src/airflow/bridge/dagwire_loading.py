@@ -83,7 +83,9 @@ def load(file: str, folder: str, copies: dict[str, str], around: dict[str, str],
         described = [describe_dag(dag) for _, dag in sorted(dags.items())]
         if not to_run:
             for dag in dags.values():
-                dagwire_templates.read_all(dag)
+                # A template that is missed here is read from the live folder.
+                with suppress(Exception):
+                    dagwire_templates.read_all(dag)
 
     modules = [name for name, module in sys.modules.items() if name not in known and isinstance(module, ModuleType)]
     read = observer.files | {vars(sys.modules[name]).get("__file__") or file for name in modules}

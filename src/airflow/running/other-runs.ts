@@ -57,10 +57,29 @@ async function instancesOf(channel: Channel, filter: TaskFilter) {
 const isWanted = ({ states }: Filter, state: string | null): boolean =>
   !states?.length || states.includes(state ?? "null");
 
+/**
+ * Airflow has one run for each logical date. A date from `since` until now is the operator's default, the present
+ * moment, which two tasks can share only because Dagwire drops the microseconds.
+ */
+async function rivalOf(channel: Channel, trigger: Trigger, since: number): Promise<FoundRun | undefined> {
+  const at = Date.parse(trigger.logical_date ?? "");
+  if (!(at < since || at > Date.now())) return undefined;
+  const runs = await findRuns(channel, { dagId: trigger.dag_id, logicalDates: [at] });
+  return runs.some(({ key }) => key === trigger.run_id) ? undefined : runs[0];
+}
+
 export function otherRunsHandlers(channel: Channel): Handlers {
+  const since = Date.now();
   return {
-    async TriggerDagRun({ dag_id: dagId, run_id: key, logical_date, conf, reset_dag_run }: Trigger) {
+    async TriggerDagRun(trigger: Trigger) {
+      const { dag_id: dagId, run_id: key, logical_date, conf, reset_dag_run } = trigger;
       const [logicalDate, reset] = [logical_date ? Date.parse(logical_date) : undefined, Boolean(reset_dag_run)];
+      const rival = await rivalOf(channel, trigger, since);
+      if (rival && !reset) return errorReply("DAGRUN_ALREADY_EXISTS");
+      if (rival) {
+        const problem = `DAG "${dagId}" already has the run "${runName(rival)}" for that logical date`;
+        throw new Error(`${problem}, and reset_dag_run clears only one that was triggered as "${key}".`);
+      }
       const params = conf === "null" ? "{}" : conf;
       const reply = await channel.request({ op: "runTrigger", dagId, key, logicalDate, params, reset });
       const refused = (reply as { existed: boolean }).existed && !reset;
