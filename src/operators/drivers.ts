@@ -1,4 +1,4 @@
-import { DagwireError } from "../../sdk/contract/index.js";
+import { DagwireError } from "../../sdk/contract/errors.js";
 
 let driverMissing = false;
 

@@ -1,5 +1,7 @@
 // The versions' code that a task process has loaded.
 import { join } from "node:path";
+import * as dagwire from "../../../sdk/index.js";
+import * as operators from "../../../sdk/operators/index.js";
 import type { Dag } from "../../../sdk/task/dag.js";
 import type { OperatorCall } from "../../../sdk/task/operator-runtime.js";
 import type { AttemptHost } from "../../../sdk/worker/execute.js";
@@ -13,7 +15,8 @@ import { keepEnvironment } from "./process-state.js";
 import { StoredModules } from "./stored-modules.js";
 
 const modules = new StoredModules();
-const linker = new Linker(modules);
+// The build joins these with the process's own code into one file, which loads sooner.
+const linker = new Linker(modules, { dagwire, "dagwire/operators": operators });
 /** By digest. */
 const loaded = new Map<string, { source: DagSource; dags: Map<string, Dag> }>();
 const loading = new Map<string, Promise<void>>();

@@ -16,8 +16,6 @@ import { attributeEffects, type Owner, owners, writeOutput } from "./attribution
 import { listen, send } from "./channel.js";
 import { hostOf, load, whenLoaded } from "./loaded-code.js";
 import { restoreProcessState, watchProcessState } from "./process-state.js";
-// Every DAG file needs it, and a spare process has time to load it before its first task.
-import "../../../sdk/index.js";
 
 /** How long operators get to stop remote work after an uncaught error. */
 const CRASH_GRACE_MS = 4_000;

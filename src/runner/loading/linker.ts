@@ -29,6 +29,11 @@ interface Instance {
 
 const require = createRequire(import.meta.url);
 
+/** Node's modules, and this package's own copy, which is there even if the folder has no node_modules. */
+function providedName(specifier: string): string | undefined {
+  return OURS.test(specifier) || isBuiltin(specifier) ? specifier.replace(OURS, "dagwire") : undefined;
+}
+
 /** jiti turns a file that it cannot parse into a module that exports the fault. */
 function throwSyntaxError(path: string, exports: unknown): void {
   const fault = (exports as { __JITI_ERROR__?: { message: string; line: number } } | null)?.__JITI_ERROR__;
@@ -43,7 +48,11 @@ function throwSyntaxError(path: string, exports: unknown): void {
 export class Linker {
   private readonly instances = new Map<string, Instance>();
 
-  constructor(private readonly modules: Modules) {}
+  /** `preloaded` has entry points of this package, by name, that need not be loaded again. */
+  constructor(
+    private readonly modules: Modules,
+    private readonly preloaded: Record<string, object> = {},
+  ) {}
 
   /** Gives the exports of the module at this path. */
   import(path: string): Promise<unknown> {
@@ -70,7 +79,7 @@ export class Linker {
   }
 
   private instantiate(path: string, importers: string[]): Instance {
-    const { modules, instances } = this;
+    const { modules, instances, preloaded } = this;
     const known = instances.get(path);
     if (known) return known;
     const body = `return async () => { ${modules.compiled(path)}\n;__ended(); };`;
@@ -83,18 +92,18 @@ export class Linker {
     const importPackage = (specifier: string, run: () => unknown): unknown =>
       modules.importPackage ? modules.importPackage(path, specifier, run) : run();
     const requireFrom = (specifier: string): unknown => {
-      if (OURS.test(specifier) || isBuiltin(specifier)) return require(specifier.replace(OURS, "dagwire"));
+      const provided = providedName(specifier);
+      if (provided) return preloaded[provided] ?? require(provided);
       const local = modules.resolve(path, specifier);
       return local ? this.requireLocal(local, chain) : importPackage(specifier, () => jitiBeside(path)(specifier));
     };
     const importFrom = async (target: string | URL): Promise<unknown> => {
       const specifier = String(target);
-      // This package's own copy, by Node's own loader: it is there even if the folder has no node_modules.
-      if (OURS.test(specifier) || isBuiltin(specifier)) {
-        return Object.defineProperty({ ...(await import(specifier.replace(OURS, "dagwire"))) }, "__esModule", {
+      const provided = providedName(specifier);
+      if (provided)
+        return Object.defineProperty({ ...(preloaded[provided] ?? (await import(provided))) }, "__esModule", {
           value: true,
         });
-      }
       const local = modules.resolve(path, specifier);
       return local
         ? this.importLocal(local, chain)

@@ -5,6 +5,7 @@ import { DagwireError } from "../../../sdk/contract/index.js";
 import { resultCode } from "./connection.js";
 
 const SQLITE_BUSY = 5;
+const COMPARISON_INTERVAL_MS = 10;
 const SECOND_SERVER =
   "Stop it, or give this one its own folder with --data. " +
   "To run several servers, set DAGWIRE_DATABASE_URL to a PostgreSQL database.";
@@ -67,9 +68,14 @@ function identityOf(file: string): string | undefined {
  * that throws once that has happened to the open database or its write-ahead log.
  */
 export function watchFiles(database: string): () => void {
-  const files = [database, `${realpathSync(database)}-wal`].map((file) => ({ file, identity: identityOf(file) }));
+  const log = `${realpathSync(database)}-wal`;
+  const files = [database, log].map((file) => ({ file, identity: identityOf(file) }));
+  let comparedAt = Number.NEGATIVE_INFINITY;
   return () => {
+    // Once a file's times have been read, Linux must store those of its next write, which slows that sync by a third.
+    if (performance.now() < comparedAt + COMPARISON_INTERVAL_MS && existsSync(database) && existsSync(log)) return;
     const gone = files.find(({ file, identity }) => identityOf(file) !== identity);
     if (gone) throw new Error(`${gone.file} was deleted or replaced while the server ran. Restart the server`);
+    comparedAt = performance.now();
   };
 }
