@@ -1,13 +1,17 @@
 import type Database from "libsql";
 import { LRUCache } from "lru-cache";
 import { type Batch, INSTANCE_TABLES, type Renumbering, type Table } from "../batch.js";
-import { TABLES } from "../generated/rows.js";
+import { type Column, TABLES } from "../generated/rows.js";
 import { conflictClause, groupRemovals, nameList, removalCondition, type WriteMode } from "../sql.js";
 import { columnValue, type Value } from "../values.js";
 import type { Connection } from "./connection.js";
 
 // A call into the binding costs as much as several rows, so each statement takes many.
 const MAX_ROWS_PER_STATEMENT = 32;
+
+// Binding is a third of a row's cost, and most columns are null, or have one value, in all of a statement's rows.
+const [NEVER, ONCE, EACH] = [0, 1, 2] as const;
+type Binding = typeof NEVER | typeof ONCE | typeof EACH;
 
 /** Turns rows into prepared statements. The caller supplies the transaction. */
 export class Writer {
@@ -33,19 +37,19 @@ export class Writer {
     for (let count = MAX_ROWS_PER_STATEMENT; count >= 1; count >>= 1) {
       for (; rows.length - start >= count; start += count) {
         const fields = rows.slice(start, start + count).map(shape.values);
-        // Most columns are null in every row, and binding a null costs as much as binding a value.
-        const bound = shape.columns.map(({ optional }, index) => !optional || fields.some((row) => row[index] != null));
+        const bindings = shape.columns.map((column, index) => bindingOf(column, index, fields));
         const values: Value[] = [];
-        let key = `${mode} ${table} ${count} `;
-        for (const isBound of bound) key += isBound ? 1 : 0;
         for (const row of fields) {
           let index = 0;
           for (const column of shape.columns) {
-            if (bound[index]) values.push(columnValue(shape, column, row[index]));
+            const binding = bindings[index];
+            if (binding === EACH || (binding === ONCE && row === fields[0]))
+              values.push(columnValue(shape, column, row[index]));
             index++;
           }
         }
-        this.#prepared(key, () => insertSql(table, mode, count, bound)).run(values);
+        const key = `${mode} ${table} ${count} ${String.fromCharCode(...bindings)}`;
+        this.#prepared(key, () => insertSql(table, mode, count, bindings)).run(values);
       }
     }
     this.rowsWritten += rows.length;
@@ -85,10 +89,19 @@ export class Writer {
   }
 }
 
-function insertSql(table: Table, mode: WriteMode, count: number, bound: boolean[]): string {
+function bindingOf({ optional }: Column, index: number, rows: unknown[][]): Binding {
+  const first = rows[0]?.[index];
+  for (const row of rows) if (row[index] !== first) return EACH;
+  return optional && first == null ? NEVER : ONCE;
+}
+
+function insertSql(table: Table, mode: WriteMode, count: number, bindings: Binding[]): string {
   const shape = TABLES[table];
   const names = shape.columns.map(({ name }) => name);
-  const tuples = Array(count).fill(`(${bound.map((isBound) => (isBound ? "?" : "NULL")).join()})`);
+  let parameters = 0;
+  const first = bindings.map((binding) => (binding === NEVER ? "NULL" : `?${++parameters}`));
+  const other = first.map((operand, index) => (bindings[index] === EACH ? "?" : operand));
+  const tuples = [`(${first})`, ...Array(count - 1).fill(`(${other})`)];
   // OR FAIL spares SQLite a journal for the statement; after a fault the whole transaction rolls back anyway.
   return `INSERT OR FAIL INTO "${shape.name}" (${nameList(names)}) VALUES ${tuples.join()} ${conflictClause(shape, mode)}`;
 }
