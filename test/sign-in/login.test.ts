@@ -38,6 +38,7 @@ test("login keeps a private token for that server alone, and logout ends it", as
     stdout: expect.stringMatching(/clerk@example.com.*OPERATOR on invoice; VIEWER on all DAGs/s),
   });
   expect((await cli("runs", "trigger", "invoice")).code).toBe(0);
+  expect((await cli("tokens", "list", "--token", server.token)).stdout).toMatch(/OPERATOR; VIEWER +invoice; all/);
   const file = join(saved, readdirSync(saved)[0]);
   expect(statSync(file).mode & 0o777).toBe(0o600);
   const token = readFileSync(file, "utf8").trim();

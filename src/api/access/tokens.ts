@@ -35,7 +35,7 @@ export interface Person {
   grants: Grant[];
 }
 
-/** As a sign-in stores it, with the person's groups. Sign-ins from earlier versions lack them. */
+/** As a sign-in stores it, with the person's groups. Sign-ins from earlier versions lack them, and so end. */
 type StoredGrant = Grant & { memberOf?: string[] };
 
 /** What a new token has besides its secret. */
@@ -136,8 +136,7 @@ export class Tokens {
 
   /** Ends each sign-in that holds something which its groups no longer grant. */
   async reviewSignIns(groups: GroupGrants): Promise<void> {
-    const isGranted = (grant: StoredGrant): boolean =>
-      covers(grantsFor(grant.memberOf ?? Object.keys(groups), groups), grant);
+    const isGranted = (grant: StoredGrant): boolean => covers(grantsFor(grant.memberOf ?? [], groups), grant);
     for (const token of await this.#stored.liveSignIns(Date.now())) {
       if (!grantsOf(token).every(isGranted))
         await this.revoke(token.id, { ...ADMIN, actor: "server" }, "signInOutdated");

@@ -26,8 +26,8 @@ export function register(program: Command): void {
     {
       id: ({ id }) => id,
       name: ({ name, signIn }) => (signIn ? `${name} (sign-in)` : name),
-      role: ({ grants }) => grants.map(({ role }) => role),
-      dags: ({ dagIds }) => dagIds ?? "all",
+      role: ({ grants }) => grants.map(({ role }) => role).join("; "),
+      dags: ({ grants }) => grants.map(({ dagIds }) => dagIds?.join(", ") ?? "all").join("; "),
       expires: ({ expiresAt }) => instant(expiresAt),
       revoked: ({ revokedAt }) => instant(revokedAt),
     },
