@@ -79,9 +79,12 @@ describe.each(dialects)("lineage on %s", (dialect) => {
 });
 
 test("the command line shows it", async () => {
-  const { server } = await host(dags);
+  const { server, client } = await host(dags);
   const env = { DAGWIRE_URL: server.url, DAGWIRE_TOKEN: server.token };
   const { stdout } = await dagwire(["assets", "lineage", "orders", "--direction", "upstream"], { env });
   expect(stdout).toMatch(/files +1 upstream +never\norders +- +never\n[\s\S]*files +orders +load +store\n$/);
   expect((await dagwire(["assets", "lineage", "nope"], { env })).stderr).toContain('asset "nope"');
+  const { secret } = await client.tokens.create({ name: "reports", role: "VIEWER", dagIds: ["report"] });
+  const limited = await dagwire(["assets", "lineage", "orders", "--token", secret], { env });
+  expect(limited.stdout).toMatch(/orders +- +none that you can see/);
 });

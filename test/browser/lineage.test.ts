@@ -1,5 +1,5 @@
-import { dag } from "dagwire";
-import { expect, test } from "vitest";
+import { dag, startWorker } from "dagwire";
+import { expect, onTestFinished, test } from "vitest";
 import { button, expectAccessible, link, region, setUpBrowser, setUpDagwire, shows } from "./support.js";
 
 const step = (id: string, inlets: string[], outlets: string[]) =>
@@ -27,8 +27,10 @@ test("an asset's lineage runs from its sources to its readers, and follows their
   expect(await link(graph, /^weather/).count()).toBe(0);
   await expectAccessible(page);
 
-  await dagwire.client.runs.trigger("ingest");
+  await dagwire.client.runs.trigger("ingest", { logicalDate: "2024-03-01T12:00:00Z" });
   await shows(link(graph, /^raw/), /raw (now|\d+s ago) · ingest/);
+  await link(graph, /^raw/).click();
+  await shows(region(page, "Updates"), /ingest for 2024-03-01/);
   await button(page, "Only one asset's lineage").click();
   await link(graph, /^weather/).click();
   await shows(region(page, "weather"), "No updates yet");
@@ -40,4 +42,23 @@ test("a limited token's assets follow their updates", async () => {
   await shows(region(page, "Assets"), "weather apart – –");
   await dagwire.client.runs.trigger("apart");
   await shows(region(page, "Assets"), /weather apart – (now|\d+s ago)/);
+});
+
+test("a limited token is not told that an asset was never updated", async () => {
+  const { client } = dagwire;
+  await client.runs.wait(await client.runs.trigger("refine"));
+  const { secret } = await client.tokens.create({ name: "mail", role: "VIEWER", dagIds: ["mail"] });
+  const page = await openPage(dagwire.linkTo("/browse/assets?view=lineage&asset=orders", secret));
+  await shows(link(region(page, "Lineage"), /^orders/), "No update you can see");
+  await shows(region(page, "orders"), "No updates that you can see");
+});
+
+test("a lineage that does not fit opens at its top", async () => {
+  const zones = Array.from({ length: 40 }, (_, index) => `zone_${index}`);
+  const worker = await startWorker({ url: dagwire.url, token: dagwire.token, dags: [step("many", zones, ["atlas"])] });
+  onTestFinished(() => worker.stop());
+  const page = await openPage(dagwire.linkTo("/browse/assets?view=lineage"));
+  const graph = region(page, "Lineage");
+  await shows(graph, "zone_");
+  expect(await graph.evaluate(({ scrollTop }) => scrollTop)).toBe(0);
 });

@@ -7,14 +7,14 @@ import { brief, fields, instant, report, sections, table, valueText } from "../o
 
 const DIRECTIONS = ["UPSTREAM", "DOWNSTREAM", "BOTH"] as const;
 
-function lineageText({ assets, edges, truncated }: Lineage): string {
+function lineageText({ assets, edges, truncated }: Lineage, limited: boolean): string {
   const place = (distance: number): string =>
     distance === 0 ? "" : `${Math.abs(distance)} ${distance < 0 ? "upstream" : "downstream"}`;
   return sections(
     table(assets, {
       asset: ({ name }) => name,
       distance: ({ distance }) => place(distance),
-      updated: ({ lastUpdatedAt }) => instant(lastUpdatedAt) || "never",
+      updated: ({ lastUpdatedAt }) => instant(lastUpdatedAt) || (limited ? "none that you can see" : "never"),
     }),
     edges.length > 0 &&
       table(edges, {
@@ -52,7 +52,8 @@ export function register(program: Command): void {
     async (client, flags, name) => {
       found(await client.assets.get(name), `asset "${name}"`, "assets list");
       const lineage = await client.assets.lineage(name, { direction: flags.direction, depth: flags.depth });
-      report(flags, lineage, () => lineageText(lineage));
+      const { dagIds } = await client.tokens.viewer();
+      report(flags, lineage, () => lineageText(lineage, dagIds !== null));
     },
   )
     .option("--direction <way>", "upstream or downstream (default: both)", oneOf(DIRECTIONS))

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useSchemaForm } from "../actions/schema-form.js";
 import { theList, useLive, useLiveList } from "../data/live.js";
 import { useMutate } from "../data/mutate.js";
+import { useIsLimited } from "../data/session.js";
 import { AssetEventList, FindAsset, PostAssetEvent } from "../generated/documents.js";
 import type { AssetEventListQuery } from "../generated/types.js";
 import { runPath, taskParams, withParams } from "../lib/address.js";
@@ -20,7 +21,12 @@ const EVENT_COLUMNS: Column<AssetEventListQuery["list"]["nodes"][number]>[] = [
     title: "By",
     cell: ({ run, taskId }) =>
       run ? (
-        <a href={withParams(runPath(run.id), taskParams(taskId ?? undefined))}>{run.dagId}</a>
+        <span className="stacked">
+          <a href={withParams(runPath(run.id), taskParams(taskId ?? undefined))}>{run.dagId}</a>
+          <small>
+            for <Time at={run.logicalDate} />
+          </small>
+        </span>
       ) : (
         (taskId ?? "Posted")
       ),
@@ -47,7 +53,7 @@ function Updates({ asset }: { asset: string }): ReactNode {
   // An update outlives the run that it links to.
   const list = useLiveList(AssetEventList, { asset }, ["ASSET", "RUN"], theList);
   const empty = (
-    <Empty icon={Database} title="No updates yet">
+    <Empty icon={Database} title={useIsLimited() ? "No updates that you can see" : "No updates yet"}>
       Run a DAG that produces it, or post an update.
     </Empty>
   );

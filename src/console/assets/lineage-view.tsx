@@ -1,6 +1,7 @@
 import { Database, Workflow, X } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { useLive } from "../data/live.js";
+import { useIsLimited } from "../data/session.js";
 import { AssetLineage } from "../generated/documents.js";
 import type { LineageGraphFragment } from "../generated/types.js";
 import { Canvas } from "../graph/canvas.js";
@@ -24,10 +25,11 @@ interface NodeProps {
 }
 
 function Caption({ node: { asset, producers } }: { node: LineageNode }): ReactNode {
+  const never = useIsLimited() ? "No update you can see" : "Never updated";
   if (!asset) return "Reads, and updates no asset";
   return (
     <>
-      {asset.lastUpdatedAt ? <RelativeTime at={asset.lastUpdatedAt} /> : "Never updated"}
+      {asset.lastUpdatedAt ? <RelativeTime at={asset.lastUpdatedAt} /> : never}
       {producers.size > 0 && ` · ${[...producers].join(", ")}`}
     </>
   );

@@ -139,3 +139,8 @@ export function useCan(mutation: string): boolean {
       operations.includes(`Mutation.${mutation}`) && (!dagId || !dagIds || dagIds.includes(dagId)),
   );
 }
+
+/** Whether there may be DAGs that the token does not see, so that what it finds nothing of may still have happened. */
+export function useIsLimited(): boolean {
+  return useSession().viewer.grants.every(({ dagIds }) => dagIds !== null);
+}

@@ -668,7 +668,7 @@ export type AssetEventListQueryVariables = Exact<{
 }>;
 
 
-export type AssetEventListQuery = { list: { nodes: Array<{ id: string, preview: string | null, masked: boolean, taskId: string | null, createdAt: string, run: { id: string, dagId: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type AssetEventListQuery = { list: { nodes: Array<{ id: string, preview: string | null, masked: boolean, taskId: string | null, createdAt: string, run: { id: string, dagId: string, logicalDate: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type PostAssetEventMutationVariables = Exact<{
   asset: string;

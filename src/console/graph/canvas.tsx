@@ -24,9 +24,14 @@ function pathOf(wires: Wire[]): string {
   return wires.map(({ path }) => path).join("");
 }
 
+/** The top of the first column, where a graph that does not fit opens. */
+function startOf({ boxes }: Layout): Box | undefined {
+  return boxes.filter(({ x }) => x === 0).sort((a, b) => a.y - b.y)[0];
+}
+
 /** Nodes and edges that pan and zoom. Only those in sight are drawn. */
 export function Canvas({ label, layout, selectedId, tools, actions, drawNode }: CanvasProps): ReactNode {
-  const [focusId, setFocusId] = useState(() => layout.boxes.find(({ x }) => x === 0)?.item.id);
+  const [focusId, setFocusId] = useState(() => startOf(layout)?.item.id);
   if (selectedId && selectedId !== focusId) setFocusId(selectedId);
   const { scroller, scale, drawn, zoomBy, fit, ...handlers } = useViewport(
     layout,
