@@ -28,7 +28,8 @@ export class Poison {
   refuseScheduledRuns(dagId: string) {
     this.dagId = dagId;
     const after = this.world.now;
-    this.#refuses = (table, row) => table === "run" && row.type === "SCHEDULED" && row.intervalEnd > after;
+    this.#refuses = (table, row) =>
+      table === "run" && row.type === "SCHEDULED" && !row.scheduleId && row.intervalEnd > after;
   }
 
   /** Spoils what is read back when the run is next loaded, behind the leader's back. */

@@ -34,6 +34,9 @@ function dagsOf(release: number) {
       const undoable = { run, undo: run, retries: 3, retryDelay: "0s" } as const;
       d.task("ship", { after: d.task("charge", { after: d.task("reserve", undoable), ...undoable }), run });
     }),
+    dag("customer", { params, maxActiveRuns: 2, concurrency: { key: "key", limit: 1 } }, (d) =>
+      d.task("sync", { run }),
+    ),
     dag("ticking", { schedule: { every: "5s" }, ...ticks }, (d) => void d.task("tick", { run })),
   ];
 }

@@ -1,6 +1,7 @@
 import { toRow } from "#src/store/index.js";
 import { Actors } from "./actors.js";
 import { Database, emptyStore } from "./database.js";
+import { NamedSchedules } from "./named-schedules.js";
 import { Server, Worker } from "./nodes.js";
 import { Poison } from "./poison.js";
 import { RELEASES } from "./releases.js";
@@ -110,6 +111,8 @@ export async function simulate(seed: number, twist: Twist = {}) {
   }
   const services = new Services(world, actors, real.reads);
   services.plan(STORM_MS);
+  const schedules = new NamedSchedules(world, actors, real.reads);
+  schedules.plan(STORM_MS);
   void actors.subscribe();
 
   // The calm lasts until the last frozen process has thawed and every run has ended or been set aside.
@@ -125,8 +128,9 @@ export async function simulate(seed: number, twist: Twist = {}) {
     if (world.now < checkAt) continue;
     checkAt = world.now + 2_000;
     if ([...servers, ...workers].some(({ alive, frozen }) => frozen || !alive)) continue;
+    const answered = witness.acknowledged.size === TRIGGERS && services.unanswered + schedules.unanswered === 0;
     unfinished = await witness.unfinishedRuns();
-    finished = unfinished.length === 0 && witness.acknowledged.size === TRIGGERS && services.unanswered === 0;
+    finished = answered && unfinished.length === 0;
   }
   if (world.broken.length === 0) {
     const reasons = await Promise.all(unfinished.map((run) => findServer()?.scheduler.whyRunWaits(toRow("run", run))));
@@ -134,6 +138,7 @@ export async function simulate(seed: number, twist: Twist = {}) {
     for (const until = world.now + 1_000; world.now < until; ) await world.step();
     await witness.checkHistory(findServer()?.scheduler);
     await services.check();
+    await schedules.check();
   }
   const outcome = { broken: [...new Set(world.broken)], trace: [...world.trace] };
   for (const node of [...servers, ...workers]) node.kill();

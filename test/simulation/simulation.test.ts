@@ -29,6 +29,7 @@ test("no promise breaks under crashes, failed commits, lost frames, deploys and 
     /fetches code/,
     /a task was undone/,
     /a message was delivered/,
+    /a named schedule ran/,
     /a repair makes [1-9]/,
   ];
   expect(happenings.filter((happening) => !happening.test(traces))).toEqual([]);
