@@ -2,6 +2,7 @@
 import { DagwireError } from "../contract/errors.js";
 import { encodeJson } from "../contract/json.js";
 import { LIMITS } from "../contract/limits.js";
+import { serialKey } from "../contract/serial-keys.js";
 import type { LabelInput, TaskInstanceKey } from "./generated/types.js";
 
 export type Labels = Record<string, string>;
@@ -13,13 +14,13 @@ export interface TaskRef {
   mapIndex?: number | undefined;
 }
 
-let keyPrefix: string | undefined;
+let keySeries: string | undefined;
 let keys = 0;
 
 /** For a call that was given none, so that it is safe to send again. */
 export function newIdempotencyKey(): string {
-  keyPrefix ??= crypto.getRandomValues(new BigUint64Array(2)).reduce((all, part) => all + part.toString(36), "auto-");
-  return `${keyPrefix}-${++keys}`;
+  keySeries ??= crypto.getRandomValues(new BigUint64Array(2)).reduce((all, part) => all + part.toString(36), "");
+  return serialKey(keySeries, ++keys);
 }
 
 export function keyOf({ runId, taskId, mapIndex = -1 }: TaskRef): TaskInstanceKey {

@@ -1,10 +1,13 @@
 import { dag, FailTask } from "dagwire";
-import { describe, expect, onTestFinished, test } from "vitest";
+import fc from "fast-check";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
+import { serialKey } from "#sdk/contract/serial-keys.js";
 import { createScheduler } from "#src/scheduler/index.js";
 import { KeyRing } from "#src/secrets/key-ring.js";
 import { openStore } from "#src/store/index.js";
 import { Pieces } from "#src/store/pieces.js";
+import { RunReads } from "#src/store/reads/runs.js";
 import { createDatabase, dialects } from "../support/databases.js";
 import { fail, HOUR, holdAll, kinds, ME, MINUTE, run, SECOND, T0, useRig } from "./rig.js";
 
@@ -38,6 +41,31 @@ describe.each(dialects)("a run's life on %s", (dialect) => {
     expect(all.map(({ created }) => created)).toEqual([true, false, false]);
     expect(new Set(all.map(({ run }) => run.id)).size).toBe(1);
     await expect(trigger({ n: 2 })).rejects.toMatchObject({ code: "CONFLICT" });
+  });
+
+  test("a client's own keys give one run each in any order, and new ones need no look-up", async () => {
+    const rig = await useRig([single("a"), single("b")], { dialect });
+    const trigger = async ([dagId, series, number]) =>
+      (await rig.scheduler.trigger([{ dagId, idempotencyKey: serialKey(series, number) }], ME))[0];
+    const call = fc.tuple(fc.constantFrom("a", "b"), fc.constantFrom("x", "x1"), fc.integer({ min: 1, max: 12 }));
+    const ids = new Map();
+    for (const [round, calls] of fc.sample(fc.array(call, { maxLength: 6 }), { seed: 1, numRuns: 40 }).entries()) {
+      if (round % 8 === 7) await rig.restart();
+      for (const [index, { run, created }] of (await Promise.all(calls.map(trigger))).entries()) {
+        const name = calls[index].join();
+        expect({ id: run.id, created }).toEqual({ id: ids.get(name) ?? run.id, created: !ids.has(name) });
+        ids.set(name, run.id);
+      }
+    }
+    expect(await rig.db.run.count()).toBe(ids.size);
+
+    await trigger(["a", "x", 13]);
+    const lookUps = vi.spyOn(RunReads.prototype, "byKey");
+    onTestFinished(() => lookUps.mockRestore());
+    expect((await trigger(["a", "x", 14])).created).toBe(true);
+    expect(lookUps).not.toHaveBeenCalled();
+    expect((await trigger(["a", "x", 14])).created).toBe(false);
+    expect(lookUps).toHaveBeenCalledOnce();
   });
 
   test("a batch of triggers with one bad request writes nothing and names it", async () => {

@@ -1,4 +1,5 @@
 // The runs that services start: those that wait for a message, replace the oldest, are debounced, or are undone.
+import { serialKey } from "#sdk/contract/serial-keys.js";
 import type { Actors } from "./actors.js";
 import type { World } from "./world.js";
 
@@ -81,7 +82,7 @@ export class Services {
   }
 
   #trigger(dagId: string, key: string) {
-    const request = { dagId, params: { key }, idempotencyKey: `call ${this.#calls++}` };
+    const request = { dagId, params: { key }, idempotencyKey: serialKey("service", ++this.#calls) };
     this.#call(
       (scheduler, caller) => scheduler.trigger([request], caller),
       ([{ run }]) => {

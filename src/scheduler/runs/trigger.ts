@@ -12,6 +12,7 @@ import type { ActiveRun } from "../state/active-run.js";
 import type { Events } from "../state/events.js";
 import type { Caller, RunView, TriggerRequest } from "../types.js";
 import { type Debounce, digestOfParams } from "./debounce.js";
+import { KeySeries } from "./key-series.js";
 import type { RunLifecycle } from "./lifecycle.js";
 import type { RunLoader, RunSnapshot } from "./loader.js";
 import type { RunQueues } from "./run-queues.js";
@@ -62,8 +63,11 @@ export function atIndex<Result>(index: number, work: () => Result): Result {
 export class Triggers {
   /** The runs created under an idempotency key in this pass, which no read can find yet. */
   readonly #keyed = new Map<string, Keyed>();
+  readonly #series: KeySeries;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    this.#series = new KeySeries(parts.reads);
+  }
 
   /** Creates all the runs or none. */
   trigger(drafts: Draft[], caller: Caller): Soon<() => Triggered[]> {
@@ -103,7 +107,9 @@ export class Triggers {
     const { pieces, catalog, loader, reads } = this.parts;
     const dag = catalog.get(dagId);
     if (!dag || !name || name.length > LIMITS.keyLength) return undefined;
-    const debounced = dag.version.manifest.debounce && (await reads.debouncedKey(runKeyOf(dag, name)));
+    const { debounce } = dag.version.manifest;
+    if ((await this.#series.isNew(dag.row.key, name)) && !debounce) return undefined;
+    const debounced = debounce && (await reads.debouncedKey(runKeyOf(dag, name)));
     const row = await (debounced ? reads.byId(debounced.runId) : reads.byKey(dag.row.key, JSON.stringify(name)));
     const [snapshot] = row ? await loader.snapshots([row], false) : [];
     if (!snapshot) return undefined;

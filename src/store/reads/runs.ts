@@ -96,6 +96,18 @@ export class RunReads {
     };
   }
 
+  /** The last of the DAG's idempotency keys that go on from `prefix` with a digit. */
+  async highestKey(dagKey: number, prefix: string): Promise<string | undefined> {
+    const start = JSON.stringify(prefix).slice(0, -1);
+    const query = this.#db.run.findFirst({
+      where: { dagKey, idempotencyKey: { gte: `${start}0`, lt: `${start}:` } },
+      orderBy: { idempotencyKey: "desc" },
+      select: { idempotencyKey: true },
+    });
+    const key = (await guarded(query))?.idempotencyKey;
+    return key ? JSON.parse(key) : undefined;
+  }
+
   /** The sleeping runs that hold a concurrency key. */
   holdingKey(dagKey: number, heldKey: string): Promise<RunRow[]> {
     return readRows("run", this.#db.run.findMany({ where: { dagKey, heldKey } }));
