@@ -23,6 +23,7 @@ const ALLOWED: Record<string, string[]> = {
 /** Each part of the scheduler may import only those before it. */
 const SCHEDULER_ORDER = [
   ...[
+    "types",
     "types.ts",
     "pass",
     "catalog",
