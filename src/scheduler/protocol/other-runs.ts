@@ -18,7 +18,7 @@ import type { RunLifecycle } from "../runs/lifecycle.js";
 import type { RunLoader } from "../runs/loader.js";
 import type { RunQueues } from "../runs/run-queues.js";
 import type { TaskInstance } from "../state/active-run.js";
-import { runTimes, scheduleIdOf } from "../state/run-info.js";
+import { outlineOf } from "../state/run-info.js";
 
 export interface OtherRunParts {
   pass: Pass;
@@ -102,26 +102,14 @@ export class OtherRuns {
 
   /** Params can be large, so they come only with a query for one run. */
   async #describe(row: RunRow, { tasks, limit }: RunsQuery): Promise<FoundRun> {
-    const { id: runId, type, state, logicalDate, intervalStart, intervalEnd } = row;
     const key = JSON.parse(row.idempotencyKey ?? "null");
     const params = limit === 1 ? row.params : "{}";
-    const run = {
-      runId,
-      key,
-      params,
-      type,
-      state,
-      logicalDate,
-      intervalStart,
-      intervalEnd,
-      scheduleId: scheduleIdOf(row),
-      ...runTimes(row),
-    };
+    const run = { runId: row.id, key, params, ...outlineOf(row) };
     if (!tasks) return run;
     const { graph } = await this.parts.catalog.version(row.versionKey);
     const nodes = tasks.length > 0 ? tasks.flatMap((name) => graph.named(name) ?? []) : graph.nodes;
     const taskIds = [...new Set(nodes.map(({ spec }) => spec.id))];
-    const instances = await this.parts.reads.otherRuns.instances(runId, taskIds);
+    const instances = await this.parts.reads.otherRuns.instances(row.id, taskIds);
     // A run that is still queued has no instances yet.
     const present = new Set(instances.map(({ taskId }) => taskId));
     const absent = taskIds.filter((id) => !present.has(id)).map((taskId) => ({ taskId, mapIndex: -1, state: "NONE" }));

@@ -5,7 +5,7 @@ import type { SchedulerReads } from "../../store/reads/index.js";
 import { type PendingEvent, parseEvents } from "../catalog/asset-events.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { RunLoader } from "../runs/loader.js";
-import { runTimes, scheduleIdOf } from "../state/run-info.js";
+import { outlineOf } from "../state/run-info.js";
 
 type Parts = { catalog: Catalog; loader: RunLoader; reads: Pick<SchedulerReads, "runs" | "values" | "assets"> };
 
@@ -61,16 +61,7 @@ export async function withSources(
 ): Promise<TriggeringEvent[]> {
   const sourceRuns = new Map<string, SourceRun>();
   for (const row of await reads.runs.outlines([...new Set(events.flatMap((event) => event.runId ?? []))])) {
-    const { id, type, state, logicalDate, intervalStart, intervalEnd } = row;
-    sourceRuns.set(id, {
-      type,
-      state,
-      logicalDate,
-      intervalStart,
-      intervalEnd,
-      scheduleId: scheduleIdOf(row),
-      ...runTimes(row),
-    });
+    sourceRuns.set(row.id, outlineOf(row));
   }
   return events.map(({ asset, extra, createdAt: at, dagKey, runId, taskId }) => {
     const event = { asset: JSON.parse(asset), extra: extra ?? "null", at };

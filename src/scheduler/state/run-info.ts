@@ -1,5 +1,6 @@
-import type { RunInfo, RunTimes } from "../../../sdk/contract/index.js";
+import type { RunInfo, RunTimes, SourceRun } from "../../../sdk/contract/index.js";
 import type { RunRow } from "../../store/generated/rows.js";
+import type { RunOutline } from "../../store/reads/runs.js";
 import type { Version } from "../../store/versions.js";
 import { withExtras } from "../catalog/asset-events.js";
 
@@ -11,6 +12,12 @@ export function runTimes(row: Pick<RunRow, "type" | "intervalEnd" | "runAfter" |
 
 export function scheduleIdOf({ scheduleId }: Pick<RunRow, "scheduleId">): string | undefined {
   return scheduleId === null ? undefined : JSON.parse(scheduleId);
+}
+
+/** A run as the tasks of other runs are told of it. */
+export function outlineOf(row: RunOutline): SourceRun {
+  const { type, state, logicalDate, intervalStart, intervalEnd } = row;
+  return { type, state, logicalDate, intervalStart, intervalEnd, scheduleId: scheduleIdOf(row), ...runTimes(row) };
 }
 
 /** A run as its tasks' workers are told of it. */
