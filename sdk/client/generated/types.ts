@@ -1267,6 +1267,18 @@ export type StopTeardownsMutationVariables = Exact<{
 
 export type StopTeardownsMutation = { runTeardownsStop: { run: { id: string, dagId: string, type: RunType, state: RunState, ending: RunState | null, logicalDate: string, error: string | null, quarantine: string | null, idempotencyKey: string | null, triggeredBy: string | null, priority: number, scheduleId: string | null, runAfter: string, deadlineAt: string | null, deadlineMissed: boolean, parentTaskId: string | null, createdAt: string, startedAt: string | null, restartedAt: string | null, endedAt: string | null, durationMs: number | null, interval: { start: string, end: string }, labels: Array<{ key: string, value: string }> } | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 
+type RepairFields_RunsClearPayload_Fragment = { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, moves: Array<{ dagId: string, runId: string, from: number, to: number }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> };
+
+type RepairFields_RunsUpgradePayload_Fragment = { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, moves: Array<{ dagId: string, runId: string, from: number, to: number }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> };
+
+type RepairFields_RunsMarkPayload_Fragment = { plan: string | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, moves: Array<{ dagId: string, runId: string, from: number, to: number }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> };
+
+export type RepairFieldsFragment =
+  | RepairFields_RunsClearPayload_Fragment
+  | RepairFields_RunsUpgradePayload_Fragment
+  | RepairFields_RunsMarkPayload_Fragment
+;
+
 export type ClearRunsMutationVariables = Exact<{
   runs: RunSelector;
   tasks?: TaskSelector | null | undefined;
@@ -1547,5 +1559,5 @@ export type UpgradeRunsMutationVariables = Exact<{
 }>;
 
 
-export type UpgradeRunsMutation = { runsUpgrade: { plan: string | null, more: boolean | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, moves: Array<{ dagId: string, runId: string, from: number, to: number }> | null, runs: Array<{ id: string, state: RunState }> | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
+export type UpgradeRunsMutation = { runsUpgrade: { more: boolean | null, plan: string | null, warnings: Array<{ runId: string, message: string }> | null, skipped: Array<{ runId: string, message: string }> | null, changes: Array<{ dagId: string, runId: string, parentRunId: string | null, taskId: string, mapIndex: number, kind: TaskChangeKind, from: TaskState, to: TaskState }> | null, stale: Array<{ dagId: string, runId: string, taskId: string }> | null, moves: Array<{ dagId: string, runId: string, from: number, to: number }> | null, runs: Array<{ id: string, state: RunState }> | null, userErrors: Array<{ code: ErrorCode, message: string, path: Array<string> | null }> } };
 

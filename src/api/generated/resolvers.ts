@@ -1441,6 +1441,15 @@ export type QueryXcomsArgs = {
   first: Scalars['Int']['input'];
 };
 
+export type RepairPayload = {
+  changes?: Maybe<Array<TaskChange>>;
+  moves?: Maybe<Array<VersionMove>>;
+  plan?: Maybe<Scalars['String']['output']>;
+  runs?: Maybe<Array<Run>>;
+  stale?: Maybe<Array<StaleTask>>;
+  userErrors: Array<UserError>;
+};
+
 export type Reprocess =
   | 'COMPLETED'
   | 'FAILED'
@@ -1620,7 +1629,7 @@ export type RunType =
   | 'MANUAL'
   | 'SCHEDULED';
 
-export type RunsClearPayload = {
+export type RunsClearPayload = RepairPayload & {
   changes?: Maybe<Array<TaskChange>>;
   moves?: Maybe<Array<VersionMove>>;
   plan?: Maybe<Scalars['String']['output']>;
@@ -1639,7 +1648,7 @@ export type RunsImportPayload = {
   userErrors: Array<UserError>;
 };
 
-export type RunsMarkPayload = {
+export type RunsMarkPayload = RepairPayload & {
   changes?: Maybe<Array<TaskChange>>;
   moves?: Maybe<Array<VersionMove>>;
   plan?: Maybe<Scalars['String']['output']>;
@@ -1653,7 +1662,7 @@ export type RunsTriggerPayload = {
   userErrors: Array<UserError>;
 };
 
-export type RunsUpgradePayload = {
+export type RunsUpgradePayload = RepairPayload & {
   changes?: Maybe<Array<TaskChange>>;
   more?: Maybe<Scalars['Boolean']['output']>;
   moves?: Maybe<Array<VersionMove>>;
@@ -2234,6 +2243,14 @@ export type DirectiveResolverFn<TResult = Record<PropertyKey, never>, TParent = 
 
 
 
+/** Mapping of interface types */
+export type ResolversInterfaceTypes<_RefType extends Record<string, unknown>> = {
+  RepairPayload:
+    | ( Omit<RunsClearPayload, 'runs'> & { runs?: Maybe<Array<_RefType['Run']>> } )
+    | ( Omit<RunsMarkPayload, 'runs'> & { runs?: Maybe<Array<_RefType['Run']>> } )
+    | ( Omit<RunsUpgradePayload, 'runs'> & { runs?: Maybe<Array<_RefType['Run']>> } )
+  ;
+};
 
 /** Mapping between all available schema types and the resolvers types */
 export type ResolversTypes = {
@@ -2358,6 +2375,7 @@ export type ResolversTypes = {
   PoolSetPayload: ResolverTypeWrapper<Omit<PoolSetPayload, 'pool'> & { pool?: Maybe<ResolversTypes['Pool']> }>;
   Progress: ResolverTypeWrapper<Progress>;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  RepairPayload: ResolverTypeWrapper<ResolversInterfaceTypes<ResolversTypes>['RepairPayload']>;
   Reprocess: Reprocess;
   Role: Role;
   Run: ResolverTypeWrapper<models.Run>;
@@ -2549,6 +2567,7 @@ export type ResolversParentTypes = {
   PoolSetPayload: Omit<PoolSetPayload, 'pool'> & { pool?: Maybe<ResolversParentTypes['Pool']> };
   Progress: Progress;
   Query: Record<PropertyKey, never>;
+  RepairPayload: ResolversInterfaceTypes<ResolversParentTypes>['RepairPayload'];
   Run: models.Run;
   RunCancelPayload: Omit<RunCancelPayload, 'run'> & { run?: Maybe<ResolversParentTypes['Run']> };
   RunConnection: models.Page<models.Run>;
@@ -3317,6 +3336,10 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   xcoms?: Resolver<ResolversTypes['XComConnection'], ParentType, ContextType, RequireFields<QueryXcomsArgs, 'first'>>;
 };
 
+export type RepairPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RepairPayload'] = ResolversParentTypes['RepairPayload']> = {
+  __resolveType: TypeResolveFn<'RunsClearPayload' | 'RunsMarkPayload' | 'RunsUpgradePayload', ParentType, ContextType>;
+};
+
 export type RunResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Run'] = ResolversParentTypes['Run']> = {
   assetEvents?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   assetEventsMasked?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
@@ -3423,6 +3446,7 @@ export type RunsClearPayloadResolvers<ContextType = Context, ParentType extends 
   runs?: Resolver<Maybe<Array<ResolversTypes['Run']>>, ParentType, ContextType>;
   stale?: Resolver<Maybe<Array<ResolversTypes['StaleTask']>>, ParentType, ContextType>;
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+  __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
 export type RunsDeletePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsDeletePayload'] = ResolversParentTypes['RunsDeletePayload']> = {
@@ -3442,6 +3466,7 @@ export type RunsMarkPayloadResolvers<ContextType = Context, ParentType extends R
   runs?: Resolver<Maybe<Array<ResolversTypes['Run']>>, ParentType, ContextType>;
   stale?: Resolver<Maybe<Array<ResolversTypes['StaleTask']>>, ParentType, ContextType>;
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
+  __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
 export type RunsTriggerPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RunsTriggerPayload'] = ResolversParentTypes['RunsTriggerPayload']> = {
@@ -3459,6 +3484,7 @@ export type RunsUpgradePayloadResolvers<ContextType = Context, ParentType extend
   stale?: Resolver<Maybe<Array<ResolversTypes['StaleTask']>>, ParentType, ContextType>;
   userErrors?: Resolver<Array<ResolversTypes['UserError']>, ParentType, ContextType>;
   warnings?: Resolver<Maybe<Array<ResolversTypes['UpgradeNote']>>, ParentType, ContextType>;
+  __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
 export type ScheduleResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Schedule'] = ResolversParentTypes['Schedule']> = {
@@ -3874,6 +3900,7 @@ export type Resolvers<ContextType = Context> = {
   PoolSetPayload?: PoolSetPayloadResolvers<ContextType>;
   Progress?: ProgressResolvers<ContextType>;
   Query?: QueryResolvers<ContextType>;
+  RepairPayload?: RepairPayloadResolvers<ContextType>;
   Run?: RunResolvers<ContextType>;
   RunCancelPayload?: RunCancelPayloadResolvers<ContextType>;
   RunConnection?: RunConnectionResolvers<ContextType>;
