@@ -14,7 +14,7 @@ export const triggerDag = executor(Args, async (args, task) => {
   const date = await task.render("logicalDate", args.logicalDate);
   task.triggerRun({
     dagId: await task.render("dagId", args.dagId),
-    params: encodeJson(await task.render("params", args.params, "data"), "The params", LIMITS.paramsSize),
+    params: encodeJson(await task.render("params", args.params, "data"), "The value of params", LIMITS.paramsSize),
     logicalDate: date === undefined ? undefined : toEpochMilliseconds(date, task.run.timezone, "logicalDate"),
     wait: args.wait,
   });

@@ -175,7 +175,11 @@ export function createScheduler(given: SchedulerOptions): Scheduler {
     },
     setBackfillState: (id, state, caller) => loop.submit(({ backfills }) => backfills.setState(id, state, caller)),
     async setSchedule(request, caller) {
-      const given = checkSize(encodeParams(request.params), "A schedule's params", LIMITS.scheduleParamsSize);
+      const given = checkSize(
+        encodeParams(request.params),
+        "The value of a schedule's params",
+        LIMITS.scheduleParamsSize,
+      );
       const dag = engine().catalog.requireInService(request.dagId);
       const ahead = dag.version.manifest.paramsParsedByWorker
         ? await checkAhead(settings, loop, dag, given)

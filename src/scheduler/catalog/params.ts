@@ -32,7 +32,7 @@ export function invalidParams({ manifest }: Version, problem: string, path: stri
 }
 
 export function encodeParams(given: unknown): JsonText {
-  return given == null ? "{}" : encodeJson(given, "The params", LIMITS.paramsSize, "INVALID_PARAMS");
+  return given == null ? "{}" : encodeJson(given, "The value of params", LIMITS.paramsSize, "INVALID_PARAMS");
 }
 
 /** The params with their defaults filled in. */
@@ -64,7 +64,7 @@ export function checkParams(version: Version, given: JsonText, secrets?: string[
 /** As `checkParams`, for a stored value. The outcome shares its pieces, and holds no text that a row could not. */
 export async function checkStoredParams(pieces: Pieces, version: Version, given: StoredValue): Promise<Params> {
   const { paramsSchema, paramsParsedByWorker } = version.manifest;
-  checkSize(given, "The params", LIMITS.paramsSize);
+  checkSize(given, "The value of params", LIMITS.paramsSize);
   const [first] = partsOf(given);
   if (
     typeof first === "string" &&
