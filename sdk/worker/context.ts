@@ -20,6 +20,10 @@ import type { AttemptChannel, Job } from "./executor.js";
 
 const RETURN_KEY = "return_value";
 
+/** A task's process is not told of Vault, so it cannot say which of these its worker has. */
+const whereToAdd = (kind: string): string =>
+  `Add it with \`dagwire ${kind}\`, or under ${kind}/ in the worker's Vault or DAGWIRE_SECRETS_DIR if it has one`;
+
 // A message that the server cannot parse ends the worker's connection, so arguments are checked here.
 const Amount = v.optional(v.pipe(v.number("must be a number"), v.finite("must be finite")));
 const ProgressArgument = v.object({ done: Amount, total: Amount, message: v.optional(v.string("must be a string")) });
@@ -172,7 +176,7 @@ export class AttemptContext implements TaskContext {
     return async (id) => {
       const found = await this.#channel.request({ op: "connection", id: parseWith(Name, id, "The connection's id") });
       if (found) return found as unknown as Connection;
-      const advice = "Add it with `dagwire connections`, or set a DAGWIRE_CONN_ variable on the worker";
+      const advice = `${whereToAdd("connections")}, or set a DAGWIRE_CONN_ variable on the worker`;
       throw new DagwireError("NOT_FOUND", `There is no connection "${id}". ${advice}.`);
     };
   }
@@ -182,7 +186,7 @@ export class AttemptContext implements TaskContext {
       const found = await this.#channel.request({ op: "variableGet", key: parseWith(Name, key, "The variable's key") });
       const value = (found as { value: string } | null)?.value ?? options?.default;
       if (value !== undefined) return value;
-      const advice = "Add it with `dagwire variables`, or give a default";
+      const advice = `${whereToAdd("variables")}, or give a default`;
       throw new DagwireError("NOT_FOUND", `There is no variable "${key}". ${advice}.`);
     };
   }

@@ -61,7 +61,10 @@ export function secretsInEnvironment(env: Environment): string[] {
   });
 }
 
-/** A variable often holds JSON, and a task then uses its fields. */
+/** A short text or a single word, such as `prod` or `us-east-1`. Masking it would garble whatever else holds it. */
+const SETTING = /^(.{0,9}|[A-Z]?[a-z]{0,15})$/s;
+
+/** A variable often holds JSON, and a task then uses its fields. Those of a secret one need no sensitive name. */
 function secretsOfVariable(value: string, secret: boolean): string[] {
   let parsed: Json = value;
   try {
@@ -69,7 +72,9 @@ function secretsOfVariable(value: string, secret: boolean): string[] {
   } catch {
     // It is plain text.
   }
-  return secret ? [value, ...secretsIn({ secret: parsed })] : secretsIn(parsed);
+  if (!secret || SWITCH.test(value)) return secretsIn(parsed);
+  const texts = secretsIn({ secret: parsed }).filter((text) => text === parsed || !SETTING.test(text));
+  return [value, ...secretsIn(parsed), ...texts];
 }
 
 /** What must be masked once a request has had this reply. */

@@ -73,3 +73,29 @@ test("each text in a secret variable's JSON is masked, whatever its name", async
   const run = await client.runs.wait(await client.runs.trigger(pay));
   expect(await client.logs.read({ runId: run.id, taskId: "use" })).toBe("*** ***\n");
 });
+
+test("the settings in a secret variable leave logs and results as they are", async () => {
+  const shop = { env: "prod", tls: "true", region: "us-east-1", tier: "production", password: "tiny" };
+  vi.stubEnv("DAGWIRE_SECRETS_DIR", folderWith({ "variables/shop": JSON.stringify(shop), "variables/on": "true" }));
+  const text = "products in us-east-1 for production: true";
+  const sell = dag("sell", {}, (d) =>
+    d.task("use", {
+      async run(_, { variable, log }) {
+        await variable("on");
+        log(`${text} ${JSON.parse(await variable("shop")).password}`);
+        return text;
+      },
+    }),
+  );
+  const { client } = await serve({ dags: [sell] });
+  const run = await client.runs.wait(await client.runs.trigger(sell));
+  expect(run).toMatchObject({ result: text, resultMasked: false });
+  expect(await client.logs.read({ runId: run.id, taskId: "use" })).toBe(`${text} ***\n`);
+});
+
+test("the error for a missing entry names the other places for it", async () => {
+  vi.stubEnv("DAGWIRE_SECRETS_DIR", folderWith());
+  const { ask } = await serveAsker();
+  for (const kind of ["connection", "variable"])
+    expect((await ask(kind, "nope")).error).toContain(`${kind}s/ in the worker's Vault or DAGWIRE_SECRETS_DIR`);
+});
