@@ -79,6 +79,11 @@ describe.each(dialects)("on %s", (dialect) => {
         server.settings.oidc = groups && { ...server.settings.oidc, groups };
       });
 
+    await restartWith(GROUPS);
+    // Stopping waits for the review that the start began.
+    await restartWith(GROUPS);
+    expect(await working()).not.toContain(false);
+
     // What the leads lose goes to a group that they are not in, and the viewers gain.
     await restartWith({ ...GROUPS, "cn=leads,ou=hr": "VIEWER", hr: GROUPS["cn=leads,ou=hr"], everyone: "OPERATOR" });
     await expect.poll(working, PATIENT).toEqual([true, true, false, true, false]);
