@@ -1,4 +1,6 @@
 // A service's rolling deploy, with real workers.
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { dag, startWorker } from "dagwire";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
@@ -54,4 +56,39 @@ test("runs stay on their build, old callers are served while it lives, and a str
   expect(stdout).toContain("Moved 1 run to version 2.");
   expect(stdout).toContain('The stored value of "first" is still to be read');
   expect((await client.runs.wait(stranded)).result).toEqual(["old", "new"]);
+});
+
+test("a run whose build has crashed says that it will move by itself, and does", async () => {
+  const server = await startTestServer({ workerLease: "5s" });
+  const client = clientFor(server);
+  const sockets = [];
+  const link = createServer((near) => {
+    const far = connect(Number(new URL(server.url).port), "127.0.0.1");
+    for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
+    near.pipe(far).pipe(near);
+  }).listen(0, "127.0.0.1");
+  await once(link, "listening");
+  const workers = [];
+  onTestFinished(async () => {
+    await Promise.all(workers.map((worker) => worker.stop()));
+    await server.stop();
+  });
+  async function deploy(build, url) {
+    const order = dag("order", {}, (d) => d.task("last", { after: d.approval("gate", {}), run: () => build }));
+    workers.push(await startWorker({ url, token: server.token, dags: [order], build }));
+  }
+
+  await deploy("old", `http://127.0.0.1:${link.address().port}`);
+  const { id: runId } = await client.runs.trigger("order");
+  for await (const _ of client.events.watch({ runId, taskId: "gate", states: ["DEFERRED"] })) break;
+  await deploy("new", server.url);
+  link.close();
+  for (const socket of sockets) socket.destroy();
+  await eventually(async () =>
+    expect((await client.workers.list()).map(({ state }) => state)).toContain("DISCONNECTED"),
+  );
+  await client.approvals.answer({ runId, taskId: "gate" }, true);
+  const [{ message }] = (await client.runs.get(runId)).waitingFor;
+  expect(message).toMatch(/when its lease ends, the run moves to version 2 by itself, if that is safe\.$/);
+  expect((await client.runs.wait(runId)).result).toBe("new");
 });

@@ -211,6 +211,12 @@ export class Routing {
     const why = run && this.#notMoved.get(run);
     if (why)
       return reason(`${missing} The run cannot safely move to version ${dag.version.row.number} by itself. ${why}`);
+    if (run && isService(version) && !this.canRun(dag, version) && this.canRun(dag, dag.version)) {
+      const when = this.hasLostBuild(run)
+        ? "The"
+        : "Its worker is out of touch. If it is not back when its lease ends, the";
+      return reason(`${missing} ${when} run moves to version ${dag.version.row.number} by itself, if that is safe.`);
+    }
     return reason(
       `${missing} Run \`dagwire runs upgrade ${run?.row.id ?? "RUN"}\` to move the run to the current version.`,
     );
