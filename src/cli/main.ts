@@ -84,7 +84,7 @@ for (const stream of [process.stdout, process.stderr]) {
 
 function fail(code: ErrorCode, message: string): void {
   warn(wantsJson ? JSON.stringify({ error: { code, message } }) : `error: ${message}`);
-  process.exitCode = code === "INVALID_INPUT" ? EXIT.usage : EXIT.failure;
+  process.exitCode = code === "INVALID_INPUT" || code === "INVALID_PARAMS" ? EXIT.usage : EXIT.failure;
 }
 
 try {

@@ -163,6 +163,7 @@ describe("on one server", () => {
     ["runs trigger nope", 1, "nope"],
     ["runs trigger greet --params {name}", 2, "--params cannot be read as JSON"],
     ['runs trigger empty --params {"id":12345678901234567890}', 2, "put it in quotes"],
+    ['runs trigger greet --params {"name":5}', 2, "Invalid params"],
     ["runs trigger greet --params-file absent.json", 2, "there is no such file"],
     ["runs show nope --json", 1, '{"error":{"code":"NOT_FOUND"'],
     ["runs list --state done", 2, "one of queued, running"],
