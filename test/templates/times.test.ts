@@ -16,6 +16,14 @@ test("a task that is running has no end", async () => {
   expect(task.value).toBe("None None None 0");
 });
 
+test("ds is the day in UTC, and the manual's expression gives the local one", async () => {
+  const local = dag("local", { timezone: "Asia/Tokyo" }, (d) => {
+    d.task("day", { run: bash("echo {{ ds }} {{ logical_date.in_timezone(dag.timezone) | ds }}") });
+  });
+  const { tasks } = await runDag(local, { logicalDate: "2024-03-01T20:00:00Z" });
+  expect(tasks.day?.value).toBe("2024-03-01 2024-03-02");
+});
+
 test("the difference of two recorded times prints as a timedelta", async () => {
   const task = await runOperator(bash("echo {{ ti.start_date - dag_run.start_date }}"));
   expect(task.value).toMatch(/^0:00:\d\d(\.\d{6})?$/);
