@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { type CodeReference, Digest, UploadedCodeSchema } from "./code.js";
 import type { ErrorCode } from "./errors.js";
 import { isJsonObject, type Json, type JsonObject, type JsonText } from "./json.js";
-import { type AlertSpec, Id, Name, type OperatorSpec, wholeNumber } from "./manifest.js";
+import { type AlertSpec, AssetName, Id, Name, type OperatorSpec, wholeNumber } from "./manifest.js";
 import type { Shape } from "./shape.js";
 import { RUN_STATES, type RunType } from "./states.js";
 import { PIECE_SIZE, type StoredValue } from "./stored-value.js";
@@ -60,7 +60,7 @@ const OutcomeSchema = v.variant("status", [
     /** The tasks after it that are to be skipped, for a task with `skipsDownstream`. */
     skip: v.optional(v.array(v.string())),
     /** The assets that it updated, beyond its outlets or with facts about the update. */
-    assets: v.optional(v.array(v.object({ asset: Name, extra: v.optional(v.string()) }))),
+    assets: v.optional(v.array(v.object({ asset: AssetName, extra: v.optional(v.string()) }))),
   }),
   /** The author's schema accepted the input. `revived` is the worker's own note of what JSON cannot hold. */
   v.object({ status: v.literal("parsed"), value: v.string(), revived: v.optional(v.string()) }),
@@ -146,7 +146,7 @@ const RequestSchema = v.variant("op", [
     reset: v.boolean(),
   }),
   /** Replies with the asset's latest updates as `TriggeringEvent`s, oldest first. */
-  v.object({ op: v.literal("assetEvents"), asset: Name }),
+  v.object({ op: v.literal("assetEvents"), asset: AssetName }),
   /** Replies with JSON text or null. */
   v.object({ op: v.literal("checkpointGet") }),
   v.object({ op: v.literal("checkpointSet"), value: v.string() }),

@@ -1,3 +1,4 @@
+export * from "./asset-name.js";
 export * from "./connection.js";
 export * from "./date-range.js";
 export * from "./errors.js";

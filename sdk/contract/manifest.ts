@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { assetName } from "./asset-name.js";
 import { DATE_RANGE_RULE, isValidInstant } from "./date-range.js";
 import { isJsonObject, type Json, type JsonObject } from "./json.js";
 import { LIMITS } from "./limits.js";
@@ -20,6 +21,11 @@ export const Name = v.pipe(
   v.string(),
   v.nonEmpty("must not be empty"),
   v.maxLength(LIMITS.keyLength, `must be at most ${LIMITS.keyLength} characters long`),
+);
+export const AssetName = v.pipe(Name, v.transform(assetName));
+const AssetNames = v.pipe(
+  v.array(AssetName),
+  v.transform((names) => [...new Set(names)]),
 );
 export const wholeNumber = (min: number) =>
   v.pipe(
@@ -57,7 +63,7 @@ const FieldsShape = v.strictObject({ fields: v.record(v.string(), ShapeSchema) }
 export type AssetCondition = string | { all: AssetCondition[] } | { any: AssetCondition[] };
 const Conditions = v.pipe(v.array(v.lazy(() => AssetConditionSchema)), v.nonEmpty("must name at least one asset"));
 const AssetConditionSchema: v.GenericSchema<AssetCondition> = v.union([
-  Name,
+  AssetName,
   v.strictObject({ all: Conditions }),
   v.strictObject({ any: Conditions }),
 ]);
@@ -257,9 +263,9 @@ const TaskSchema = v.strictObject({
     }),
   ),
   /** The assets that it reads. */
-  inlets: v.optional(v.array(Name)),
+  inlets: v.optional(AssetNames),
   /** The assets that a success of this task updates. */
-  outlets: v.optional(v.array(Name)),
+  outlets: v.optional(AssetNames),
   alerts: v.optional(v.array(AlertSchema)),
 });
 

@@ -1,6 +1,6 @@
 // An attempt's side of assets: the updates that caused its run, and the facts that it attaches to its own.
 import type { Temporal } from "temporal-polyfill";
-import { DagwireError, encodeJson, LIMITS, type Outcome, type TriggeringEvent } from "../contract/index.js";
+import { assetName, DagwireError, encodeJson, LIMITS, type Outcome, type TriggeringEvent } from "../contract/index.js";
 import type { AssetUpdate } from "../task/context.js";
 import type { Dag } from "../task/dag.js";
 import type { AttemptChannel, Job } from "./executor.js";
@@ -32,7 +32,8 @@ export class AttemptAssets {
     }));
   }
 
-  attach(asset: string, extra: unknown): void {
+  attach(written: string, extra: unknown): void {
+    const asset = assetName(String(written));
     const { taskId, alert } = this.job.task;
     if (alert) throw new DagwireError("INVALID_INPUT", "An alert cannot update an asset.");
     if (!this.dag?.manifest.tasks.find(({ id }) => id === taskId)?.outlets?.includes(asset)) {

@@ -1,6 +1,7 @@
 // Dagwire knows an asset by one name. Airflow's have a name and a URI, and can be reached through aliases.
 import {
   type AssetCondition,
+  assetName,
   isJsonObject,
   type JsonText,
   LIMITS,
@@ -33,7 +34,8 @@ export function leavesOf(asset: AssetDescription | null): AssetDescription[] {
 }
 
 /** An update is recorded under the URI too, for `Asset.ref(uri=…)`. Airflow adds a slash to a URI that is a bare host. */
-export function namesOf({ name, uri }: { name?: string | null; uri?: string | null }): string[] {
+export function namesOf(asset: { name?: string | null; uri?: string | null }): string[] {
+  const [name, uri] = [asset.name, asset.uri].map((part) => part && assetName(part));
   if (!name || !uri) return [(name ?? uri) as string];
   return uri === name || uri === `${name}/` || uri.length > LIMITS.keyLength ? [name] : [name, uri];
 }
@@ -66,7 +68,10 @@ export function updatesOf(
       .filter((event) => event.source_alias_name === outlet.name)
       .flatMap(({ dest_asset_key: asset, extra }) => [
         ...updates(asset, extra),
-        ...updates({ name: aliasName(outlet.name as string) }, `${aliasHead(asset)}${extra}}`),
+        ...updates(
+          { name: aliasName(outlet.name as string) },
+          `${aliasHead({ ...asset, name: assetName(asset.name), uri: assetName(asset.uri) })}${extra}}`,
+        ),
       ]);
   });
 }
@@ -80,12 +85,12 @@ export class KnownAssets {
       ...tasks.flatMap((task) => [...task.inlets, ...task.outlets]),
       ...leavesOf(timetable.assets),
     ]) {
-      if (asset.__type === "asset") this.assets.set(asset.uri, asset).set(asset.name, asset);
+      if (asset.__type === "asset") this.assets.set(assetName(asset.uri), asset).set(assetName(asset.name), asset);
     }
   }
 
   get(known: string): Required<AssetDetails> {
-    const { name = known, uri = known, group = "asset", extra = {} } = this.assets.get(known) ?? {};
+    const { name = known, uri = known, group = "asset", extra = {} } = this.assets.get(assetName(known)) ?? {};
     return { name, uri, group, extra };
   }
 
@@ -94,10 +99,14 @@ export class KnownAssets {
     const parsed = JSON.parse(event.extra);
     const [, alias] = /^alias:(.*)/s.exec(event.asset) ?? [];
     if (alias && parsed?.asset?.name) {
-      const head = aliasHead(parsed.asset);
+      const [known, head] = [this.get(parsed.asset.name), aliasHead(parsed.asset)];
       const isOurs = event.extra.startsWith(head) && Object.keys(parsed).length === 2;
       const extra = new Exact(isOurs ? event.extra.slice(head.length, -1) : JSON.stringify(parsed.extra ?? {}));
-      return { asset: { ...this.get(parsed.asset.name), ...parsed.asset }, extra, alias };
+      return {
+        asset: { ...known, ...parsed.asset, ...(assetName(known.name) === parsed.asset.name && { name: known.name }) },
+        extra,
+        alias,
+      };
     }
     const text = parsed === null ? "{}" : isJsonObject(parsed) ? event.extra : `{"value":${event.extra}}`;
     return { asset: this.get(event.asset), extra: new Exact(text) };

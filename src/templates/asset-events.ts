@@ -1,5 +1,5 @@
 // Airflow's `triggering_asset_events`: for each asset, the events that caused the run, oldest first.
-import type { SourceRun, TriggeringEvent } from "../../sdk/contract/index.js";
+import { assetName, type SourceRun, type TriggeringEvent } from "../../sdk/contract/index.js";
 import { fail, unsupported } from "./errors.js";
 import { loads } from "./python/json.js";
 import { asString, callable, type Key, KeyObject, Namespace, type Value, view } from "./python/values.js";
@@ -60,13 +60,17 @@ class EventsByAsset extends Map<Key, Value> {
     (this.get(asset) as Value[]).push(eventObject(event, asset));
   }
 
+  #resolve(key: Key): Key {
+    return (typeof key === "string" && this.#assets.get(assetName(key))) || key;
+  }
+
   override has(key: Key): boolean {
-    return super.has(this.#assets.get(key) ?? key);
+    return super.has(this.#resolve(key));
   }
 
   override get(key: Key): Value | undefined {
     // A member that a dict lacks is looked up as a key.
-    if (key !== "for_asset") return super.get(this.#assets.get(key) ?? key);
+    if (key !== "for_asset") return super.get(this.#resolve(key));
     return callable("name? uri?", (name = null, uri = null) => {
       const given = [name, uri].flatMap((part) => (part === null ? [] : asString(part)));
       if (given.length === 0) fail("for_asset needs name= or uri=");

@@ -157,7 +157,7 @@ test("datasets are named by OpenLineage's conventions", async () => {
     ["file:///in/a", "file", "/in/a"],
     ["file://nas/in/a", "file://nas", "/in/a"],
     ["https://key@example.com/v1/rates?token=abc", "https://example.com", "v1/rates"],
-    ["jdbc:mysql://etl:hunter2@db/shop", "dagwire", "jdbc:mysql://etl:***@db/shop"],
+    ["jdbc:mysql://etl:hunter2@db/shop", "dagwire", "jdbc:mysql://db/shop"],
     ["plain name", "dagwire", "plain name"],
   ] as const;
   const inlets = [...cases.map(([asset]) => asset), "s3://lake/"];

@@ -196,7 +196,12 @@ describe.each(dialects)("the client on %s", (dialect) => {
       progress: { succeeded: 3 },
     });
     expect(await client.backfills.list({ dagId: "daily" }).toArray()).toMatchObject([{ id }]);
-    expect(await client.assets.get("orders")).toEqual({ name: "orders", producers: ["daily"], consumers: [] });
+    expect(await client.assets.get("orders")).toEqual({
+      name: "orders",
+      lastUpdatedAt: (await client.assets.events({ asset: "orders" }).toArray(1))[0]?.createdAt ?? null,
+      producers: ["daily"],
+      consumers: [],
+    });
   });
 
   test("a revoked token ends its streams, and a token function is asked for a new one", async () => {

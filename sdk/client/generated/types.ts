@@ -837,7 +837,7 @@ export type GetAssetQueryVariables = Exact<{
 }>;
 
 
-export type GetAssetQuery = { asset: { name: string, producers: { nodes: Array<{ id: string }> }, consumers: { nodes: Array<{ id: string }> } } | null };
+export type GetAssetQuery = { asset: { name: string, lastUpdatedAt: string | null, producers: { nodes: Array<{ id: string }> }, consumers: { nodes: Array<{ id: string }> } } | null };
 
 export type ListAssetsQueryVariables = Exact<{
   text?: string | null | undefined;
@@ -846,7 +846,7 @@ export type ListAssetsQueryVariables = Exact<{
 }>;
 
 
-export type ListAssetsQuery = { assets: { nodes: Array<{ name: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListAssetsQuery = { assets: { nodes: Array<{ name: string, lastUpdatedAt: string | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ListAssetEventsQueryVariables = Exact<{
   asset?: string | null | undefined;

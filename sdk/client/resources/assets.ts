@@ -11,6 +11,8 @@ export type Lineage = types.LineageFieldsFragment;
 
 export interface AssetDetails {
   name: string;
+  /** Null if no update is stored that the token sees. */
+  lastUpdatedAt: string | null;
   /** The ids of the DAGs that update it, up to 1,000. */
   producers: string[];
   /** The ids of the DAGs that are scheduled on it, up to 1,000. */
@@ -21,10 +23,12 @@ export class AssetsResource extends Resource {
   /** Null if no DAG or event names it. */
   async get(name: string, options?: CallOptions): Promise<AssetDetails | null> {
     const asset = await this.api.query(documents.GetAsset, { name }, options);
-    return asset && { name, producers: asset.producers.nodes.map(idOf), consumers: asset.consumers.nodes.map(idOf) };
+    return (
+      asset && { ...asset, producers: asset.producers.nodes.map(idOf), consumers: asset.consumers.nodes.map(idOf) }
+    );
   }
 
-  list(options: PageOptions & { text?: string | undefined } = {}): Pages<{ name: string }> {
+  list(options: PageOptions & { text?: string | undefined } = {}): Pages<Pick<AssetDetails, "name" | "lastUpdatedAt">> {
     return this.api.pages(documents.ListAssets, filterOf(options), options);
   }
 

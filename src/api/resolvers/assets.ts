@@ -1,4 +1,4 @@
-import type { Json } from "../../../sdk/contract/index.js";
+import { assetName, type Json } from "../../../sdk/contract/index.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
 import type { Asset, AssetEvent, Dag, Page } from "./models.js";
@@ -20,25 +20,29 @@ function dagsThat(kind: "PRODUCES" | "CONSUMES"): (asset: Asset, page: PageArgs,
 
 export const assets: Resolvers = {
   Query: {
-    asset: async (_, { name }, context) => {
+    asset: async (_, args, context) => {
+      const name = assetName(args.name);
       const known = (await isLinked(context, name)) || (await eventsOf(context, name, { first: 1 }).nodes()).length > 0;
       return known ? { name } : null;
     },
     assets: async (_, { text, ...page }, context) => {
       const names = await context.reads.queries.assets.names();
-      const found = names.filter((name) => includesText(name, text)).map((name) => ({ name }));
+      const wanted = text && assetName(text);
+      const found = names.filter((name) => includesText(name, wanted)).map((name) => ({ name }));
       return pageOfItems(found, ({ name }) => name, page);
     },
-    assetEvents: (_, { asset, ...page }, context) => eventsOf(context, asset, page),
+    assetEvents: (_, { asset, ...page }, context) => eventsOf(context, asset && assetName(asset), page),
   },
   Mutation: mutations({
-    assetEventPost: async ({ asset, extra }, context) => {
+    assetEventPost: async ({ asset: written, extra }, context) => {
+      const asset = assetName(written);
       const { services, principal } = context;
       if (principal.dagIds && !(await isLinked(context, asset))) throw unknown("NOT_FOUND", "asset", asset);
       return { assetEvent: await services.scheduler.postAssetEvent(asset, (extra ?? undefined) as Json, principal) };
     },
   }),
   Asset: {
+    lastUpdatedAt: ({ name }, _, { reads }) => reads.queries.assets.lastUpdatedAt(name),
     producers: dagsThat("PRODUCES"),
     consumers: dagsThat("CONSUMES"),
     events: ({ name }, page, context) => eventsOf(context, name, page),

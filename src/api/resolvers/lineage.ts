@@ -1,4 +1,4 @@
-import { DagwireError } from "../../../sdk/contract/index.js";
+import { assetName, DagwireError } from "../../../sdk/contract/index.js";
 import { edgesOf, type LineageEdge, lineageOf, wholeLineage } from "../../core/lineage.js";
 import type { Context } from "../context.js";
 import type { Resolvers } from "../generated/resolvers.js";
@@ -26,7 +26,7 @@ export const lineage: Resolvers = {
       const { distances, edges, truncated } =
         asset == null
           ? wholeLineage(all.edges)
-          : lineageOf(all.edges, asset, direction, depth ?? Number.POSITIVE_INFINITY);
+          : lineageOf(all.edges, assetName(asset), direction, depth ?? Number.POSITIVE_INFINITY);
       const assets = [...distances].map(([name, distance]) => ({ name, distance }));
       assets.sort((a, b) => a.distance - b.distance || (a.name < b.name ? -1 : 1));
       const { reads } = context;

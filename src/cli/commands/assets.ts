@@ -7,6 +7,9 @@ import { brief, fields, instant, report, sections, table, valueText } from "../o
 
 const DIRECTIONS = ["UPSTREAM", "DOWNSTREAM", "BOTH"] as const;
 
+const updateText = (at: string | null, limited: boolean): string =>
+  instant(at) || (limited ? "none that you can see" : "never");
+
 function lineageText({ assets, edges, truncated }: Lineage, limited: boolean): string {
   const place = (distance: number): string =>
     distance === 0 ? "" : `${Math.abs(distance)} ${distance < 0 ? "upstream" : "downstream"}`;
@@ -14,7 +17,7 @@ function lineageText({ assets, edges, truncated }: Lineage, limited: boolean): s
     table(assets, {
       asset: ({ name }) => name,
       distance: ({ distance }) => place(distance),
-      updated: ({ lastUpdatedAt }) => instant(lastUpdatedAt) || (limited ? "none that you can see" : "never"),
+      updated: ({ lastUpdatedAt }) => updateText(lastUpdatedAt, limited),
     }),
     edges.length > 0 &&
       table(edges, {
@@ -37,12 +40,18 @@ export function register(program: Command): void {
       empty: "No DAG produces or consumes an asset.",
       fetch: (client) => client.assets.list(),
     },
-    { asset: ({ name }) => name },
+    { asset: ({ name }) => name, updated: ({ lastUpdatedAt }) => instant(lastUpdatedAt) },
   );
 
   apiCommand(assets, "show <asset>", "show the DAGs that produce and consume an asset", async (client, flags, name) => {
     const asset = found(await client.assets.get(name), `asset "${name}"`, "assets list");
-    report(flags, asset, fields({ Asset: name, Producers: asset.producers, Consumers: asset.consumers }));
+    const { dagIds } = await client.tokens.viewer();
+    const Updated = updateText(asset.lastUpdatedAt, dagIds !== null);
+    report(
+      flags,
+      asset,
+      fields({ Asset: asset.name, Updated, Producers: asset.producers, Consumers: asset.consumers }),
+    );
   });
 
   apiCommand<{ direction?: (typeof DIRECTIONS)[number]; depth?: number }>(
@@ -83,7 +92,8 @@ export function register(program: Command): void {
     "report that an asset has been updated",
     async (client, flags, name) => {
       const extra = flags.extra === undefined ? undefined : parseJson(flags.extra, "--extra");
-      report(flags, await client.assets.post(name, { extra }), `Posted an update of ${name}.`);
+      const event = await client.assets.post(name, { extra });
+      report(flags, event, `Posted an update of ${event.asset.name}.`);
     },
   ).option("--extra <json>", "data for the runs that it causes");
 }

@@ -1,9 +1,9 @@
 // The commands that are too small for a file of their own.
 import {
+  AssetName,
   DagwireError,
   encodeJson,
   type Json,
-  Name,
   type OperatorSpec,
   type Outcome,
   parseWith,
@@ -51,10 +51,10 @@ export function answerApproval(
   };
 }
 
-export function postAssetEvent(asset: string, extra: Json | undefined, caller: Caller): Command<Parts, AssetEventRow> {
+export function postAssetEvent(name: string, extra: Json | undefined, caller: Caller): Command<Parts, AssetEventRow> {
   return ({ pass, assetEvents }) =>
     () => {
-      parseWith(Name, asset, "The asset's name");
+      const asset = parseWith(AssetName, name, "The asset's name");
       const text = extra == null ? null : encodeJson(extra, "The event's extra", ASSET_EXTRA_SIZE, "INVALID_INPUT");
       pass.audit(caller, "assetEventPost", null, { asset });
       return assetEvents.record(asset, text);

@@ -1,4 +1,5 @@
 // Assets under the names of https://openlineage.io/docs/spec/naming, so that other tools' events meet ours.
+import { HAS_CONTAINERS } from "../../../sdk/contract/asset-name.js";
 import { maskSecrets } from "../../../sdk/contract/sensitive.js";
 
 export interface Dataset {
@@ -28,14 +29,12 @@ const PORTS = new Map(
 const HAS_TABLES =
   /^(awsathena|cassandra|crate|db2|hive|mssql|mysql|oracle|postgres|presto|redshift|snowflake|sqlserver|teradata|trino)$/;
 const HAS_ROOTED_PATHS = /^(dbfs|file|hdfs)$/;
-/** What stands before their `@` is a container, and no login. */
-const HAS_CONTAINERS = /^(abfs|wasb)s?$/;
 
 /** A URI is parted into its source and a name there, without its credentials or query. */
 function datasetOf(asset: string, namespace: string): Dataset {
   const [, catalog, table] = GLUE_TABLE.exec(asset) ?? [];
   if (catalog && table) return { namespace: catalog, name: table };
-  // Masking comes first, since a slash in a password would pass for the start of the path.
+  // A name may hold a token, and that of an old version a password, whose slash would pass for the start of the path.
   const masked = maskSecrets(asset);
   const [, written, login, host, path = ""] = URI.exec(masked) ?? [];
   if (!written) return { namespace, name: masked };
