@@ -60,6 +60,11 @@ export async function readValue(file: string): Promise<string> {
 
 export function parseJson(text: string, what: string): Json {
   checkExactNumbers(text, what);
+  return checkJson(text, what);
+}
+
+/** For a text that is passed on as it is, so that its long numbers do no harm. */
+export function checkJson(text: string, what: string): Json {
   try {
     return JSON.parse(text);
   } catch (cause) {

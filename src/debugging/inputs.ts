@@ -6,6 +6,7 @@ import {
   ITEM_PREFIX,
   isJsonObject,
   type Json,
+  type JsonText,
   type Manifest,
   mappedGroups,
   type TaskSpec,
@@ -13,7 +14,7 @@ import {
 } from "../../sdk/contract/index.js";
 
 /** Reads a task's XCom. Without `mapIndex`, a mapped task gives the array of its values. */
-export type ReadXCom = (taskId: string, key: string, mapIndex?: number) => Promise<Json | undefined>;
+export type ReadXCom = (taskId: string, key: string, mapIndex?: number) => Promise<JsonText | undefined>;
 
 export interface InputSources {
   mapIndex: number;
@@ -47,12 +48,13 @@ export async function inputsFor(
   const groups = mappedGroups(manifest);
   const group = groups.get(task.group);
 
-  const valueOfTask = (taskId: string, input: string): Promise<Json | undefined> => {
+  const valueOfTask = async (taskId: string, input: string): Promise<Json | undefined> => {
     const advice = `Give it with --input ${input}=JSON, or name a run with --run`;
     if (!read)
       throw new DagwireError("INVALID_INPUT", `The input "${input}" needs the value of "${taskId}". ${advice}.`);
     const sibling = group && groups.get(manifest.tasks.find(({ id }) => id === taskId)?.group) === group;
-    return read(taskId, "return_value", sibling ? mapIndex : undefined);
+    const text = await read(taskId, "return_value", sibling ? mapIndex : undefined);
+    return text && JSON.parse(text);
   };
   /** The last axis varies fastest. */
   const itemOn = async (axisName: string, input: string): Promise<Json> => {

@@ -3,6 +3,7 @@ import {
   type AttemptTimes,
   DagwireError,
   type Json,
+  type JsonText,
   type TaskRequest,
   type TriggeringEvent,
 } from "../../sdk/contract/index.js";
@@ -20,7 +21,7 @@ export interface Surroundings {
 
 /** Stands in for the server. What the task stores lasts only as long as this process. */
 export class LocalRequests {
-  readonly xcoms = new Map<string, Json>();
+  readonly xcoms = new Map<string, JsonText>();
   wouldTrigger: { dagId: string; params: Json } | undefined;
   readonly #variables: Map<string, string | undefined>;
   readonly #secrets = new Set<string>();
@@ -58,11 +59,11 @@ export class LocalRequests {
       case "variableDelete":
         return void this.#variables.set(request.key, "value" in request ? request.value : undefined);
       case "xcomPush":
-        return void this.xcoms.set(request.key, JSON.parse(request.value));
+        return void this.xcoms.set(request.key, request.value);
       case "xcomPull": {
         const { taskId, key, mapIndex } = request;
         const own = taskId === this.job.task.taskId;
-        return JSON.stringify(own ? this.xcoms.get(key) : await this.surroundings.read?.(taskId, key, mapIndex));
+        return own ? this.xcoms.get(key) : this.surroundings.read?.(taskId, key, mapIndex);
       }
       case "checkpointSet":
         this.#checkpoint = request.value;

@@ -1,6 +1,6 @@
 // The run that a task is tried in: one that is made up, or a real one, which is only read.
 import type { Client } from "../../sdk/client/index.js";
-import { canonicalJson, DagwireError, type Json, type RunInfo } from "../../sdk/contract/index.js";
+import { canonicalJson, DagwireError, type Json, type JsonText, type RunInfo } from "../../sdk/contract/index.js";
 import { toEpochMilliseconds } from "../../sdk/contract/instant.js";
 import type { Dag, Parser } from "../../sdk/task/dag.js";
 import { nearestJson } from "../../sdk/task/parsed-params.js";
@@ -46,23 +46,30 @@ function forStoredParams(parse: Parser): Parser {
   };
 }
 
+/** As text, since JavaScript's numbers would change Python's 1.0 and its long integers. */
+const XCOM_TEXT = `query ($task: TaskInstanceKey!, $key: String!) {
+  taskInstance(task: $task) { xcoms(key: $key, first: 1) { nodes { text masked } } }
+}`;
+type XComText = { taskInstance: { xcoms: { nodes: { text: JsonText; masked: boolean }[] } } | null };
+
 function xcomsOfRun(client: Client, runId: string): ReadXCom {
-  const readOne = async (taskId: string, key: string, mapIndex: number): Promise<Json | undefined> => {
-    const xcom = await client.xcoms.get({ runId, taskId, mapIndex }, { key });
+  const readOne = async (taskId: string, key: string, mapIndex: number): Promise<JsonText | undefined> => {
+    const { taskInstance } = await client.request<XComText>(XCOM_TEXT, { task: { runId, taskId, mapIndex }, key });
+    const xcom = taskInstance?.xcoms.nodes[0];
     if (xcom?.masked) throw holdsSecret(`The value of "${taskId}" holds`, "--input");
-    return xcom?.value;
+    return xcom?.text;
   };
   return async (taskId, key, mapIndex) => {
     if (mapIndex !== undefined) return readOne(taskId, key, mapIndex);
     const summary = (await client.tasks.summaries(runId)).find((task) => task.taskId === taskId);
     if (!summary?.mapped) return readOne(taskId, key, -1);
     const instances = await client.tasks.list({ runId, taskIds: [taskId] }).toArray();
-    const values: Json[] = [];
+    const values: JsonText[] = [];
     for (const index of instances.map((instance) => instance.mapIndex).sort((a, b) => a - b)) {
       const value = await readOne(taskId, key, index);
       if (value !== undefined) values.push(value);
     }
-    return values;
+    return `[${values.join()}]`;
   };
 }
 

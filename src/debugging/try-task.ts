@@ -4,6 +4,7 @@ import {
   DagwireError,
   type Json,
   type JsonObject,
+  type JsonText,
   type Outcome,
   type RunInfo,
   type TaskError,
@@ -36,7 +37,7 @@ export interface Trial extends Surroundings {
   run: RunInfo;
   /** Default: a mapped task's first instance. */
   mapIndex: number | undefined;
-  inputs: Record<string, Json>;
+  inputs: Record<string, JsonText>;
   /** Stops an operator once its arguments are rendered, before it has done anything. */
   renderOnly: boolean;
   signal: AbortSignal;
@@ -46,12 +47,12 @@ export interface Trial extends Surroundings {
 export interface TrialReport {
   /** `WAITING` is a sensor's check that found nothing. */
   state: "SUCCESS" | "FAILED" | "SKIPPED" | "WAITING" | "RENDERED";
-  value?: Json;
+  value?: JsonText;
   error?: TaskError;
   /** The run that a `triggerDag` would have started. */
   wouldTrigger?: { dagId: string; params: Json };
   rendered?: JsonObject;
-  xcoms: Record<string, Json>;
+  xcoms: Record<string, JsonText>;
 }
 
 function taskToTry({ dag, taskId, renderOnly, python }: Trial): TaskSpec {
@@ -74,7 +75,7 @@ function taskToTry({ dag, taskId, renderOnly, python }: Trial): TaskSpec {
 function describe(outcome: Outcome): Omit<TrialReport, "xcoms"> {
   switch (outcome.status) {
     case "success":
-      return { state: "SUCCESS", value: outcome.value === undefined ? undefined : JSON.parse(outcome.value) };
+      return { state: "SUCCESS", value: outcome.value };
     case "trigger":
       return { state: "SUCCESS", wouldTrigger: { dagId: outcome.dagId, params: JSON.parse(outcome.params) } };
     case "failed":
@@ -106,7 +107,8 @@ export async function tryTask(trial: Trial): Promise<TrialReport> {
   if (!mapped && trial.mapIndex !== undefined)
     throw new DagwireError("INVALID_INPUT", `Task "${spec.id}" is not mapped.`);
   const mapIndex = mapped ? (trial.mapIndex ?? 0) : -1;
-  const inputs = python ? {} : await inputsFor(dag.manifest, spec, { mapIndex, given: trial.inputs, read });
+  const given = Object.fromEntries(Object.entries(trial.inputs).map(([name, text]) => [name, JSON.parse(text)]));
+  const inputs = python ? {} : await inputsFor(dag.manifest, spec, { mapIndex, given, read });
   const job: Job = {
     run,
     task: {

@@ -49,6 +49,17 @@ const project = writeProject({
         Plain(task_id="plain")
         TriggerDagRunOperator(task_id="next", trigger_dag_id="other", conf={"day": "{{ ds }}"})
 
+    with DAG("numbers"):
+        @task
+        def make(padding):
+            return [1.0, 2**63 + 1, 'é"' * padding]
+
+        @task
+        def echo(small, large):
+            return [small[:2], large[:2], large[2] == 'é"' * 50_000]
+
+        echo(make(0), make.override(task_id="make_large")(50_000))
+
     with DAG("small"):
         sales = fetch()
         total.override(task_id="sum")(sales)
@@ -85,6 +96,17 @@ test("tasks test runs a task of a Python DAG, with given values or a real run's"
   const tried = await json("test", "sum", "--run", id, "--url", server.url, "--token", server.token);
   expect(tried.value).toEqual(stored?.value);
   expect(tried.value).toEqual([250, "south", expect.stringContaining(id)]);
+});
+
+test("tasks test passes and shows Python's numbers exactly", async () => {
+  const { server, run, stop } = await serve(project.dags, ["numbers"]);
+  onTestFinished(stop);
+  const real = ["echo", "--run", (await run("numbers")).id, "--url", server.url, "--token", server.token];
+  const shown = async (...args: string[]) => (await tasks("test", [...real, ...args])).stdout.replaceAll(" ", "");
+  expect(await shown()).toContain("Value:[[1.0,9223372036854775809],[1.0,9223372036854775809],true]");
+  expect(await shown("--json", "--input", "make=[2.0,9223372036854775811]")).toContain(
+    '"value":[[2.0,9223372036854775811],',
+  );
 });
 
 test("tasks render runs no operator, and neither command calls a callback", async () => {

@@ -104,3 +104,17 @@ test("the list of versions says which is in use", async () => {
   expect(await said("dags", "versions", "shop")).toMatch(/\n2 +- .*\n1 +pinned /);
   await expect(client.dags.diff("shop")).rejects.toThrow('Version 1 of DAG "shop" is its first.');
 });
+
+test("a task that is marked as succeeded keeps its error only in its attempt", async () => {
+  const { client, said } = await useShop();
+  const { id } = await client.runs.wait(await client.runs.trigger("shop"));
+  const key = { runId: (await client.tasks.get({ runId: id, taskId: "invoice" })).childRun.id, taskId: "send" };
+  expect(await said("tasks", "list", key.runId)).toContain("No luck.");
+  await said("tasks", "mark", key.runId, "send", "--state", "success");
+  expect(await said("tasks", "list", key.runId)).not.toContain("No luck.");
+  expect(await client.tasks.get(key)).toMatchObject({
+    state: "SUCCESS",
+    error: null,
+    attempts: [{ error: { message: "No luck." } }],
+  });
+});

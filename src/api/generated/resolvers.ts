@@ -77,6 +77,7 @@ export type ApprovalAnswerPayload = {
 export type Asset = {
   consumers: DagConnection;
   events: AssetEventConnection;
+  lastUpdatedAt?: Maybe<Scalars['DateTime']['output']>;
   name: Scalars['String']['output'];
   producers: DagConnection;
 };
@@ -2158,6 +2159,7 @@ export type XCom = {
   preview: Scalars['String']['output'];
   size: Scalars['Int']['output'];
   taskInstance: TaskInstance;
+  text: Scalars['String']['output'];
   value?: Maybe<Scalars['JSON']['output']>;
 };
 
@@ -2678,6 +2680,7 @@ export type ApprovalAnswerPayloadResolvers<ContextType = Context, ParentType ext
 export type AssetResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Asset'] = ResolversParentTypes['Asset']> = {
   consumers?: Resolver<ResolversTypes['DagConnection'], ParentType, ContextType, RequireFields<AssetConsumersArgs, 'first'>>;
   events?: Resolver<ResolversTypes['AssetEventConnection'], ParentType, ContextType, RequireFields<AssetEventsArgs, 'first'>>;
+  lastUpdatedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   producers?: Resolver<ResolversTypes['DagConnection'], ParentType, ContextType, RequireFields<AssetProducersArgs, 'first'>>;
 };
@@ -3797,6 +3800,7 @@ export type XComResolvers<ContextType = Context, ParentType extends ResolversPar
   preview?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   size?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   taskInstance?: Resolver<ResolversTypes['TaskInstance'], ParentType, ContextType>;
+  text?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   value?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
 };
 

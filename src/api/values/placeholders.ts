@@ -7,8 +7,9 @@ import type { Description, StoredValues } from "./stored-values.js";
 const MARK = randomUUID();
 const PART_LENGTH = 64 * 1024;
 
-export function placeholderFor(value: Description): string {
-  return MARK + Buffer.from(JSON.stringify(value)).toString("base64url");
+/** With `asText`, it stands for a string that holds the value's JSON text. */
+export function placeholderFor(value: Description, asText = false): string {
+  return MARK + Buffer.from(JSON.stringify([value, asText])).toString("base64url");
 }
 
 export function hasPlaceholders(reply: string): boolean {
@@ -21,13 +22,15 @@ export async function* withValues(reply: string, values: StoredValues): AsyncGen
   let pending = start;
   for (const text of rest) {
     const end = text.indexOf('"');
-    for await (const part of values.stream(JSON.parse(Buffer.from(text.slice(0, end), "base64url").toString()))) {
-      pending += part;
+    const [value, asText] = JSON.parse(Buffer.from(text.slice(0, end), "base64url").toString());
+    if (asText) pending += '"';
+    for await (const part of values.stream(value)) {
+      pending += asText ? JSON.stringify(part).slice(1, -1) : part;
       if (pending.length < PART_LENGTH) continue;
       yield pending;
       pending = "";
     }
-    pending += text.slice(end + 1);
+    pending += text.slice(asText ? end : end + 1);
   }
   yield pending;
 }

@@ -4,10 +4,11 @@ import type { Client } from "../../../sdk/client/index.js";
 import { DagwireError } from "../../../sdk/contract/errors.js";
 import type { Dag } from "../../../sdk/task/dag.js";
 import type { TrialReport } from "../../debugging/try-task.js";
+import { Exact, exactJson } from "../../operators/python/exact-json.js";
 import { type ServerFlags, withClient, withServerFlags } from "../connect.js";
-import { type ParamsFlags, pairs, parseJson, readParams, wholeNumber, withParamsFlags } from "../inputs.js";
+import { checkJson, type ParamsFlags, pairs, parseJson, readParams, wholeNumber, withParamsFlags } from "../inputs.js";
 import { type MaskedOutput, maskOutput } from "../masked-output.js";
-import { EXIT, fields, type OutputFlags, report, sections } from "../output.js";
+import { EXIT, fields, type OutputFlags, print, sections } from "../output.js";
 import { chooseDag, exitOnceWritten, loadDag, requireFile } from "./run.js";
 
 interface TrialFlags extends ServerFlags, ParamsFlags, OutputFlags {
@@ -32,7 +33,8 @@ async function attempt(
   if (flags.run && flags.logicalDate) {
     throw new DagwireError("INVALID_INPUT", "--run brings its own dates, so leave out --logical-date.");
   }
-  const given = Object.entries(flags.input ?? {}).map(([name, text]) => [name, parseJson(text, `--input ${name}`)]);
+  const [inputs, isPython] = [flags.input ?? {}, file.endsWith(".py")];
+  for (const [name, text] of Object.entries(inputs)) (isPython ? checkJson : parseJson)(text, `--input ${name}`);
   const params = await readParams(flags);
   if (flags.inspect)
     (await import("node:inspector")).open(flags.inspect === true ? INSPECTOR_PORT : flags.inspect, "127.0.0.1", true);
@@ -44,7 +46,7 @@ async function attempt(
   if (!renderOnly) await servePythonDebugger();
   requireFile(file);
   const variables = flags.variable ?? {};
-  const python = file.endsWith(".py")
+  const python = isPython
     ? await (await import("../../debugging/python-file.js")).openPythonFile(file, { renderOnly, variables })
     : undefined;
   const interrupted = new AbortController();
@@ -64,7 +66,7 @@ async function attempt(
       python,
       taskId,
       mapIndex: flags.mapIndex,
-      inputs: Object.fromEntries(given),
+      inputs,
       variables,
       renderOnly,
       signal: interrupted.signal,
@@ -77,17 +79,32 @@ async function attempt(
   return trial.finally(() => python?.close());
 }
 
-function describe(
-  { state, value, error, wouldTrigger, rendered = {}, xcoms }: TrialReport,
-  renderOnly: boolean,
-): string {
+type Shown = Omit<TrialReport, "value" | "xcoms"> & { value: unknown; xcoms: Record<string, unknown> };
+
+/** A value that holds no secret is shown as the task wrote it. */
+function masked({ value, xcoms, ...rest }: TrialReport, { hide }: MaskedOutput): Shown {
+  const show = (text: string): unknown => {
+    const parsed = JSON.parse(text);
+    const hidden = hide(parsed);
+    return hide(text) === text && JSON.stringify(hidden) === JSON.stringify(parsed) ? new Exact(text) : hidden;
+  };
+  const shown = Object.entries(xcoms).map(([key, text]) => [hide(key), show(text)]);
+  return { ...hide(rest), value: value && show(value), xcoms: Object.fromEntries(shown) };
+}
+
+function describe({ state, value, error, wouldTrigger, rendered = {}, xcoms }: Shown, renderOnly: boolean): string {
   const json = (item: unknown): string | undefined => JSON.stringify(item, null, 2);
   if (renderOnly && state !== "FAILED") {
     const parts = Object.entries(rendered).filter(([, item]) => !/^(\{\}|\[\])$/.test(json(item) ?? "{}"));
     return sections(...parts.map(([name, item]) => `# ${name}\n${typeof item === "string" ? item : json(item)}`));
   }
-  const XComs = Object.entries(xcoms).map(([key, item]) => `${key} = ${JSON.stringify(item)}`);
-  const summary = { State: state, Value: JSON.stringify(value), "Would trigger": JSON.stringify(wouldTrigger), XComs };
+  const XComs = Object.entries(xcoms).map(([key, item]) => `${key} = ${exactJson(item)}`);
+  const summary = {
+    State: state,
+    Value: value === undefined ? undefined : exactJson(value),
+    "Would trigger": JSON.stringify(wouldTrigger),
+    XComs,
+  };
   return sections(fields(summary), error?.stack ?? error?.message ?? "");
 }
 
@@ -105,9 +122,9 @@ function addCommand(tasks: Command, name: "test" | "render", description: string
     .action(async (file: string, taskId: string, flags: TrialFlags) => {
       const output = await maskOutput(flags.json);
       try {
-        const shown = output.hide(await attempt(file, taskId, flags, renderOnly, output).finally(output.release));
+        const shown = masked(await attempt(file, taskId, flags, renderOnly, output).finally(output.release), output);
         if (shown.state === "FAILED") process.exitCode = EXIT.failure;
-        report(flags, shown, () => describe(shown, renderOnly));
+        print(flags.json ? exactJson(shown, 2) : describe(shown, renderOnly));
       } finally {
         exitOnceWritten();
       }

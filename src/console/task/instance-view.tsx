@@ -35,7 +35,7 @@ function Notices({ instance }: InstanceProps): ReactNode {
   const href = useHref();
   return (
     <Scroller label="Status" className="notices">
-      {error && state !== "SUCCESS" && (
+      {error && (
         <Callout tone={state === "FAILED" ? "danger" : "warning"}>
           <p className="preserved">
             <strong>

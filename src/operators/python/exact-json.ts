@@ -8,10 +8,14 @@ export class Exact {
 
 const PLACE = randomUUID();
 
-/** One line of JSON, in which each `Exact` stands as it was written. */
-export function exactJson(value: unknown): JsonText {
+/** JSON, on one line unless it is indented, in which each `Exact` stands as it was written. */
+export function exactJson(value: unknown, indent?: number): JsonText {
   const texts: JsonText[] = [];
-  const json = JSON.stringify(value, (_, part) => (part instanceof Exact && texts.push(part.text) ? PLACE : part));
+  const json = JSON.stringify(
+    value,
+    (_, part) => (part instanceof Exact && texts.push(part.text) ? PLACE : part),
+    indent,
+  );
   let next = 0;
   return json.replaceAll(`"${PLACE}"`, () => (texts[next++] as JsonText).replace(/[\r\n]/g, " "));
 }

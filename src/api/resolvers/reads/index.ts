@@ -83,13 +83,21 @@ export class Reads {
   /** What a field gives for a column that holds a user's value: the value if it is small, or else a placeholder. */
   json<T extends Table>(table: T, row: Partial<Rows[T]>, name: keyof Rows[T] & string): unknown {
     const source = sourceOf(table, row, name);
-    if (source === null) return null;
+    return source === null ? null : this.#forReply(source, false);
+  }
+
+  /** As `json`, but the value's JSON text, whose numbers no parser has changed. */
+  text<T extends Table>(table: T, row: Partial<Rows[T]>, name: keyof Rows[T] & string): string | Promise<string> {
+    return this.#forReply(sourceOf(table, row, name) ?? "null", true) as string | Promise<string>;
+  }
+
+  #forReply(source: NonNullable<ReturnType<typeof sourceOf>>, asText: boolean): unknown {
     if (typeof source === "string" && !isReference(source)) {
       this.spend(source.length);
-      return JSON.parse(source);
+      return asText ? source : JSON.parse(source);
     }
     return this.#values.describe(source).then((value) => {
-      const placeholder = placeholderFor(value);
+      const placeholder = placeholderFor(value, asText);
       this.spend(placeholder.length);
       this.#budget.spendOnValue(value.size);
       return placeholder;

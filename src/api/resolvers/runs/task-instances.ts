@@ -40,7 +40,11 @@ export const taskInstances: Resolvers = {
     markedBy: ({ markedBy }, _, { principal }) => (principal.runId === null ? decode(markedBy) : null),
     label: ({ label }) => decode(label),
     attempts: (instance, _, context) => attemptsOf(instance, context),
-    error: ({ error }) => decode<TaskError>(error),
+    error: ({ error, state }) => {
+      const decoded = decode<TaskError>(error);
+      // A mark overrules a failure, but not the news that remote work may still be running.
+      return state === "SUCCESS" && decoded?.name !== "OrphanedWork" ? null : decoded;
+    },
     progress: ({ progress }) => decode<Progress>(progress),
     waitingFor: async (instance, _, { services, principal }) =>
       isFinalTaskState(instance.state)
@@ -71,6 +75,7 @@ export const taskInstances: Resolvers = {
   XCom: {
     key: ({ key }) => decode(key),
     value: (xcom, _, { reads }) => reads.json("xCom", xcom, "value"),
+    text: (xcom, _, { reads }) => reads.text("xCom", xcom, "value"),
     masked: (xcom, _, { reads }) => reads.masked("xCom", xcom, "value"),
     preview: async (xcom, _, { reads }) => (await reads.preview("xCom", xcom, "value")) ?? "",
     taskInstance: async (xcom, _, { reads }) =>
