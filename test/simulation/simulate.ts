@@ -135,7 +135,11 @@ export async function simulate(seed: number, twist: Twist = {}) {
   if (world.broken.length === 0) {
     const reasons = await Promise.all(unfinished.map((run) => findServer()?.scheduler.whyRunWaits(toRow("run", run))));
     world.require(finished, `runs are stuck: ${JSON.stringify(reasons)}`);
-    for (const until = world.now + 1_000; world.now < until; ) await world.step();
+    // A late result can make the server reload, and the subscriber then needs a moment to come back.
+    for (let seen = 0; seen < world.trace.length && world.now < began + CALM_MS + 10_000; ) {
+      seen = world.trace.length;
+      for (const until = world.now + 1_000; world.now < until; ) await world.step();
+    }
     await witness.checkHistory(findServer()?.scheduler);
     await services.check();
     await schedules.check();
