@@ -29,6 +29,7 @@ export async function loadEngine(settings: Settings, host: PassHost, suspects: S
       reads.runs.abandonedIds(),
     ]);
   const [sleepers, expiry] = await Promise.all([reads.runs.sleepers(), reads.messages.nextExpiry()]);
+  const loadedSeq = counters.eventHighWater;
   const pass = new Pass(host, settings.clock.now(), counters);
   const parts = createParts(settings, pass, reads, importErrors);
   await parts.catalog.load(dags);
@@ -50,6 +51,7 @@ export async function loadEngine(settings: Settings, host: PassHost, suspects: S
   return {
     ...parts,
     epoch,
+    loadedSeq,
     get hasWork() {
       return pass.hasDeferred || parts.queues.loosened.size > 0;
     },

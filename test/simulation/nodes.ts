@@ -42,7 +42,13 @@ export class Server extends Process {
       leaseClock: clock,
       workerLeaseMs: WORKER_LEASE_MS,
     });
+    let ledFrom = 0;
+    this.scheduler.onLeadership(() => {
+      ledFrom = this.scheduler.lastSeq;
+    });
     this.scheduler.onCommit((commit) => {
+      const early = commit.runs.some(({ events }) => events.some(({ seq }) => seq <= ledFrom));
+      world.require(!early, "the feed's position was ahead of the store");
       const count = commit.runs.reduce((sum, { events }) => sum + events.length, 0);
       this.lastEvents = [commit.lastSeq - count + 1, commit.lastSeq];
       witness.published(commit);

@@ -98,7 +98,7 @@ export async function simulate(seed: number, twist: Twist = {}) {
   plan(random.between(0, 2), repairs);
   plan(random.between(0, 2), { "a run is repaired": repair });
   plan(codeFrom === "service" ? 0 : random.between(0, 4), deploys);
-  plan(Number(random.chance(0.3)), poisons);
+  plan(Number(random.chance(0.3) && !twist.poisonsFreshRun), poisons);
   world.after(STORM_MS, () => {
     world.stormy = false;
   });
@@ -122,6 +122,7 @@ export async function simulate(seed: number, twist: Twist = {}) {
   let unfinished = [];
   while (world.broken.length === 0 && !finished && world.now < began + CALM_MS) {
     await world.step();
+    if (twist.poisonsFreshRun && !poison.given) poisons["a run's results cannot be stored"]();
     const leader = servers.find(({ serving }) => serving);
     if (!leader) continue;
     witness.checkReasons(leader.scheduler);

@@ -42,6 +42,10 @@ test("a worker's greeting that arrives after its next connection's disowns nothi
   expect(await reach("A greeting on a replaced connection was ignored", { likelier })).toBeDefined();
 });
 
+test("events that a reload itself makes are published once", { timeout: TIMEOUT_MS }, async () => {
+  expect(await reach("a quarantined run's attempt was given up", { poisonsFreshRun: true })).toBeDefined();
+});
+
 test("a seed replays exactly", async () => {
   const { trace } = await simulate(7);
   expect(trace.length).toBeGreaterThan(20);

@@ -143,6 +143,8 @@ export class Witness {
     for (const run of await db.run.findMany({ where })) {
       world.note("a run is in quarantine");
       world.require(run.id === poison.runId, "a sound run is quarantined");
+      if (await db.taskInstance.count({ where: { runId: run.id, error: { contains: "given up when its run" } } }))
+        world.note("a quarantined run's attempt was given up");
       if (run.state !== "QUEUED" && run.state !== "RUNNING") continue;
       world.require(
         (await scheduler.whyRunWaits(toRow("run", run)))[0]?.kind === "QUARANTINED",

@@ -9,6 +9,8 @@ export interface Twist {
   sabotage?: (typeof SABOTAGES)[number];
   /** By name: how many times likelier than usual these faults are. */
   likelier?: Record<string, number>;
+  /** No result of one run can be stored, from its trigger on. */
+  poisonsFreshRun?: boolean;
 }
 
 /** Virtual time, chance, and the record of broken promises. Nothing in a simulation happens but through it. */

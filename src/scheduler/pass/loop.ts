@@ -11,6 +11,8 @@ export interface Memory {
   readonly pass: Pass;
   /** The lease's epoch when it was loaded. Its batches land under no other. */
   readonly epoch: number;
+  /** The sequence of the latest stored event when it was loaded. Loading can itself make later ones. */
+  readonly loadedSeq: number;
   /** Whether another pass has work to do even if nothing new arrives. */
   readonly hasWork: boolean;
   /** Draws every consequence of the pass's steps. */
@@ -101,7 +103,7 @@ export class Loop<M extends Memory> {
       throw error;
     }
     this.memory = loaded;
-    this.lastSeq = loaded.pass.counters.eventHighWater;
+    this.lastSeq = loaded.loadedSeq;
     this.#request();
   }
 
