@@ -66,6 +66,28 @@ describe("loading a folder", () => {
     });
   });
 
+  it("gives a relative import the file that it means, among several of a name", async () => {
+    const meant = {
+      "both.js": "both.ts",
+      both: "both.ts",
+      "only.js": "only.js",
+      "a.b": "a.b.ts",
+      m: "m.mjs",
+      in: "in.ts",
+      dir: "dir/index.ts",
+    };
+    const files = [...Object.values(meant), "both.js", "m.ts", "in/index.ts"];
+    const imports = Object.entries(meant).map(
+      ([specifier, file], index) =>
+        `import n${index} from "../lib/${specifier}"; if (n${index} !== "${file}") throw n${index};`,
+    );
+    const { dags } = testProject({
+      "a.ts": simple("a", imports.join("\n")),
+      ...Object.fromEntries(files.map((file) => [`../lib/${file}`, `export default "${file}";`])),
+    });
+    expect(await load(dags)).toEqual({ errors: {}, files: { a: "a.ts" } });
+  });
+
   it("names the fault of each broken file, and loads the others", async () => {
     const { dags } = testProject({
       "a-exits-later.ts": "setTimeout(() => process.exit(9), 200);",

@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import type { Jiti } from "jiti";
 import { DagwireError } from "../../../sdk/contract/index.js";
 import { hashOf } from "../code/digest.js";
+import { statOf } from "./stamps.js";
 
 export const OURS = /^dagwire(?:-sdk)?(?=\/|$)/;
 export const RELATIVE = /^(\.{0,2}\/|\.{1,2}$|file:|#)/;
@@ -54,8 +55,17 @@ export function isInstalled(specifier: string, importer: string): boolean {
 /** The TypeScript file from which a JavaScript file of this name would have been compiled. */
 export const typeScriptTwin = (path: string): string => path.replace(/\.([cm]?)js$/, ".$1ts");
 
-/** The real path of one of the user's own modules, or undefined for a package. */
-export function resolveOnDisk(importer: string, specifier: string): string | undefined {
+/** jiti finds these too, but only after some hundred failed look-ups, which take as long as compiling the module. */
+function nearbyFile(importer: string, specifier: string): string | undefined {
+  if (!/^\.\.?\/[^?#%]*[\w-]$/.test(specifier)) return undefined;
+  const target = resolve(dirname(importer), specifier);
+  const endings = MODULE.test(target) ? [] : (jitiBeside(importer).options.extensions ?? []);
+  const candidates = [target, typeScriptTwin(target), ...endings.map((ending) => target + ending)];
+  const found = candidates.find((path) => statOf(path)?.isFile());
+  return found && realpathSync(found);
+}
+
+function askJiti(importer: string, specifier: string): string {
   const url = jitiBeside(importer).esmResolve(specifier, { try: true });
   if (!url) {
     const advice = RELATIVE.test(specifier)
@@ -63,7 +73,12 @@ export function resolveOnDisk(importer: string, specifier: string): string | und
       : "Install the package in the project that holds the dags folder";
     throw new DagwireError("INVALID_DAG", `Cannot find "${specifier}", which ${importer} imports. ${advice}.`);
   }
-  const path = fileURLToPath(url);
+  return fileURLToPath(url);
+}
+
+/** The real path of one of the user's own modules, or undefined for a package. */
+export function resolveOnDisk(importer: string, specifier: string): string | undefined {
+  const path = nearbyFile(importer, specifier) ?? askJiti(importer, specifier);
   // Outside node_modules are the targets of tsconfig paths, and linked packages, whose built code is left to Node.
   const own =
     RELATIVE.test(specifier) ||
