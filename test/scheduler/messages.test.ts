@@ -154,4 +154,20 @@ describe.each(dialects)("messages on %s", (dialect) => {
     await rig.send("signing", "signed", "a", { payload: 1 });
     expect(await rig.result(runId)).toEqual([1, 2]);
   });
+
+  test("a mapped wait gets its own message after a repair has moved it", async () => {
+    let keys = ["a", "b", "c"];
+    const signing = dag("signing", {}, (d) => {
+      const signers = d.task("signers", { run: () => keys });
+      const signed = d.receive("signed", { expand: { key: signers }, messages: { signed: z.string() } });
+      return d.task("all", { inputs: { signed }, run: ({ signed }) => signed.map(({ payload }) => payload) });
+    });
+    const rig = await useRig([signing], { dialect });
+    const runId = await rig.trigger("signing");
+    await rig.send("signing", "signed", "c", { payload: "c" });
+    keys = ["c", "d", "a", "b"];
+    await rig.repair(runId, "CLEAR", { taskIds: ["signers"] });
+    for (const key of ["b", "d", "a"]) await rig.send("signing", "signed", key, { payload: key });
+    expect(await rig.result(runId)).toEqual(keys);
+  });
 });

@@ -89,9 +89,7 @@ export class Delivery {
     const { pass, runs, receives, loader, inbox } = this.parts;
     const [name, key]: [string, string] = [JSON.parse(message.name), JSON.parse(message.key)];
     const run = snapshot && !runs.get(wait.runId)?.deleted ? loader.adopt(snapshot) : undefined;
-    const instance = run?.machine
-      ?.task(wait.taskId)
-      ?.instances.find(({ deferral }) => deferral?.includes(`"id":"${wait.id}"`));
+    const instance = run && receives.waiter(run, wait);
     if (instance && message.unparsed) {
       this.#parse(message, instance, wait.address);
       return;

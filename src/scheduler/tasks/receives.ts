@@ -2,7 +2,7 @@ import { DagwireError, type Json, LIMITS, type StoredValue, type TaskRole } from
 import { keyParam, shorten } from "../catalog/key-params.js";
 import { getOrAdd } from "../pass/maps.js";
 import type { Pass } from "../pass/pass.js";
-import type { TaskInstance } from "../state/active-run.js";
+import type { ActiveRun, TaskInstance } from "../state/active-run.js";
 import type { Deferral } from "../types.js";
 import { objectOf } from "../values/compose.js";
 import type { XComs } from "../values/xcoms.js";
@@ -39,10 +39,16 @@ export function addressOf(dagKey: number, name: string, key: string): string {
   return `${dagKey}/${shorten(JSON.stringify([name, key]), 200)}`;
 }
 
+/** It reads no JSON, so that a spoilt row can still be cancelled. */
+const waitIdOf = (instance: TaskInstance | undefined): string | undefined =>
+  /^\{"kind":"message","id":"(\w+)"/.exec(instance?.deferral ?? "")?.[1];
+
 /** The tasks that wait for a message. Each has a row at every address that it listens on. */
 export class Receives {
   /** The addresses at which a message and a wait may have met. Those of one key stay together, so that a wait sees them all. */
   readonly stirred = new Map<string, Set<string>>();
+  /** Where each wait of a mapped task was last seen among its instances. */
+  readonly #places = new WeakMap<ActiveRun, Map<string | undefined, number>>();
 
   constructor(private readonly parts: { pass: Pass; xcoms: XComs; transitions: Transitions; waitInputs: WaitInputs }) {}
 
@@ -64,10 +70,26 @@ export class Receives {
       );
   }
 
-  /** The instance no longer waits for what it did. It reads no JSON, so that a spoilt row can still be cancelled. */
-  left({ deferral }: TaskInstance): void {
-    const id = deferral && /^\{"kind":"message","id":"(\w+)"/.exec(deferral)?.[1];
-    if (id) this.parts.pass.work.remove("messageWait", { id });
+  /** The instance no longer waits for what it did. */
+  left(instance: TaskInstance): void {
+    const id = instance.deferral && waitIdOf(instance);
+    if (!id) return;
+    this.#places.get(instance.run)?.delete(id);
+    this.parts.pass.work.remove("messageWait", { id });
+  }
+
+  /** The instance that a stored wait stands for, if it still waits. */
+  waiter(run: ActiveRun, { id, taskId }: { id: string; taskId: string }): TaskInstance | undefined {
+    const instances = run.machine?.task(taskId)?.instances ?? [];
+    const placed = (): TaskInstance | undefined => {
+      const instance = instances[this.#places.get(run)?.get(id) ?? 0];
+      return waitIdOf(instance) === id ? instance : undefined;
+    };
+    if (!placed()) {
+      const places = getOrAdd(this.#places, run, () => new Map());
+      for (const [place, instance] of instances.entries()) places.set(waitIdOf(instance), place);
+    }
+    return placed();
   }
 
   stir(dagKey: number, name: string, key: string): void {
@@ -101,6 +123,7 @@ export class Receives {
     const names = Object.keys(role.messages);
     instance.message = null;
     instance.deferral = JSON.stringify({ kind: "message", id, key, names } satisfies Deferral);
+    if (instance.mapIndex > 0) this.#places.get(run)?.set(id, instance.mapIndex);
     pass.work.put("taskInstance", instance);
     for (const name of names) {
       pass.work.insert("messageWait", { id, address: addressOf(run.row.dagKey, name, key), runId, taskId });
