@@ -62,6 +62,16 @@ export class RunReads {
     },
     { cache: false },
   );
+  readonly #debouncing = new DataLoader(
+    async (keys: readonly string[]) => {
+      const rows = await inChunks([...new Set(keys)], (part) =>
+        readInBulk(this.#db, "run", `"debounceKey" IN (${placeholders(this.#db, part)})`, part),
+      );
+      const found = new Map(rows.map((row) => [row.debounceKey, row]));
+      return keys.map((key) => found.get(key));
+    },
+    { cache: false },
+  );
 
   constructor(db: Reader) {
     this.#db = db;
@@ -113,8 +123,8 @@ export class RunReads {
     return readRows("run", this.#db.run.findMany({ where: { dagKey, heldKey } }));
   }
 
-  async debouncing(debounceKey: string): Promise<RunRow | undefined> {
-    return (await readRows("run", this.#db.run.findMany({ where: { debounceKey }, take: 1 })))[0];
+  debouncing(debounceKey: string): Promise<RunRow | undefined> {
+    return this.#debouncing.load(debounceKey);
   }
 
   debouncedKey(key: string): Promise<RunKeyRow | null> {
