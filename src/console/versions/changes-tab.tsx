@@ -45,7 +45,7 @@ function Differences({ diff }: { diff: WholeDiffFragment }): ReactNode {
     );
   }
   return (
-    <Scroller label="Changes" className="prose">
+    <Scroller label="Changes" className="prose parts">
       <Part title="Tasks" lines={[...signed("-", tasksRemoved), ...signed("+", tasksAdded)]} />
       <Part
         title="Dependencies"
