@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { runDag } from "dagwire/testing";
 import type { Postgres } from "../test/support/postgres.js";
 import { type Call, prepareCalls } from "./breadth/calls.js";
+import { prepareLaterCalls } from "./breadth/later-calls.js";
 import { CONNECTIONS, PARAMS, POOL, SMALL_AND_LARGE, VARIABLES, type Workload } from "./breadth/workload.js";
 import { figure, median, printTable, timed, withSpread } from "./support/figures.js";
 import { bounded, commandLine, defaultDatabase, onStage, runToEnd, type Stage, sample } from "./support/trial.js";
@@ -25,8 +26,11 @@ async function rounds(way: string, take: () => Promise<number>): Promise<number[
   return way === "CLI" ? [await take()] : (await sample(1 + ROUNDS, take)).slice(1);
 }
 
+const FORMS = { HTTP: "graphql", WebSocket: "graphql", SDK: "sdk", CLI: "cli" } as const;
+type Way = keyof typeof FORMS;
+
 /** Each gives its answer as JSON. */
-const CALLERS: Record<string, (stage: Stage, call: Call) => Promise<string>> = {
+const CALLERS: Record<Way, (stage: Stage, call: Required<Call>) => Promise<string>> = {
   async HTTP({ server }, { graphql: [query, variables] }) {
     const headers = { authorization: `Bearer ${server.token}`, "content-type": "application/json" };
     const body = JSON.stringify({ query, variables });
@@ -34,24 +38,26 @@ const CALLERS: Record<string, (stage: Stage, call: Call) => Promise<string>> = {
   },
   WebSocket: async ({ client }, { graphql }) => JSON.stringify(await client.request(...graphql)),
   SDK: async ({ client }, { sdk }) => JSON.stringify(await sdk(client)),
-  CLI: ({ server }, { cli = [] }) => commandLine(server, ...cli),
+  CLI: async ({ server }, { cli }) => (await commandLine(server, ...cli)).replaceAll('": ', '":'),
 };
 
-async function timeCalls(stage: Stage): Promise<Row[]> {
+async function timeCalls(stage: Stage, features: typeof prepareCalls): Promise<Row[]> {
   const rows: Row[] = [];
   for (const size of SMALL_AND_LARGE) {
-    for (const [feature, prepare] of Object.entries(await prepareCalls(stage, size))) {
-      const row: Row = { name: `${feature}, ${size}`, expectedMs: COST.call + size * COST.item, times: {} };
-      const { cli } = await prepare();
-      for (const [way, ask] of Object.entries(CALLERS).filter(([way]) => cli || way !== "CLI")) {
+    for (const [feature, prepare] of Object.entries(await features(stage, size))) {
+      const forms = await prepare();
+      const expectedMs = COST.call + size * COST.item + (forms.starts?.tasks ?? 0) * COST.task;
+      const row: Row = { name: `${feature}, ${size}`, expectedMs, times: {} };
+      for (const way of (Object.keys(FORMS) as Way[]).filter((way) => forms[FORMS[way]])) {
         row.times[way] = await rounds(way, async () => {
           const call = await prepare();
           const [text, times] = call.shows;
           let answer = "";
           const ms = await timed(async () => {
-            answer = await ask(stage, call);
+            answer = await CALLERS[way](stage, call as Required<Call>);
+            await call.starts?.check(answer);
           });
-          const shown = answer.split(text).length > times && !/"errors":|"userErrors":\[\{/.test(answer);
+          const shown = answer.split(text).length > times && !/"(errors|userErrors)":\[(?!\])/.test(answer);
           ok(shown, `${row.name} through ${way} gave ${answer.slice(0, 500)}`);
           return ms;
         });
@@ -100,12 +106,18 @@ async function timeRuns(stage: Stage): Promise<Row[]> {
 function printRanking(title: string, rows: Row[], launchMs: number): void {
   const ways = [...new Set(rows.flatMap(({ times }) => Object.keys(times)))].filter((way) => way !== "CLI");
   const distance = ({ times, expectedMs }: Row): number =>
-    Math.max(...ways.map((way) => median(times[way] ?? []))) / expectedMs;
+    Math.max(0, ...ways.map((way) => (times[way] ? median(times[way]) : 0))) / expectedMs;
   const cells = (row: Row): string[] => {
     const [cli] = row.times.CLI ?? [];
-    const timings = ways.map((way) => withSpread(row.times[way] ?? []));
+    const timings = ways.map((way) => (row.times[way] ? withSpread(row.times[way]) : ""));
     const launched = cli === undefined ? [] : [figure(cli), `${figure(cli / (launchMs + row.expectedMs))}×`];
-    return [row.name, figure(row.expectedMs), ...timings, `${figure(distance(row))}×`, ...launched];
+    return [
+      row.name,
+      figure(row.expectedMs),
+      ...timings,
+      distance(row) ? `${figure(distance(row))}×` : "",
+      ...launched,
+    ];
   };
   const header = [
     "Feature and size",
@@ -124,7 +136,8 @@ export async function breadth(server: Postgres): Promise<void> {
     await onStage({ postgres, dags }, async (stage) => {
       const launchMs = median(await sample(5, () => timed(() => commandLine(stage.server, "tokens", "whoami"))));
       printRanking(`Runs on ${database}, isolated`, await timeRuns(stage), launchMs);
-      printRanking(`Calls on ${database}`, await timeCalls(stage), launchMs);
+      const calls = [...(await timeCalls(stage, prepareCalls)), ...(await timeCalls(stage, prepareLaterCalls))];
+      printRanking(`Calls on ${database}`, calls, launchMs);
     });
   }
 }

@@ -6,20 +6,24 @@ import * as documents from "#sdk/client/generated/documents.js";
 import { range } from "../support/sizes.js";
 import { bounded, type Stage } from "../support/trial.js";
 
+/** A way is absent where that interface has no such call. */
 export interface Call {
-  graphql: [document: string, variables?: Record<string, unknown>];
-  sdk(client: Client): Promise<unknown>;
-  /** Absent where the command line has no such command. */
+  graphql?: [document: string, variables?: Record<string, unknown>];
+  sdk?(client: Client): Promise<unknown>;
   cli?: string[];
   /** Text that the answer, as JSON, must hold at least so many times. */
   shows: [text: string, times: number];
+  /** The work that it sets going, which is timed too: `check` waits for that, and throws if it went wrong. */
+  starts?: { tasks: number; check(answer: string): Promise<void> };
 }
+
+export type Features = Record<string, () => Call | Promise<Call>>;
 
 const DAY = 86_400_000;
 const day = (index: number): string => new Date(Date.UTC(2020, 0) + index * DAY).toISOString();
 
 /** Sets up `size` of everything. Each feature then prepares a call, untimed, on whatever that call uses up. */
-export async function prepareCalls(stage: Stage, size: number): Promise<Record<string, () => Call | Promise<Call>>> {
+export async function prepareCalls(stage: Stage, size: number): Promise<Features> {
   const { client } = stage;
   const tag = `size_${size}`;
   const items = range(size);

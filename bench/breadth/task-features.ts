@@ -6,12 +6,24 @@ import type { Workload } from "./workload.js";
 /** A unit, and how many steps it takes. */
 type Feature = [steps: number, unit: (d: DagBuilder) => TaskHandle<number>];
 
+const LARGE = "A line of an order. ".repeat(500);
 const one = (): number => 1;
 const child = dag("child", { maxActiveRuns: 1_000 }, (d) => d.task("one", { run: one }));
 const withOptions = (options: DefaultArgs): Feature => [1, (d) => d.task("one", { ...options, run: one })];
 const using = (steps: number, use: (context: TaskContext) => unknown): Feature => [
   steps,
   (d) => d.task("one", { run: async (_, context) => Number(await use(context)) }),
+];
+/** The second task checks the value against one that it makes itself. */
+const passing = (make: (context: TaskContext) => unknown): Feature => [
+  3,
+  (d) => {
+    const value = d.task("make", { run: (_, context) => make(context) });
+    return d.task("one", {
+      inputs: { value },
+      run: async ({ value }, context) => Number(value === (await make(context))),
+    });
+  },
 ];
 
 const FEATURES: Record<string, Feature> = {
@@ -42,6 +54,36 @@ const FEATURES: Record<string, Feature> = {
   timeout: withOptions({ executionTimeout: "1m" }),
   alert: [2, (d) => d.task("one", { onSuccess: one, run: one })],
   asset: [2, (d) => d.task("one", { outlets: ["orders"], run: one })],
+  inlet_and_facts: [
+    2,
+    (d) =>
+      d.task("one", {
+        inlets: ["raw_orders"],
+        outlets: ["orders"],
+        run(_, { outlet }) {
+          outlet("orders", { rows: 1 });
+          return 1;
+        },
+      }),
+  ],
+  shared_process: withOptions({ isolation: "shared" }),
+  large_value: passing(() => LARGE),
+  sealed_value: passing(async ({ connection }) => (await connection("one")).password),
+  mapped_over_large_values: [
+    6,
+    (d) => {
+      const text = d.task("list", { run: () => range(4).map((index) => LARGE + index) });
+      const sizes = d.task("each", { expand: { text }, run: ({ text }) => text.length });
+      return d.task("one", {
+        inputs: { sizes },
+        run: ({ sizes }) => Number(sizes.every((size) => size > LARGE.length)),
+      });
+    },
+  ],
+  emit: using(2, async ({ emit }) => {
+    await emit({ done: 1 });
+    return 1;
+  }),
   xcom: using(3, ({ xcom, taskId }) => xcom.push("count", 1).then(() => xcom.pull(taskId, "count"))),
   checkpoint: using(3, ({ checkpoint }) => checkpoint.set(1).then(() => checkpoint.get())),
   variable: using(2, (context) => context.variable("one")),

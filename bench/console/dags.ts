@@ -1,4 +1,5 @@
 import { type Dag, dag } from "dagwire";
+import { z } from "zod";
 import { range } from "../support/sizes.js";
 
 export const SIZES = {
@@ -10,6 +11,11 @@ export const SIZES = {
   graphTasks: 1_000,
   mapped: 10_000,
   logLines: 100_000,
+  modules: 1_000,
+  outputs: 100_000,
+  /** Messages, named schedules and tokens, each. */
+  entries: 10_000,
+  valueRows: 100_000,
 };
 
 /** Layers of `width` tasks, each of which follows two in the layer before. With no `run`, the tasks are empty. */
@@ -51,6 +57,16 @@ export const chatty = dag("chatty", {}, (d) => {
     run: (_, { log }) => {
       for (const line of range(SIZES.logLines))
         log(`Copied batch ${line + 1} from the orders bucket to the warehouse in 12 ms`);
+    },
+  });
+});
+
+export const productive = dag("productive", {}, (d) => {
+  d.receive("paid", { key: "order", messages: { paid: z.unknown() }, timeout: "1ms", softFail: true });
+  d.task("export", { run: () => range(SIZES.valueRows).map((row) => ({ row, text: "A line of an order." })) });
+  d.task("talk", {
+    async run(_, { emit }) {
+      for (const row of range(SIZES.outputs)) await emit({ row });
     },
   });
 });
