@@ -102,22 +102,18 @@ async function timeRuns(stage: Stage): Promise<Row[]> {
   return rows;
 }
 
-/** One launch varies too much to rank by, so the command line's distance has a column of its own. */
+/** One launch varies too much to rank by, so the command line counts only where it is the only way. */
 function printRanking(title: string, rows: Row[], launchMs: number): void {
   const ways = [...new Set(rows.flatMap(({ times }) => Object.keys(times)))].filter((way) => way !== "CLI");
-  const distance = ({ times, expectedMs }: Row): number =>
-    Math.max(0, ...ways.map((way) => (times[way] ? median(times[way]) : 0))) / expectedMs;
+  const distance = ({ times, expectedMs }: Row): number => {
+    const ratios = ways.flatMap((way) => (times[way] ? median(times[way]) / expectedMs : []));
+    return ratios.length > 0 ? Math.max(...ratios) : median(times.CLI ?? []) / (launchMs + expectedMs);
+  };
   const cells = (row: Row): string[] => {
     const [cli] = row.times.CLI ?? [];
     const timings = ways.map((way) => (row.times[way] ? withSpread(row.times[way]) : ""));
     const launched = cli === undefined ? [] : [figure(cli), `${figure(cli / (launchMs + row.expectedMs))}×`];
-    return [
-      row.name,
-      figure(row.expectedMs),
-      ...timings,
-      distance(row) ? `${figure(distance(row))}×` : "",
-      ...launched,
-    ];
+    return [row.name, figure(row.expectedMs), ...timings, `${figure(distance(row))}×`, ...launched];
   };
   const header = [
     "Feature and size",
