@@ -1,8 +1,8 @@
-import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { DEFAULT_DATA, DEFAULT_PORT } from "../../server/data-folder.js";
 import type { Server, ServerOptions } from "../../server/index.js";
 import { DEFAULT_DAGS } from "../folder.js";
+import { limitHeap } from "../heap.js";
 import { wholeNumber } from "../inputs.js";
 import { print } from "../output.js";
 import { stopRequested } from "../worker-signals.js";
@@ -37,8 +37,7 @@ function welcome({ url, token, leading }: Server, { dags, data, adminToken }: Se
 }
 
 async function serve(options: ServerOptions): Promise<void> {
-  // On a large machine V8 lets the heap grow to four times what is live before it collects, which would pass 512 MB.
-  setFlagsFromString("--heap-growing-percent=50");
+  limitHeap();
   const { startServer } = await import("../../server/index.js");
   const stopping = stopRequested();
   const server = await startServer(options);

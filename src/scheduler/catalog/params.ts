@@ -79,20 +79,19 @@ export async function checkStoredParams(pieces: Pieces, version: Version, given:
       keyParams: null,
     };
   }
-  const { checked, text, secrets } = await pieces.inspect(given, "The params", (text, secrets) => ({
-    checked: checkParams(version, text, secrets),
-    text,
-    secrets,
-  }));
-  let params = given;
-  if (checked.params !== text) {
+  // Many of these can wait at once, and what their promises are given stays in memory long after. So texts stay inside.
+  const { params, keyParams, unstored } = await pieces.inspect(given, "The value of params", (text, secrets) => {
+    const { params, keyParams } = checkParams(version, text, secrets);
+    if (params === text) return { params: given, keyParams };
     // Defaults are added at the end, unless they lie deeper.
     const kept = text.length - 1;
-    params = checked.params.startsWith(text.slice(0, kept))
-      ? fromParts([...sliceParts(partsOf(given), 0, kept), checked.params.slice(kept)])
-      : await pieces.write(checked.params, secrets.length > 0 ? secrets : undefined);
-  }
-  return { ...checked, params, givenParams: checked.givenParams && params };
+    if (!params.startsWith(text.slice(0, kept))) return { params, keyParams, unstored: { secrets } };
+    return { params: fromParts([...sliceParts(partsOf(given), 0, kept), params.slice(kept)]), keyParams };
+  });
+  const stored = unstored
+    ? await pieces.write(params, unstored.secrets.length > 0 ? unstored.secrets : undefined)
+    : params;
+  return { params: stored, givenParams: paramsParsedByWorker ? stored : null, revivedParams: null, keyParams };
 }
 
 /** Whether two callers' params come to the same, for a run of this version. */

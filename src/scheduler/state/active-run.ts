@@ -166,7 +166,8 @@ export class TaskInstance implements TaskInstanceRow, Instance {
 
   /** Has `stop` called when the instance leaves its present state. */
   untilChanged(stop: () => void): void {
-    this.onLeave ??= [];
-    this.onLeave.push(stop);
+    // An empty array would make room for 17 at its first push.
+    if (this.onLeave) this.onLeave.push(stop);
+    else this.onLeave = [stop];
   }
 }
