@@ -65,6 +65,15 @@ class Output {
     this.length += 4;
   }
 
+  /** Begins a field as null, and gives the position of its length. */
+  openField(typeId: number): number {
+    const { view, length } = this;
+    view.setInt32(length, typeId);
+    view.setInt32(length + 4, NULL_LENGTH);
+    this.length = length + 8;
+    return length + 4;
+  }
+
   /** Writes `value * scale` exactly, though the product can exceed what a number holds. */
   int64(value: number, scale: number): void {
     const high = Math.floor(value / WORD);
@@ -109,17 +118,17 @@ export function encodeRows({ shape, rowTypeId, fields }: Layout, rows: Iterable<
     out.int32(fields.length);
     const values = shape.values(row);
     for (const { column, index, typeId } of fields) {
-      const value = column && (!only || only.includes(column)) ? columnValue(shape, column, values[index]) : null;
-      out.int32(typeId);
-      const fieldStart = out.length;
-      out.int32(NULL_LENGTH);
+      const fieldStart = out.openField(typeId);
+      if (!column || (only && !only.includes(column))) continue;
+      // Most fields are null, and the check costs more than the writing.
+      const value = values[index] === null && column.optional ? null : columnValue(shape, column, values[index]);
       if (value === null) continue;
       if (typeof value === "string") {
         out.reserve(value.length * 3 + fields.length * FIELD_BYTES);
         out.text(value);
-      } else if (column?.type === "Int") out.int32(value);
-      else if (column?.type === "DateTime") out.int64(value - POSTGRES_EPOCH_MS, 1000);
-      else if (column?.type === "BigInt") out.int64(value, 1);
+      } else if (column.type === "Int") out.int32(value);
+      else if (column.type === "DateTime") out.int64(value - POSTGRES_EPOCH_MS, 1000);
+      else if (column.type === "BigInt") out.int64(value, 1);
       else out.bytes[out.length++] = value;
       out.closeLength(fieldStart);
     }
