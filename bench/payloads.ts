@@ -7,7 +7,7 @@ import { SIZES } from "./support/sizes.js";
 import { count, databases, type Measure, onStage, runToEnd, sample, scaled, scoreOn } from "./support/trial.js";
 import { HOPS } from "./workloads/payloads/payloads.js";
 
-const ROUNDS = 5;
+const ROUNDS = 15;
 const LOADS = [
   { dagId: "passing", size: scaled(25_000) * 40, name: `${HOPS} tasks pass # bytes each`, slowdown: 1.5 },
   { dagId: "logging", size: scaled(10_000) * 10, name: "a task logs # lines", slowdown: 2 },
