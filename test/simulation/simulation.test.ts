@@ -17,13 +17,7 @@ async function reach(happening: string, twist: Twist) {
 test("no promise breaks under crashes, failed commits, lost frames, deploys and repairs", {
   timeout: TIMEOUT_MS,
 }, async () => {
-  let traces = "";
-  for (const seed of seeds(60)) {
-    const { broken, trace } = await simulate(seed);
-    expect({ seed, broken }).toEqual({ seed, broken: [] });
-    traces += trace.join("\n");
-  }
-  const happenings = [
+  let unseen = [
     /a run is in quarantine/,
     /a DAG is in quarantine/,
     /fetches code/,
@@ -32,7 +26,13 @@ test("no promise breaks under crashes, failed commits, lost frames, deploys and 
     /a named schedule ran/,
     /a repair makes [1-9]/,
   ];
-  expect(happenings.filter((happening) => !happening.test(traces))).toEqual([]);
+  for (const seed of seeds(300)) {
+    const { broken, trace } = await simulate(seed);
+    expect({ seed, broken }).toEqual({ seed, broken: [] });
+    unseen = unseen.filter((happening) => !trace.some((line) => happening.test(line)));
+    if (seed >= 60 && unseen.length === 0) break;
+  }
+  expect(unseen).toEqual([]);
 });
 
 test("a worker's greeting that arrives after its next connection's disowns nothing", {
