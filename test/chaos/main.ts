@@ -1,5 +1,5 @@
 // npm run chaos -- [--runs 10000] [--faults 200] [--seed 1] [--only sqlite|postgresql] [--minutes 30]
-// Both installations get that many runs and faults, side by side. The seed repeats the faults, but not their timing.
+// Each database in turn gets that many runs and faults. The seed repeats the faults, but not their timing.
 import { parseArgs } from "node:util";
 import type { Dialect } from "../support/databases.js";
 import { runTrial } from "./trial.js";
@@ -17,10 +17,12 @@ if (dialects.length === 0 || ![runs, faults, seed, minutes].every((value) => /^[
 const stopping = new AbortController();
 for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => stopping.abort(new Error("Interrupted.")));
 
-const trials = dialects.map((dialect) => {
+// Side by side, the two installations' deploys and restarts would leave two cores no time for their runs.
+let passed = true;
+for (const dialect of dialects) {
   const say = (line: string) => console.log(`${Math.round(process.uptime())}s ${dialect}: ${line}`);
-  return runTrial({ dialect, ...sizes, signal: stopping.signal, say }).catch((error) => say(`ERROR ${error.stack}`));
-});
-const passed = (await Promise.all(trials)).every(Boolean);
+  const trial = runTrial({ dialect, ...sizes, signal: stopping.signal, say });
+  if (!(await trial.catch((error) => say(`ERROR ${error.stack}`)))) passed = false;
+}
 console.log(passed ? "Passed." : "FAILED.");
 process.exitCode = passed ? 0 : 1;

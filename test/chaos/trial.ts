@@ -40,6 +40,7 @@ async function torment(
   folder: DagsFolder,
   postgres?: Postgres,
 ) {
+  const deadline = performance.now() + minutes * 60_000;
   await cluster.start(3, ["--concurrency", "6"]);
   const callers = await startCallers(cluster, seededRandom(`${seed} ${dialect} load`));
   const random = seededRandom(`${seed} ${dialect} faults`);
@@ -51,7 +52,7 @@ async function torment(
     until(what, () => signal.throwIfAborted() ?? look(), PATIENCE_MS);
   try {
     for (let sent = 0; inflicted.length < faults && callers.errors.length === 0; ) {
-      if (process.uptime() > minutes * 60) {
+      if (performance.now() > deadline) {
         note(`Only ${inflicted.length} faults fitted into ${minutes} minutes.`);
         break;
       }
