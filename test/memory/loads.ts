@@ -90,14 +90,17 @@ export const LOADS = {
     strictEqual(await totalOf(client, { dagIds: ["delayed"], states: ["SUCCESS"] }), Math.ceil(1_000 * scale));
   },
   async "a preview of clearing 150 runs with results of 4 MB"(client, scale) {
-    const count = Math.ceil(150 * scale);
-    await repeat(count, () => client.runs.trigger("large"));
+    // One repair reaches at most 1,000 runs.
+    const runs = await client.runs.triggerMany(
+      "large",
+      range(Math.min(1_000, 150 * scale)).map(() => ({})),
+    );
     await until(
       "their ends",
-      async () => (await totalOf(client, { dagIds: ["large"], states: ["SUCCESS"] })) === count,
+      async () => (await totalOf(client, { dagIds: ["large"], states: ["SUCCESS"] })) === runs.length,
       PATIENCE_MS,
     );
-    strictEqual((await client.runs.clear({ dagId: "large" }, { dryRun: true })).changes.length, count);
+    strictEqual((await client.runs.clear({ dagId: "large" }, { dryRun: true })).changes.length, runs.length);
   },
   async "1,000 runs of 100 KB with an alert that nobody can send"(client, scale, restart) {
     await repeat(1_000 * scale, async () =>
