@@ -47,10 +47,12 @@ function parseModels(schema: string): Model[] {
   });
 }
 
+const isFixed = ({ doc }: Field): boolean => /^Fixed\b/.test(doc);
+
 function rowInterface({ name, fields }: Model): string {
   const lines = fields.map(
     (field) =>
-      `${field.doc && `  /** ${field.doc} */\n`}  ${field.name}: ${field.enumName ?? ROW_TYPES[field.type]}${field.optional ? " | null" : ""};\n`,
+      `${field.doc && `  /** ${field.doc} */\n`}  ${isFixed(field) ? "readonly " : ""}${field.name}: ${field.enumName ?? ROW_TYPES[field.type]}${field.optional ? " | null" : ""};\n`,
   );
   return `export interface ${name}Row {\n${lines.join("")}}\n`;
 }
@@ -58,7 +60,7 @@ function rowInterface({ name, fields }: Model): string {
 function tableEntry({ name, delegate, key, fields }: Model): string {
   const columns = fields.map(
     (field) =>
-      `      { name: "${field.name}", type: "${field.type}", optional: ${field.optional}${field.enumName ? `, enumName: "${field.enumName}"` : ""} },\n`,
+      `      { name: "${field.name}", type: "${field.type}", optional: ${field.optional}${isFixed(field) ? ", fixed: true" : ""}${field.enumName ? `, enumName: "${field.enumName}"` : ""} },\n`,
   );
   return `  ${delegate}: {
     name: "${name}",
@@ -84,6 +86,8 @@ export interface Column {
   name: string;
   type: ${types.join(" | ")};
   optional: boolean;
+  /** A row that is put again keeps it. */
+  fixed?: true;
   /** Its type on PostgreSQL, if it holds an enum. */
   enumName?: string;
 }

@@ -299,6 +299,7 @@ export interface RunInfo {
   intervalStart: number;
   intervalEnd: number;
   timezone: string;
+  /** This and the next three are given to operators and alerts only. */
   runAfter?: number;
   startedAt?: number;
   /** Its idempotency key. */

@@ -1,5 +1,4 @@
 // What a worker and its child processes say to each other on descriptor 3. Each message follows its length.
-import type { Socket } from "node:net";
 import type { ErrorCode, Json, Manifest, Outcome, Progress, TaskRequest } from "../../sdk/contract/index.js";
 import { fromWire, toWire } from "../../sdk/contract/wire.js";
 import type { AttemptDetails, Job, StopReason } from "../../sdk/worker/executor.js";
@@ -37,7 +36,7 @@ export type Sharing = "operators" | "functions";
 export type ToChild =
   | { type: "inspect"; path: string; folder: string; compiled: string }
   /** `source` comes with the first job of each digest. */
-  | { type: "run"; id: number; job: Job; sharing?: Sharing; digest?: string; source?: DagSource }
+  | { type: "run"; id: number; job: Job; sharing?: Sharing; source?: DagSource }
   /** Answered with `ready`. */
   | { type: "load"; source: DagSource }
   | { type: "abort"; id: number; reason: StopReason }
@@ -63,10 +62,10 @@ export type FromAttempt =
   | { type: "scratch"; folder: string }
   | { type: "stopping" }
   /**
-   * `spawned`: it has started other processes. `dirty`: what it left behind would disturb the next task.
-   * `kept`: the processes that it keeps for later tasks.
+   * `dirty`: what it left behind would disturb the next task. `kept` comes if it has started other processes, and
+   * lists those that it keeps for later tasks.
    */
-  | { type: "done"; outcome: Outcome; ms: number; spawned: boolean; dirty: boolean; kept: number[] };
+  | { type: "done"; outcome: Outcome; ms: number; dirty?: true; kept?: number[] };
 
 export type FromChild =
   | { type: "ready" }
@@ -89,15 +88,18 @@ export function encodeMessage(message: ToChild | FromChild): Buffer {
   return bytes;
 }
 
-export function readMessages<Message>(socket: Socket, onMessage: (message: Message) => void): void {
+/** Gives the function that takes each piece of a stream. The caller may then use the piece's memory again. */
+export function messageReader<Message>(onMessage: (message: Message) => void): (piece: Buffer) => void {
   let pieces: Buffer[] = [];
   let size = 0;
   let needed = LENGTH_BYTES;
-  socket.on("data", (piece: Buffer) => {
-    pieces.push(piece);
+  return (piece) => {
     size += piece.length;
-    if (size < needed) return;
-    const bytes = pieces.length > 1 ? Buffer.concat(pieces) : piece;
+    if (size < needed) {
+      pieces.push(Buffer.from(piece));
+      return;
+    }
+    const bytes = pieces.length > 0 ? Buffer.concat([...pieces, piece]) : piece;
     let start = 0;
     for (;;) {
       needed = LENGTH_BYTES + (size < LENGTH_BYTES ? 0 : bytes.readUInt32BE(start));
@@ -106,6 +108,6 @@ export function readMessages<Message>(socket: Socket, onMessage: (message: Messa
       start += needed;
       size -= needed;
     }
-    pieces = size > 0 ? [bytes.subarray(start)] : [];
-  });
+    pieces = size > 0 ? [Buffer.from(bytes.subarray(start))] : [];
+  };
 }

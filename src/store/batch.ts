@@ -20,7 +20,7 @@ export interface Renumbering {
  */
 export class Batch {
   readonly renumberings: Renumbering[] = [];
-  /** Rows to insert, or to replace by primary key. */
+  /** Rows to insert, or to replace by primary key in all but their fixed columns. */
   readonly puts = new Map<Table, Set<object>>();
   /** Rows known to be new, which are cheaper to write. */
   readonly inserts = new Map<Table, Set<object>>();

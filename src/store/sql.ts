@@ -11,7 +11,9 @@ export function nameList(names: string[]): string {
 
 export function conflictClause({ key, columns }: TableShape, mode: WriteMode): string {
   if (mode === "insert") return "";
-  const updates = columns.filter(({ name }) => !key.includes(name)).map(({ name }) => `"${name}" = excluded."${name}"`);
+  const updates = columns
+    .filter(({ name, fixed }) => !fixed && !key.includes(name))
+    .map(({ name }) => `"${name}" = excluded."${name}"`);
   const action = mode === "put" && updates.length > 0 ? `UPDATE SET ${updates.join(", ")}` : "NOTHING";
   return `ON CONFLICT (${nameList(key)}) DO ${action}`;
 }

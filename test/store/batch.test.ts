@@ -27,18 +27,22 @@ describe.each([...dialects, "memory"])("a batch on %s", (dialect) => {
     }
   });
 
-  test("replaces every column of a row that is put, also with null", async () => {
+  test("replaces every column of a row that is put, also with null, but for the fixed ones", async () => {
     const store = await openLeader(dialect);
+    const firstValues = (table, names) => Object.fromEntries(names.map((name) => [name, rowOf(table, 1)[name]]));
     const replacement = (table, withNulls) => {
       const { key, columns } = TABLES[table];
       const nulls = columns.filter(({ optional }) => optional && withNulls).map(({ name }) => [name, null]);
-      return rowOf(table, 2, Object.fromEntries([...nulls, ...key.map((name) => [name, rowOf(table, 1)[name]])]));
+      return rowOf(table, 2, { ...Object.fromEntries(nulls), ...firstValues(table, key) });
     };
     for (const make of [(t) => rowOf(t, 1), (t) => replacement(t, false), (t) => replacement(t, true)]) {
       await commit(store, (batch) => {
         for (const table of tables) batch.put(table, make(table));
       });
-      for (const table of tables) expect(await read(store.reads, table)).toEqual([make(table)]);
+      for (const table of tables) {
+        const fixed = TABLES[table].columns.filter(({ fixed }) => fixed).map(({ name }) => name);
+        expect(await read(store.reads, table)).toEqual([{ ...make(table), ...firstValues(table, fixed) }]);
+      }
     }
   });
 

@@ -1,8 +1,7 @@
-import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fromWire, toWire } from "#sdk/contract/wire.js";
-import { encodeMessage, readMessages } from "#src/runner/messages.js";
+import { encodeMessage, messageReader } from "#src/runner/messages.js";
 
 const unit = fc.constantFrom("a", "\0", "\n", '"', "\\", "é", "\u2028", "😀", "\ud800", "\ufeff");
 const text = fc
@@ -21,11 +20,13 @@ const { message } = fc.letrec((tie) => ({
 test("messages come through a pipe unchanged, however it cuts them", () => {
   fc.assert(
     fc.property(fc.array(message, { maxLength: 4 }), fc.array(fc.nat(20_000)), (messages, cuts) => {
-      const [pipe, read] = [new PassThrough(), []];
-      readMessages(pipe, (one) => read.push(one));
+      const read = [];
+      const take = messageReader((one) => read.push(one));
       let bytes = Buffer.concat(messages.map(encodeMessage));
       for (const cut of [1, 2, ...cuts, bytes.length]) {
-        pipe.emit("data", bytes.subarray(0, cut));
+        take(bytes.subarray(0, cut));
+        // As a reader does that has one buffer for all reads.
+        bytes.subarray(0, cut).fill(0);
         bytes = bytes.subarray(cut);
       }
       expect(JSON.stringify(read)).toBe(JSON.stringify(messages));

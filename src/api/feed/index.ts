@@ -192,7 +192,7 @@ export class Feed {
     for (const match of batch.removals.get("run") ?? []) this.#forget(match);
     for (const { dagId, run, events } of runs) {
       const view = { dagId, run };
-      this.#recent.set(run.id, view);
+      if (this.#recent.peek(run.id)?.run !== run) this.#recent.set(run.id, view);
       let published: FeedEvent[] | undefined;
       for (const streams of [this.#byRun.get(run.id), this.#byDag.get(dagId), this.#byDag.get(null)]) {
         for (const stream of streams ?? []) {

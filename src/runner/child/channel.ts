@@ -1,7 +1,8 @@
 import { writeSync } from "node:fs";
-import { Socket } from "node:net";
-import { CHANNEL_FD, encodeMessage, type FromChild, readMessages, type ToChild } from "../messages.js";
+import { type ConnectOpts, Socket, type SocketConstructorOpts } from "node:net";
+import { CHANNEL_FD, encodeMessage, type FromChild, messageReader, type ToChild } from "../messages.js";
 
+const READ_BYTES = 64 * 1024;
 const sleeper = new Int32Array(new SharedArrayBuffer(4));
 // Taken now, because users' code may replace them.
 const { kill, pid } = process;
@@ -29,7 +30,14 @@ export function send(message: FromChild): void {
 }
 
 export function listen(onMessage: (message: ToChild) => void): void {
-  const socket = new Socket({ fd: CHANNEL_FD }).on("error", die).on("end", die);
-  readMessages(socket, onMessage);
+  const read = messageReader(onMessage);
+  // One buffer for all reads. A stream would allocate one for each.
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  const callback = (length: number): boolean => {
+    read(buffer.subarray(0, length));
+    return true;
+  };
+  const options: SocketConstructorOpts & ConnectOpts = { fd: CHANNEL_FD, onread: { buffer, callback } };
+  new Socket(options).on("error", die).on("end", die);
   send({ type: "ready" });
 }

@@ -1,5 +1,6 @@
 // The versions' code that a task process has loaded.
 import { join } from "node:path";
+import { steadyClock } from "../../../sdk/contract/clock.js";
 import * as dagwire from "../../../sdk/index.js";
 import * as operators from "../../../sdk/operators/index.js";
 import type { Dag } from "../../../sdk/task/dag.js";
@@ -14,18 +15,29 @@ import { type Owner, owners } from "./attribution.js";
 import { keepEnvironment } from "./process-state.js";
 import { StoredModules } from "./stored-modules.js";
 
+interface LoadedCode extends Pick<AttemptHost, "file" | "dagsFolder"> {
+  dags: Map<string, Dag>;
+  copy: OperatorCall["copy"];
+}
+
 const modules = new StoredModules();
 // The build joins these with the process's own code into one file, which loads sooner.
 const linker = new Linker(modules, { dagwire, "dagwire/operators": operators });
 /** By digest. */
-const loaded = new Map<string, { source: DagSource; dags: Map<string, Dag> }>();
+const loaded = new Map<string, LoadedCode>();
 const loading = new Map<string, Promise<void>>();
 
 /** Rejects with the message for the tasks that need the code. `owner` answers for the file's top level. */
 export function load(source: DagSource, owner: Owner): Promise<void> {
   const evaluate = async (): Promise<void> => {
     const exports = await owners.run(owner, () => linker.import(modules.add(source)));
-    loaded.set(source.digest, { source, dags: withSubDags(exportedDags(exports)) });
+    const { digest, folder, liveFolder, index } = source;
+    loaded.set(digest, {
+      dags: withSubDags(exportedDags(exports)),
+      file: join(liveFolder, index.file),
+      dagsFolder: liveFolder,
+      copy: { folder, file: join(folder, index.file), origin: index.origin.folder },
+    });
     keepEnvironment();
   };
   const done = evaluate().catch((error) =>
@@ -40,25 +52,22 @@ export function whenLoaded(digest: string | undefined): Promise<void> | undefine
   return digest === undefined || loaded.has(digest) ? undefined : loading.get(digest);
 }
 
-/** `extras` are added to what an operator is called with. */
 export function hostOf(
   digest: string | undefined,
   dagId: string,
-  extras: Partial<OperatorCall>,
-): Omit<AttemptHost, "clock"> {
-  const { source, dags } = loaded.get(digest ?? "") ?? {};
-  const copy = source && {
-    folder: source.folder,
-    file: join(source.folder, source.index.file),
-    origin: source.index.origin.folder,
-  };
+  sessions: string,
+  makeScratchFolder: () => string,
+): AttemptHost {
+  const { dags, file, dagsFolder, copy } = loaded.get(digest ?? "") ?? {};
   return {
     dag: dags?.get(dagId),
-    file: source && join(source.liveFolder, source.index.file),
-    dagsFolder: source?.liveFolder,
+    file,
+    dagsFolder,
+    clock: steadyClock,
+    makeScratchFolder,
     operators: {
       kinds: operatorRuntime.kinds,
-      execute: (call) => operatorRuntime.execute({ ...call, ...extras, copy }),
+      execute: (call) => operatorRuntime.execute({ ...call, sessions, copy }),
     },
   };
 }

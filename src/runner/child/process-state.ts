@@ -57,8 +57,8 @@ export function restoreProcessState(): { spawned: boolean } {
     if (value === undefined) delete realEnv[name];
     else realEnv[name] = value;
   }
-  changed.clear();
-  process.env = watchedEnv;
+  if (changed.size > 0) changed.clear();
+  if (process.env !== watchedEnv) process.env = watchedEnv;
   if (process.cwd() !== home) process.chdir(home);
   const state = { spawned };
   spawned = false;

@@ -1,7 +1,6 @@
 // A process that runs tasks: one at a time, or many that may share it.
 
 import { mkdtempSync } from "node:fs";
-import { steadyClock } from "../../../sdk/contract/clock.js";
 import { DagwireError, type Json, type Outcome } from "../../../sdk/contract/index.js";
 import type { Dag } from "../../../sdk/task/dag.js";
 import { isOperator } from "../../../sdk/task/operator.js";
@@ -24,6 +23,7 @@ const NOT_WORK = ["PipeWrap", "Immediate", "ProcessWrap"];
 
 const scratchPrefix = process.env[SCRATCH_VARIABLE] as string;
 delete process.env[SCRATCH_VARIABLE];
+const sessions = sessionsFolder(scratchPrefix);
 
 const requests = new Map<number, { resolve(value: Json): void; reject(error: Error): void }>();
 const attempts = new Map<number, ChildAttempt>();
@@ -32,7 +32,7 @@ let lastRequestId = 0;
 let alone: ChildAttempt | undefined;
 
 function topLevelOf({ digest, index }: DagSource): Owner {
-  return { name: `The top level of ${index.file}`, isCurrent: () => alone?.order.digest === digest };
+  return { name: `The top level of ${index.file}`, isCurrent: () => alone?.order.job.task.code?.digest === digest };
 }
 
 /** Whether a timer, a socket, a file operation or the like would keep this process alive. */
@@ -71,18 +71,18 @@ class ChildAttempt implements Owner, AttemptChannel {
   }
 
   async start(): Promise<void> {
-    const { job, digest, source, sharing } = this.order;
+    const { job, source, sharing } = this.order;
+    const digest = job.task.code?.digest;
     const loading = source ? load(source, topLevelOf(source)) : whenLoaded(digest);
     if (loading) await loading.catch((message) => this.crash(failure(message)));
     if (!this.isCurrent()) return;
-    const code = hostOf(digest, job.run.dagId, { sessions: sessionsFolder(scratchPrefix) });
-    if (sharing === "operators" && callsAuthor(job, code.dag)) {
+    const host = hostOf(digest, job.run.dagId, sessions, () => this.makeScratchFolder());
+    if (sharing === "operators" && callsAuthor(job, host.dag)) {
       this.tell({ type: "declined" });
       attempts.delete(this.order.id);
       return;
     }
     if (source || sharing) this.tell({ type: "loaded" });
-    const host = { ...code, clock: steadyClock, makeScratchFolder: () => this.makeScratchFolder() };
     this.startedAt = performance.now();
     // The immediate lets a promise that the task left rejected be noticed first.
     const end = (outcome: Outcome): unknown => setImmediate(() => this.end(outcome));
@@ -142,9 +142,16 @@ class ChildAttempt implements Owner, AttemptChannel {
     const isLast = attempts.size === 1;
     // What a failed task left going, such as the rest of a `Promise.all`, must not overlap its retry.
     const unfinished = this.uncaught !== undefined || (outcome.status === "failed" && isLast && hasPendingWork());
-    const ms = performance.now() - this.startedAt;
-    const state = isLast ? restoreProcessState() : { spawned: false };
-    this.tell({ type: "done", outcome, ms, dirty: unfinished || hasMissedDriver(), kept: keptProcesses(), ...state });
+    const ms = Math.floor(performance.now() - this.startedAt);
+    const kept = isLast && restoreProcessState().spawned ? keptProcesses() : undefined;
+    send({
+      type: "done",
+      attempt: this.order.id,
+      outcome,
+      ms,
+      dirty: unfinished || hasMissedDriver() || undefined,
+      kept,
+    });
     attempts.delete(this.order.id);
     alone = undefined;
   }

@@ -46,25 +46,8 @@ export class FolderExecutor implements Executor {
     for (const secret of this.parts.credentials) reporter.mask(secret);
     const { code } = job.task;
     if (!code) return this.run(job, reporter, undefined);
-
-    let execution: Execution | undefined;
-    const endEarly = (outcome: Outcome): void => {
-      execution ??= { abort() {} };
-      reporter.finish(outcome);
-    };
-    const runFromCache = (): boolean => {
-      const copy = this.parts.cache.open(code.digest);
-      if (copy) execution = this.run(job, reporter, copy);
-      return copy !== undefined;
-    };
-    const prepare = async (): Promise<void> => {
-      if (isAirflows(job) && !this.parts.python.loaded) await this.parts.python.load();
-      if (execution || runFromCache()) return;
-      await this.fetch(code);
-      if (!execution && !runFromCache()) throw new Error("Its files have vanished from the worker's cache.");
-    };
-    prepare().catch((error) => endEarly(failure(`Cannot get the code of this version: ${messageOf(error)}`)));
-    return { abort: (reason) => (execution ? execution.abort(reason) : endEarly({ status: "disowned" })) };
+    const cached = isAirflows(job) && !this.parts.python.loaded ? undefined : this.parts.cache.open(code.digest);
+    return cached ? this.run(job, reporter, cached) : this.startLater(job, reporter, code);
   }
 
   /** Has a process ready for the next task, which is likely to need this code. */
@@ -83,6 +66,27 @@ export class FolderExecutor implements Executor {
   congested(congested: boolean): void {
     this.parts.pool.congested(congested);
     this.parts.python.loaded?.congested(congested);
+  }
+
+  private startLater(job: Job, reporter: AttemptReporter, code: CodeReference): Execution {
+    let execution: Execution | undefined;
+    const endEarly = (outcome: Outcome): void => {
+      execution ??= { abort() {} };
+      reporter.finish(outcome);
+    };
+    const runFromCache = (): boolean => {
+      const copy = this.parts.cache.open(code.digest);
+      if (copy) execution = this.run(job, reporter, copy);
+      return copy !== undefined;
+    };
+    const prepare = async (): Promise<void> => {
+      if (isAirflows(job) && !this.parts.python.loaded) await this.parts.python.load();
+      if (execution || runFromCache()) return;
+      await this.fetch(code);
+      if (!execution && !runFromCache()) throw new Error("Its files have vanished from the worker's cache.");
+    };
+    prepare().catch((error) => endEarly(failure(`Cannot get the code of this version: ${messageOf(error)}`)));
+    return { abort: (reason) => (execution ? execution.abort(reason) : endEarly({ status: "disowned" })) };
   }
 
   private fetch(code: CodeReference): Promise<void> {
@@ -105,8 +109,8 @@ export class FolderExecutor implements Executor {
   }
 
   /** Python's code is nothing that a task process could load, and its other operators need none of it. */
-  private sourceOf(copy: CodeCopy): DagSource | undefined {
+  private sourceOf({ digest, index, folder }: CodeCopy): DagSource | undefined {
     const { liveFolder, cache } = this.parts;
-    return copy.index.file.endsWith(".py") ? undefined : { ...copy, liveFolder, compiled: cache.compiled };
+    return index.file.endsWith(".py") ? undefined : { digest, index, folder, liveFolder, compiled: cache.compiled };
   }
 }

@@ -21,7 +21,7 @@ export class Growth {
   private pressure = 0;
 
   taskEnded(ms: number): void {
-    this.slowShare += (Number(ms > QUICK_TASK_MS) - this.slowShare) / 8;
+    this.slowShare += (Number(ms >= QUICK_TASK_MS) - this.slowShare) / 8;
     this.meanMs += (Math.min(ms, 8 * LONG_TASK_MS) - this.meanMs) / 8;
   }
 

@@ -123,7 +123,7 @@ export class TaskProcess {
     if (!sharing) this.alone = running;
     if (sharing !== "operators") for (const secret of this.secrets) reporter.mask(secret);
     const needed = source && !this.has(source);
-    this.child.send({ type: "run", id, job, sharing, digest: source?.digest, source: needed ? source : undefined });
+    this.child.send({ type: "run", id, job, sharing, source: needed ? source : undefined });
     if (needed) this.noteLoad(source);
     // One that shares the process hears from it first, since its code may still be loading, or it may be declined.
     if (!needed && !sharing) this.begin(running);
@@ -233,9 +233,9 @@ export class TaskProcess {
   }
 
   private done(report: Extract<FromAttempt, { type: "done" }> & { attempt: number }, running: Running): void {
-    const { attempt, ms, spawned, dirty, kept } = report;
+    const { attempt, ms, dirty = false, kept } = report;
     this.retired ||= dirty;
-    if (this.running.size === 1 && (this.retired || (spawned && this.child.hasLeftovers(kept)))) {
+    if (this.running.size === 1 && (this.retired || (kept && this.child.hasLeftovers(kept)))) {
       this.kill();
       return;
     }

@@ -7,7 +7,7 @@ import { withoutEnv } from "../../operators/environment.js";
 import { OutputPipe, withLittleReadAhead } from "../../operators/output-pipe.js";
 import { killGroup, liveMembers, signalKill } from "../../operators/process-tree.js";
 import { spawnWithOutputs } from "../../operators/real-pipes.js";
-import { CHANNEL_FD, encodeMessage, type FromChild, readMessages, type ToChild } from "../messages.js";
+import { CHANNEL_FD, encodeMessage, type FromChild, messageReader, type ToChild } from "../messages.js";
 import { SCRATCH_VARIABLE, sessionsFolder } from "./scratch.js";
 import type { Watchdog } from "./watchdog.js";
 
@@ -61,7 +61,10 @@ export class Child {
     this.channel = channel;
     // A broken pipe means that the process has ended, which `exit` reports.
     for (const pipe of [output, channel]) pipe.on("error", () => {});
-    readMessages<FromChild>(channel, (message) => listener.message(message));
+    channel.on(
+      "data",
+      messageReader<FromChild>((message) => listener.message(message)),
+    );
 
     this.process.once("exit", async (code, signal) => {
       this.exited = true;

@@ -51,7 +51,7 @@ export class Alerts {
         endedAt: null,
       } as const;
       const row = { id: pass.newId(), dagKey, versionKey, runId, ...subject, event, position, cause, ...progress };
-      outbox.add(row, run.version, run.info);
+      outbox.add(row, run.version, run.operatorInfo);
     }
   }
 }

@@ -10,7 +10,7 @@ import { EarliestTimer } from "../pass/earliest-timer.js";
 import { onBehalfOf } from "../pass/faults.js";
 import type { Pass } from "../pass/pass.js";
 import { encodeError } from "../state/errors.js";
-import { runInfo } from "../state/run-info.js";
+import { operatorRunInfo } from "../state/run-info.js";
 
 const MOST_TRIES = 15;
 const FIRST_DELAY_MS = 1_000;
@@ -103,7 +103,7 @@ export class Outbox {
           const [version, run] = [versions.get(row.versionKey), runs[index]];
           if (this.#deliveries.has(row.id)) continue;
           if (version && run?.quarantine === null)
-            onBehalfOf({ runId: run.id }, () => this.#offer(row, version, runInfo(run, version)));
+            onBehalfOf({ runId: run.id }, () => this.#offer(row, version, operatorRunInfo(run, version)));
           else this.#leaveInStore(row);
         }
       };

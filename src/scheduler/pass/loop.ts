@@ -141,9 +141,12 @@ export class Loop<M extends Memory> {
   }
 
   async #passWhileWanted(): Promise<void> {
+    // Lets all that has arrived on the sockets join the pass.
+    let turn = new Promise(setImmediate);
     do {
-      // Lets all that has arrived on the sockets join this pass.
-      await new Promise(setImmediate);
+      await turn;
+      // A commit that waits outlasts the turn. The next pass then begins at once, and callers are answered while it commits.
+      turn = new Promise(setImmediate);
       this.#wanted = false;
       if (this.memory) await this.#pass(this.memory);
     } while (this.#wanted);

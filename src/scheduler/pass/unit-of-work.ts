@@ -59,6 +59,10 @@ export class UnitOfWork implements RowWriter {
     }
   }
 
+  has<T extends Table>(table: T, row: Rows[T]): boolean {
+    return this.#tables.get(table)?.rows.has(row) ?? false;
+  }
+
   /** The rows of a table that have been written so far. */
   written<T extends Table>(table: T): Rows[T][] {
     const changes = this.#tables.get(table);

@@ -11,13 +11,15 @@ import type { Owner } from "../pass/faults.js";
 import type { Timer } from "../pass/timers.js";
 import type { Watch } from "../pass/watches.js";
 import type { Deferral } from "../types.js";
-import { runInfo } from "./run-info.js";
+import { operatorRunInfo, runInfo } from "./run-info.js";
 
 /** A run in memory: one that is running, is about to, or is being changed in this pass. */
 export class ActiveRun {
   readonly dag: DagState;
   readonly row: RunRow;
   readonly owner: Owner;
+  /** A copy of the row as it was last written, for those who are told of the run. */
+  frozenRow: RunRow | undefined;
   version: Version;
   /** Absent until the run has task instances. */
   machine: RunMachine<TaskInstance> | undefined;
@@ -44,6 +46,7 @@ export class ActiveRun {
   /** By task id, for the tasks that wait for the previous run. */
   pastWatches: Map<string, Watch> | undefined;
   #info: RunInfo | undefined;
+  #operatorInfo: RunInfo | undefined;
 
   constructor(dag: DagState, version: Version, row: RunRow) {
     this.dag = dag;
@@ -85,8 +88,13 @@ export class ActiveRun {
     return this.#info;
   }
 
+  get operatorInfo(): RunInfo {
+    this.#operatorInfo ??= operatorRunInfo(this.row, this.version);
+    return this.#operatorInfo;
+  }
+
   forgetInfo(): void {
-    this.#info = undefined;
+    this.#info = this.#operatorInfo = undefined;
   }
 
   /** Moves an instance, and has the consequences drawn before the pass ends. */

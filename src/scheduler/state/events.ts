@@ -52,8 +52,10 @@ export class Events {
   seal(): void {
     const { counters, work } = this.#pass;
     const commitSeq = counters.eventHighWater;
-    for (const [{ row }, change] of this.#runs) {
-      change.run = { ...row };
+    for (const [run, change] of this.#runs) {
+      const { row } = run;
+      if (!run.frozenRow || work.has("run", row)) run.frozenRow = { ...row };
+      change.run = run.frozenRow;
       for (let from = 0; from < change.events.length; from += EVENTS_PER_GROUP) {
         const group = change.events.slice(from, from + EVENTS_PER_GROUP);
         const lastSeq = (group.at(-1) as StoredEvent).seq;

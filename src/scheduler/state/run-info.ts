@@ -33,12 +33,19 @@ export function runInfo(row: RunRow, { manifest }: Version): RunInfo {
     intervalStart,
     intervalEnd,
     timezone: manifest.timezone,
+    scheduleId: scheduleIdOf(row),
+    assetEvents: row.assetEvents === null ? undefined : withExtras(row.assetEvents),
+    traceParent: row.traceParent ?? undefined,
+  };
+}
+
+/** With the facts that only operators read. They would be a quarter of a function's hand-over. */
+export function operatorRunInfo(row: RunRow, version: Version): RunInfo {
+  return {
+    ...runInfo(row, version),
     runAfter: runTimes(row).runAfter,
     startedAt: row.startedAt ?? undefined,
     key: row.idempotencyKey === null ? undefined : JSON.parse(row.idempotencyKey),
     triggeredBy: row.triggeredBy === null ? undefined : JSON.parse(row.triggeredBy),
-    scheduleId: scheduleIdOf(row),
-    assetEvents: row.assetEvents === null ? undefined : withExtras(row.assetEvents),
-    traceParent: row.traceParent ?? undefined,
   };
 }

@@ -32,18 +32,17 @@ export class TaskJob implements Job {
   queue: ReadyQueue | undefined;
   heapIndex = -1;
   arrival = 0;
+  readonly rank: number;
 
   constructor(
     readonly task: TaskInstance,
     readonly purpose: Purpose,
-  ) {}
+  ) {
+    this.rank = task.run.rank;
+  }
 
   get owner(): Owner {
     return this.task.run.owner;
-  }
-
-  get rank(): number {
-    return this.task.run.rank;
   }
 
   get dagId(): string {
@@ -169,6 +168,6 @@ export class HandOvers {
       Object.assign(handover, { operator: body, maxTries: task.attemptBase + retries, resumes: task.checks ?? 0 });
     if (node.spec.isolation === "shared") handover.shared = true;
     if (purpose.flag) handover[purpose.flag] = true;
-    workers.send(assignment, run.info, handover);
+    workers.send(assignment, handover.operator ? run.operatorInfo : run.info, handover);
   }
 }

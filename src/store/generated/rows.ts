@@ -119,17 +119,22 @@ export interface ImportErrorRow {
 export interface RunRow {
   /** Sorts by time of creation. */
   id: string;
-  dagKey: number;
+  /** Fixed */
+  readonly dagKey: number;
   versionKey: number;
-  type: RunType;
+  /** Fixed */
+  readonly type: RunType;
   state: RunState;
-  logicalDate: number;
-  intervalStart: number;
-  intervalEnd: number;
-  /** The logical date again, for scheduled and backfill runs only, which are unique by it and `intervalEnd`. */
-  slot: number | null;
-  /** JSON */
-  idempotencyKey: string | null;
+  /** Fixed */
+  readonly logicalDate: number;
+  /** Fixed */
+  readonly intervalStart: number;
+  /** Fixed */
+  readonly intervalEnd: number;
+  /** Fixed. The logical date again, for scheduled and backfill runs only, which are unique by it and `intervalEnd`. */
+  readonly slot: number | null;
+  /** Fixed, JSON */
+  readonly idempotencyKey: string | null;
   /** Value */
   params: string;
   /** Value */
@@ -170,12 +175,14 @@ export interface RunRow {
   triggeredBy: string | null;
   traceParent: string | null;
   backfillId: string | null;
-  /** JSON. The id of the NamedSchedule that made it. */
-  scheduleId: string | null;
+  /** Fixed, JSON. The id of the NamedSchedule that made it. */
+  readonly scheduleId: string | null;
   /** For a NamedSchedule's run: when that schedule's next interval ends, after which this run is not the latest. */
   supersededAt: number | null;
-  parentRunId: string | null;
-  parentTaskId: string | null;
+  /** Fixed */
+  readonly parentRunId: string | null;
+  /** Fixed */
+  readonly parentTaskId: string | null;
   /** How many parent runs it has. */
   depth: number;
   /** The run queue that it waits in, while it is queued and due, or has woken and needs a slot. */
@@ -604,6 +611,8 @@ export interface Column {
   name: string;
   type: "String" | "Int" | "BigInt" | "DateTime" | "Boolean";
   optional: boolean;
+  /** A row that is put again keeps it. */
+  fixed?: true;
   /** Its type on PostgreSQL, if it holds an enum. */
   enumName?: string;
 }
@@ -724,15 +733,15 @@ export const TABLES: Record<keyof Rows, TableShape> = {
     key: ["id"],
     columns: [
       { name: "id", type: "String", optional: false },
-      { name: "dagKey", type: "Int", optional: false },
+      { name: "dagKey", type: "Int", optional: false, fixed: true },
       { name: "versionKey", type: "Int", optional: false },
-      { name: "type", type: "String", optional: false, enumName: "RunType" },
+      { name: "type", type: "String", optional: false, fixed: true, enumName: "RunType" },
       { name: "state", type: "String", optional: false, enumName: "RunState" },
-      { name: "logicalDate", type: "DateTime", optional: false },
-      { name: "intervalStart", type: "DateTime", optional: false },
-      { name: "intervalEnd", type: "DateTime", optional: false },
-      { name: "slot", type: "DateTime", optional: true },
-      { name: "idempotencyKey", type: "String", optional: true },
+      { name: "logicalDate", type: "DateTime", optional: false, fixed: true },
+      { name: "intervalStart", type: "DateTime", optional: false, fixed: true },
+      { name: "intervalEnd", type: "DateTime", optional: false, fixed: true },
+      { name: "slot", type: "DateTime", optional: true, fixed: true },
+      { name: "idempotencyKey", type: "String", optional: true, fixed: true },
       { name: "params", type: "String", optional: false },
       { name: "result", type: "String", optional: true },
       { name: "error", type: "String", optional: true },
@@ -754,10 +763,10 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "triggeredBy", type: "String", optional: true },
       { name: "traceParent", type: "String", optional: true },
       { name: "backfillId", type: "String", optional: true },
-      { name: "scheduleId", type: "String", optional: true },
+      { name: "scheduleId", type: "String", optional: true, fixed: true },
       { name: "supersededAt", type: "DateTime", optional: true },
-      { name: "parentRunId", type: "String", optional: true },
-      { name: "parentTaskId", type: "String", optional: true },
+      { name: "parentRunId", type: "String", optional: true, fixed: true },
+      { name: "parentTaskId", type: "String", optional: true, fixed: true },
       { name: "depth", type: "Int", optional: false },
       { name: "queueKey", type: "String", optional: true },
       { name: "resident", type: "Boolean", optional: true },

@@ -2,7 +2,7 @@ import pg from "pg";
 import { messageOf } from "../../../sdk/contract/index.js";
 import { PostgresClient, refusesEncryption } from "../../sql/postgresql-connect.js";
 import { CONNECT_TIMEOUT_MS, type PostgresTarget } from "../../sql/postgresql-target.js";
-import { StoreError } from "../store.js";
+import { fencedError, StoreError } from "../store.js";
 
 export const APPLICATION_NAME = "dagwire";
 
@@ -53,6 +53,8 @@ export function reasonOf(error: unknown): string {
 
 // SQLSTATE classes: cardinality violation, data exception, integrity violation, and a limit such as a key's size.
 const CONTENT_FAULTS = /^(21|22|23|54)/;
+/** How a batch's fence fails. No other statement divides. */
+const DIVISION_BY_ZERO = "22012";
 
 export async function run<Row extends pg.QueryResultRow>(
   pool: pg.Pool | pg.PoolClient,
@@ -61,7 +63,9 @@ export async function run<Row extends pg.QueryResultRow>(
   try {
     return await pool.query<Row>(query);
   } catch (error) {
-    const rejected = error instanceof pg.DatabaseError && CONTENT_FAULTS.test(error.code ?? "");
+    const code = (error instanceof pg.DatabaseError && error.code) || "";
+    if (code === DIVISION_BY_ZERO) throw fencedError();
+    const rejected = CONTENT_FAULTS.test(code);
     throw new StoreError(rejected ? "rejected" : "unavailable", `PostgreSQL could not write: ${reasonOf(error)}.`, {
       cause: error,
     });

@@ -14,8 +14,8 @@ interface Write {
   rows: Set<object>;
 }
 
-const FENCE = `fence AS (SELECT FROM "Lease" WHERE "id" = 1 AND "epoch" = $1 FOR KEY SHARE)`;
-const LEADS = "EXISTS (SELECT FROM fence)";
+/** Divides by zero unless the epoch is right. Making each write depend on it would cost a tenth more. */
+const FENCE = `SELECT 1 / count(*) FROM (SELECT FROM "Lease" WHERE "id" = 1 AND "epoch" = $1 FOR KEY SHARE) fence`;
 
 const prepared = new Map<string, { name: string; text: string }>();
 
@@ -43,7 +43,7 @@ export function renumberingStatements({ renumberings }: Batch): Statement[] {
   );
 }
 
-/** One statement for the whole batch. It returns a row if the epoch is right, and otherwise changes nothing. */
+/** One statement for the whole batch. It fails, and so changes nothing, unless the epoch is right. */
 export function batchStatement(batch: Batch, epoch: number, layouts: Layouts): Statement {
   const writes: Write[] = [];
   for (const [table, rows] of batch.inserts) writes.push({ table, mode: "insert", rows });
@@ -56,7 +56,7 @@ export function batchStatement(batch: Batch, epoch: number, layouts: Layouts): S
   const key = writes.map(({ table, mode }) => mode + table).join();
   let statement = prepared.get(key);
   if (!statement) {
-    statement = { name: `batch${prepared.size}`, text: batchSql([], writes, LEADS) };
+    statement = { name: `batch${prepared.size}`, text: batchSql([], writes) };
     prepared.set(key, statement);
   }
   return { name: statement.name, text: statement.text, values };
@@ -70,7 +70,7 @@ function withRemovals(batch: Batch, writes: Write[], values: Statement["values"]
     for (const group of groupRemovals(TABLES[table], matches)) {
       values.push(encodeRows(layouts[table], group.matches, group.equal));
       // OFFSET 0 keeps the subquery apart, which makes it one index look-up for each match.
-      removals.push(`DELETE FROM "${name}" WHERE ${LEADS} AND ctid = ANY (ARRAY(
+      removals.push(`DELETE FROM "${name}" WHERE ctid = ANY (ARRAY(
         SELECT found.ctid FROM unnest($${values.length}::"${name}"[]) wanted, LATERAL (
           SELECT ctid FROM "${name}" WHERE ${removalCondition(group, (column) => `wanted."${column.name}"`)} OFFSET 0
         ) found)) RETURNING 1`);
@@ -78,14 +78,13 @@ function withRemovals(batch: Batch, writes: Write[], values: Statement["values"]
   }
   // The parts of a statement run in no set order, unless one needs another's result.
   const removed = removals.map((_, index) => `(SELECT count(*) FROM removal${index}) >= 0`);
-  return { text: batchSql(removals, writes, [LEADS, ...removed].join(" AND ")), values };
+  return { text: batchSql(removals, writes, removed.join(" AND ")), values };
 }
 
-function batchSql(removals: string[], writes: Write[], condition: string): string {
+function batchSql(removals: string[], writes: Write[], condition?: string): string {
   const parts = [
-    FENCE,
     ...removals.map((sql, index) => `removal${index} AS (${sql})`),
     ...writes.map(({ table, mode }, index) => `write${index} AS (${insertSql(table, mode, index + 2, condition)})`),
   ];
-  return `WITH ${parts.join(",\n")}\nSELECT FROM fence`;
+  return parts.length > 0 ? `WITH ${parts.join(",\n")}\n${FENCE}` : FENCE;
 }

@@ -10,9 +10,9 @@ import type { LogChunkRow, PieceRow } from "../generated/rows.js";
 import { Queries } from "../queries/index.js";
 import { QUERY_TIMEOUT_MS } from "../queries/timeout.js";
 import { readVersions } from "../reads/catalog.js";
-import { guarded } from "../rows.js";
-import { fencedError, type Reader, type Store, StoreError } from "../store.js";
+import { type Reader, type Store, StoreError } from "../store.js";
 import { VersionCache } from "../versions.js";
+import { HeldConnection } from "./held-connection.js";
 import { Lease } from "./lease.js";
 import { migrate } from "./migrate.js";
 import { createPool, reasonOf, run } from "./pool.js";
@@ -72,21 +72,21 @@ class PostgresStore implements Store {
   readonly #lookups: Reader;
   readonly versions = new VersionCache((keys) => readVersions(this.reads, keys));
   readonly #lease: Lease;
-  readonly #batches: pg.Pool;
+  readonly #batches: HeldConnection;
   readonly #logs: pg.Pool;
   readonly #pools: pg.Pool[];
   #layouts = {} as Layouts;
 
   constructor(target: PostgresTarget) {
     this.#lease = new Lease(target);
-    this.#batches = createPool(
+    const batches = createPool(
       target,
-      // Renewing the connection now and then frees the plans of combinations of tables that rarely recur.
-      { max: 1, maxLifetimeSeconds: 600, idleTimeoutMillis: 0, query_timeout: WRITE_TIMEOUT_MS },
+      { max: 1, query_timeout: WRITE_TIMEOUT_MS },
       `SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; ${QUICK_COMPRESSION}`,
     );
+    this.#batches = new HeldConnection(batches);
     this.#logs = createPool(target, { max: 2, query_timeout: WRITE_TIMEOUT_MS }, QUICK_COMPRESSION);
-    this.#pools = [this.#lease.pool, this.#batches, this.#logs];
+    this.#pools = [this.#lease.pool, batches, this.#logs];
     this.reads = this.#createReader(target, 4);
     this.slowReads = this.#createReader(target, 6);
     this.#lookups = this.#createReader(target, 2);
@@ -94,7 +94,7 @@ class PostgresStore implements Store {
   }
 
   async readLayouts(): Promise<void> {
-    this.#layouts = await readLayouts(this.#batches);
+    this.#layouts = await readLayouts(this.#logs);
   }
 
   async acquireLease(): Promise<boolean> {
@@ -116,15 +116,13 @@ class PostgresStore implements Store {
     return this.#lease.epoch;
   }
 
-  async commit(batch: Batch, epoch: number = this.epoch): Promise<void> {
-    if (batch.renumberings.length > 0) return this.#inTransaction(batch, epoch, true);
-    const { rowCount } = await write(this.#batches, batchStatement(batch, epoch, this.#layouts));
-    if (rowCount !== 1) throw fencedError();
+  commit(batch: Batch, epoch: number = this.epoch): Promise<void> {
+    return this.#write(batch, epoch, batch.renumberings.length > 0 ? "COMMIT" : undefined);
   }
 
   async accepts(batch: Batch): Promise<boolean> {
     try {
-      await this.#inTransaction(batch, this.epoch, false);
+      await this.#write(batch, this.epoch, "ROLLBACK");
       return true;
     } catch (error) {
       if (error instanceof StoreError && error.fault === "rejected") return false;
@@ -142,6 +140,7 @@ class PostgresStore implements Store {
   }
 
   async close(): Promise<void> {
+    this.#batches.close();
     const ended = Promise.all(this.#pools.splice(0).map((pool) => pool.end()));
     // A database that has stopped answering must not hold up a shutdown.
     const patience = new AbortController();
@@ -150,24 +149,15 @@ class PostgresStore implements Store {
     await Promise.all([this.reads, this.slowReads, this.#lookups].map((reader) => reader.$disconnect()));
   }
 
-  async #inTransaction(batch: Batch, epoch: number, commits: boolean): Promise<void> {
-    const client = await guarded(this.#batches.connect());
-    // A broken connection fails the query too, but an error event with no listener would end the process.
-    const ignore = (): void => {};
-    client.on("error", ignore);
-    let committed = false;
-    try {
-      for (const statement of [{ text: "BEGIN", values: [] }, ...renumberingStatements(batch)])
-        await write(client, statement);
-      const { rowCount } = await write(client, batchStatement(batch, epoch, this.#layouts));
-      if (rowCount !== 1) throw fencedError();
-      if (commits) await run(client, { text: "COMMIT" });
-      committed = commits;
-    } finally {
-      // Closing the connection rolls the transaction back.
-      client.release(!committed);
-      if (committed) client.off("error", ignore);
-    }
+  /** With `end`, in a transaction that ends so. */
+  async #write(batch: Batch, epoch: number, end: "COMMIT" | "ROLLBACK" | undefined): Promise<void> {
+    const statement = batchStatement(batch, epoch, this.#layouts);
+    const statements = end
+      ? [{ text: "BEGIN", values: [] }, ...renumberingStatements(batch), statement, { text: end, values: [] }]
+      : [statement];
+    await this.#batches.use(async (client) => {
+      for (const next of statements) await write(client, next);
+    });
   }
 
   #createReader(target: PostgresTarget, max: number): Reader {
