@@ -321,8 +321,6 @@ export interface Handover {
   attempt: number;
   /** It may share its process with other tasks. */
   shared?: true;
-  /** The stored code to run it from. Absent for a service's DAG, and on a worker that runs only its operators. */
-  code?: CodeReference;
   /** Absent when the body is the author's function. */
   operator?: OperatorSpec;
   role?: "branch" | "shortCircuit" | "sensor";
@@ -349,7 +347,8 @@ export interface Handover {
 }
 
 export type ServerMessage =
-  | { type: "start"; run: RunInfo; tasks: Handover[] }
+  /** `code` is the stored code to run them from. A service's DAG has none, nor has a worker that runs only its operators. */
+  | { type: "start"; run: RunInfo; code?: CodeReference; tasks: Handover[] }
   /** These results are stored, or were refused because the attempt had closed. */
   | { type: "ack"; assignmentIds: AssignmentId[] }
   /** Each assignment's log is stored up to and including that chunk. */

@@ -51,8 +51,8 @@ export class Offer {
   }
 
   /** False when the code that the job needs has gone since the server chose this worker. */
-  covers({ run, task }: Job): boolean {
-    if (task.code || (task.operator && !task.operator.local)) return true;
+  covers({ run, code, task }: Job): boolean {
+    if (code || (task.operator && !task.operator.local)) return true;
     const manifest = this.manifests.get(run.dagId);
     if (task.parse) return manifest !== undefined;
     const owner = manifest && task.taskId ? taskOf(manifest, task.taskId) : manifest;

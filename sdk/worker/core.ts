@@ -256,7 +256,8 @@ export class WorkerCore {
   private handle(message: ServerMessage, session: ConnectionState): void {
     switch (message.type) {
       case "start":
-        for (const task of message.tasks) this.start({ run: message.run, task, server: this.options.server });
+        for (const task of message.tasks)
+          this.start({ run: message.run, code: message.code, task, server: this.options.server });
         break;
       case "ack":
         for (const assignmentId of message.assignmentIds) this.outbox.results.delete(assignmentId);

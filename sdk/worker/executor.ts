@@ -1,4 +1,5 @@
 // The seam between the worker's protocol and whatever runs its tasks: this process, or a pool of child processes.
+import type { CodeReference } from "../contract/code.js";
 import type {
   Handover,
   Json,
@@ -12,6 +13,7 @@ import type {
 
 export interface Job {
   run: RunInfo;
+  code?: CodeReference;
   task: Handover;
   /** The URL that the worker was given for its server. Absent under `runDag`. */
   server?: string;

@@ -40,7 +40,8 @@ export class Expansion<I extends Instance> {
   /** Gives a task that has just been loaded the instances that need no other task's value. */
   fit(task: RunTask<I>): void {
     const { axes, sources } = task.node;
-    if (!axes) this.#resize(task, 0);
+    if (!axes && task.instances.length + task.removed.length === 0) this.#add(task, -1, undefined);
+    else if (!axes) this.#resize(task, 0);
     else if (task.instances.length === 0) {
       this.#resize(task, sources.length === 0 && task.removed.length === 0 ? this.#length(task) : 0);
     }
@@ -142,7 +143,9 @@ export class Expansion<I extends Instance> {
 
   #add(task: RunTask<I>, mapIndex: number, known: I | undefined): void {
     const instance = known ?? this.#hooks.create(task.node.spec.id, mapIndex);
-    task.instances.push(instance);
+    // An empty array would make room for 17 at its first push.
+    if (task.instances.length === 0) task.instances = [instance];
+    else task.instances.push(instance);
     if (!known) this.#ledger.count(task, instance, 1);
     else if (known.state === "REMOVED") {
       const state = known.removedFrom ?? "NONE";

@@ -36,7 +36,7 @@ export type Sharing = "operators" | "functions";
 export type ToChild =
   | { type: "inspect"; path: string; folder: string; compiled: string }
   /** `source` comes with the first job of each digest. */
-  | { type: "run"; id: number; job: Job; sharing?: Sharing; source?: DagSource }
+  | { type: "run"; id: number; job: Omit<Job, "code">; sharing?: Sharing; digest?: string; source?: DagSource }
   /** Answered with `ready`. */
   | { type: "load"; source: DagSource }
   | { type: "abort"; id: number; reason: StopReason }

@@ -15,24 +15,23 @@ export interface Renumbering {
 
 /**
  * The changes of one transaction. Renumberings apply first, then removals, then inserts and puts. Rows are held by
- * reference and read when the batch is written, so a row that changes again is still written once.
- * Two different objects in one batch must not share a primary key.
+ * reference and read when the batch is written. No two of them may share a primary key.
  */
 export class Batch {
   readonly renumberings: Renumbering[] = [];
   /** Rows to insert, or to replace by primary key in all but their fixed columns. */
-  readonly puts = new Map<Table, Set<object>>();
+  readonly puts = new Map<Table, object[]>();
   /** Rows known to be new, which are cheaper to write. */
-  readonly inserts = new Map<Table, Set<object>>();
+  readonly inserts = new Map<Table, object[]>();
   /** Each removes the rows that equal it in all the columns that it names. */
-  readonly removals = new Map<Table, Set<object>>();
+  readonly removals = new Map<Table, object[]>();
 
   insert<T extends Table>(table: T, row: Rows[T]): void {
     add(this.inserts, table, row);
   }
 
   put<T extends Table>(table: T, row: Rows[T]): void {
-    if (!this.inserts.get(table)?.has(row)) add(this.puts, table, row);
+    add(this.puts, table, row);
   }
 
   remove<T extends Table>(table: T, match: Partial<Rows[T]>): void {
@@ -51,8 +50,8 @@ export class Batch {
 /** Where rows are written: a batch, or the scheduler's unit of work. */
 export type RowWriter = Pick<Batch, "insert" | "put" | "remove">;
 
-function add(changes: Map<Table, Set<object>>, table: Table, row: object): void {
+function add(changes: Map<Table, object[]>, table: Table, row: object): void {
   const rows = changes.get(table);
-  if (rows) rows.add(row);
-  else changes.set(table, new Set([row]));
+  if (rows) rows.push(row);
+  else changes.set(table, [row]);
 }

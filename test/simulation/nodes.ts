@@ -125,7 +125,7 @@ export class Worker extends Process {
 
   /** Fetches the code of the job's version first, if it lacks that. */
   #start(job, reporter) {
-    const { code } = job.task;
+    const { code } = job;
     this.world.require(!code === (this.codeFrom === "service"), "a task was handed over without its stored code");
     if (!code || this.#cache.has(code.digest)) return this.#execute(job, reporter);
     let execution: { abort(reason): unknown } | undefined;
@@ -150,11 +150,7 @@ export class Worker extends Process {
   #execute(job, reporter) {
     const { random, sabotage } = this.world;
     const live = this.#folder.find(({ manifest }) => manifest.id === job.run.dagId)?.code;
-    const stopped = this.witness.taskStarted(
-      job,
-      this.name,
-      (sabotage === "live-code" && live) || job.task.code?.digest,
-    );
+    const stopped = this.witness.taskStarted(job, this.name, (sabotage === "live-code" && live) || job.code?.digest);
     const end = (outcome: object) => {
       if (!this.#tasks.delete(end)) return;
       stopped();

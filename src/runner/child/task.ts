@@ -32,7 +32,7 @@ let lastRequestId = 0;
 let alone: ChildAttempt | undefined;
 
 function topLevelOf({ digest, index }: DagSource): Owner {
-  return { name: `The top level of ${index.file}`, isCurrent: () => alone?.order.job.task.code?.digest === digest };
+  return { name: `The top level of ${index.file}`, isCurrent: () => alone?.order.digest === digest };
 }
 
 /** Whether a timer, a socket, a file operation or the like would keep this process alive. */
@@ -71,8 +71,7 @@ class ChildAttempt implements Owner, AttemptChannel {
   }
 
   async start(): Promise<void> {
-    const { job, source, sharing } = this.order;
-    const digest = job.task.code?.digest;
+    const { job, digest, source, sharing } = this.order;
     const loading = source ? load(source, topLevelOf(source)) : whenLoaded(digest);
     if (loading) await loading.catch((message) => this.crash(failure(message)));
     if (!this.isCurrent()) return;

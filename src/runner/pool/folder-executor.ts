@@ -44,7 +44,7 @@ export class FolderExecutor implements Executor {
 
   start(job: Job, reporter: AttemptReporter): Execution {
     for (const secret of this.parts.credentials) reporter.mask(secret);
-    const { code } = job.task;
+    const { code } = job;
     if (!code) return this.run(job, reporter, undefined);
     const cached = isAirflows(job) && !this.parts.python.loaded ? undefined : this.parts.cache.open(code.digest);
     return cached ? this.run(job, reporter, cached) : this.startLater(job, reporter, code);

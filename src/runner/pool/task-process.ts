@@ -114,7 +114,8 @@ export class TaskProcess {
   }
 
   run(task: PoolTask): void {
-    const { job, source, reporter, sharing } = task;
+    const { source, reporter, sharing } = task;
+    const job = { run: task.job.run, task: task.job.task, server: task.job.server };
     const id = ++this.lastId;
     const running: Running = { task, scratchFolders: [] };
     if (!this.busy) this.since = undefined;
@@ -123,7 +124,7 @@ export class TaskProcess {
     if (!sharing) this.alone = running;
     if (sharing !== "operators") for (const secret of this.secrets) reporter.mask(secret);
     const needed = source && !this.has(source);
-    this.child.send({ type: "run", id, job, sharing, source: needed ? source : undefined });
+    this.child.send({ type: "run", id, job, sharing, digest: source?.digest, source: needed ? source : undefined });
     if (needed) this.noteLoad(source);
     // One that shares the process hears from it first, since its code may still be loading, or it may be declined.
     if (!needed && !sharing) this.begin(running);

@@ -94,11 +94,11 @@ export class Worker extends Host {
   }
 
   /** Only for a hand-over that is committed, since a full frame leaves at once. */
-  start(run: RunInfo, handover: Handover): void {
+  start(run: RunInfo, code: CodeReference | undefined, handover: Handover): void {
     const last = this.#outbox.at(-1);
-    if (last?.type === "start" && last.run === run) last.tasks.push(handover);
+    if (last?.type === "start" && last.run === run && last.code?.digest === code?.digest) last.tasks.push(handover);
     else {
-      this.#outbox.push({ type: "start", run, tasks: [handover] });
+      this.#outbox.push({ type: "start", run, code, tasks: [handover] });
       this.#outboxSize += run.params.length;
     }
     for (const name in handover.values) this.#outboxSize += handover.values[name]?.length ?? 0;

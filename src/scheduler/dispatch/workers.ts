@@ -146,8 +146,7 @@ export class Workers {
   /** Only once the assignment is committed. */
   send(assignment: Assignment, run: RunInfo, handover: Handover): void {
     assignment.unconfirmedSince = this.#now;
-    handover.code = assignment.code;
-    assignment.worker.start(run, handover);
+    assignment.worker.start(run, assignment.code, handover);
   }
 
   abort(assignment: Assignment): void {

@@ -86,11 +86,11 @@ export class UnitOfWork implements RowWriter {
     for (const [table, changes] of this.#tables) {
       for (const match of changes.removals.keys()) batch.remove(table, match);
       const plain = changes.removals.size === 0 && !(changes.replaces && changes.rows.size > 1);
-      for (const [row, place] of plain ? changes.rows : surviving(table, changes)) {
-        if (keep && !keep(ownerOf(table, row))) continue;
+      (plain ? changes.rows : new Map(surviving(table, changes))).forEach((place, row) => {
+        if (keep && !keep(ownerOf(table, row))) return;
         if (place < 0) batch.insert(table, row as never);
         else batch.put(table, row as never);
-      }
+      });
     }
     return batch;
   }

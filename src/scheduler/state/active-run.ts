@@ -151,6 +151,8 @@ export class TaskInstance implements TaskInstanceRow, Instance {
   watch: Watch | undefined;
   /** The limit on the whole wait of a sensor or an approval. */
   timeout: Timer | undefined;
+  /** Its return value, if that is short. It means nothing while `valueLength` is null. */
+  shortValue: string | undefined;
   /** When it became ready, until it is handed over. Not known for one that was loaded so. */
   readyAt: number | undefined;
   /** The start that its task has been told, which no later report may then correct. */

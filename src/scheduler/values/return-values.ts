@@ -11,6 +11,8 @@ import { gather, listOf, type TaskValues } from "./compose.js";
 
 const CACHE_SIZE = 32 * 1024 * 1024;
 const ENTRY_OVERHEAD = 200;
+/** A value this short takes less room in its instance than an entry in the cache would. */
+const SHORT_SIZE = 100;
 /** A mapped task's values are joined in memory up to this size, and otherwise through pieces. */
 const JOINED_SIZE = 256 * 1024;
 
@@ -54,7 +56,9 @@ export class ReturnValues {
   constructor(private readonly parts: { pass: Pass; pieces: Pieces; reads: ValueReads }) {}
 
   add(instance: TaskInstance, value: StoredValue): void {
-    if (instance.node.consumed) this.#cache.set(cacheKey(instance), value);
+    // A run that may fall asleep needs its values to outlast its instances.
+    instance.shortValue = value.length <= SHORT_SIZE && !instance.run.version.graph.hasWaits ? value : undefined;
+    if (instance.shortValue === undefined && instance.node.consumed) this.#cache.set(cacheKey(instance), value);
   }
 
   /** One of the task's instances has gained or lost its value. */
@@ -67,7 +71,8 @@ export class ReturnValues {
     this.#gathered.delete(run);
     for (const { node, instances } of run.machine?.tasks ?? []) {
       if (!node.consumed) continue;
-      for (const instance of instances) if (instance.valueLength !== null) this.#cache.delete(cacheKey(instance));
+      for (const instance of instances)
+        if (instance.valueLength !== null && instance.shortValue === undefined) this.#cache.delete(cacheKey(instance));
     }
   }
 
@@ -102,11 +107,10 @@ export class ReturnValues {
 
   /** The value of an instance that has one. */
   ofInstance(instance: TaskInstance): Soon<StoredValue> {
+    const known = this.#known(instance);
+    if (known !== undefined) return known;
     const key = cacheKey(instance);
-    return (
-      this.#cache.get(key) ??
-      this.parts.reads.xcom(instance, RETURN_KEY).then((value) => this.#found(instance, key, value))
-    );
+    return this.parts.reads.xcom(instance, RETURN_KEY).then((value) => this.#found(instance, key, value));
   }
 
   /** The value as a frame should carry it: a short one that is at hand spares the worker its fetch. */
@@ -114,16 +118,20 @@ export class ReturnValues {
     return (isReference(value) && valueSize(value) <= FRAMED_SIZE && this.parts.pieces.peek(value)) || value;
   }
 
+  #known(owner: TaskInstance): StoredValue | undefined {
+    return owner.shortValue ?? this.#cache.get(cacheKey(owner));
+  }
+
   /** Undefined if the task has no value, and null if it must be read. */
   #atHand(run: ActiveRun, node: TaskNode): StoredValue | undefined | null {
     const owners = withValues(run, node);
-    if (!node.axes) return owners[0] && (this.#cache.get(cacheKey(owners[0])) ?? null);
+    if (!node.axes) return owners[0] && (this.#known(owners[0]) ?? null);
     const gathered = this.#gathered.get(run)?.get(node);
     if (gathered !== undefined) return gathered instanceof Promise ? null : gathered;
     const values: StoredValue[] = [];
     let size = 0;
     for (const owner of owners) {
-      const value = this.#cache.get(cacheKey(owner));
+      const value = this.#known(owner);
       size += value?.length ?? 0;
       if (value === undefined || size > JOINED_SIZE) return null;
       values.push(value);

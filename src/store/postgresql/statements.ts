@@ -11,11 +11,11 @@ export interface Statement extends pg.QueryConfig {
 interface Write {
   table: Table;
   mode: WriteMode;
-  rows: Set<object>;
+  rows: object[];
 }
 
 /** Divides by zero unless the epoch is right. Making each write depend on it would cost a tenth more. */
-const FENCE = `SELECT 1 / count(*) FROM (SELECT FROM "Lease" WHERE "id" = 1 AND "epoch" = $1 FOR KEY SHARE) fence`;
+const FENCE = `SELECT FROM (SELECT FROM "Lease" WHERE "id" = 1 AND "epoch" = $1 FOR KEY SHARE) lease HAVING 1 / count(*) = 0`;
 
 const prepared = new Map<string, { name: string; text: string }>();
 

@@ -26,8 +26,8 @@ export class Writer {
   apply(batch: Batch): void {
     for (const renumbering of batch.renumberings) this.#renumber(renumbering);
     for (const [table, matches] of batch.removals) this.#remove(table, matches);
-    for (const [table, rows] of batch.inserts) this.write(table, "insert", [...rows]);
-    for (const [table, rows] of batch.puts) this.write(table, "put", [...rows]);
+    for (const [table, rows] of batch.inserts) this.write(table, "insert", rows);
+    for (const [table, rows] of batch.puts) this.write(table, "put", rows);
   }
 
   write(table: Table, mode: WriteMode, rows: object[]): void {
@@ -68,7 +68,7 @@ export class Writer {
     }
   }
 
-  #remove(table: Table, matches: Set<object>): void {
+  #remove(table: Table, matches: object[]): void {
     const shape = TABLES[table];
     for (const group of groupRemovals(shape, matches)) {
       const sql = `DELETE FROM "${shape.name}" WHERE ${removalCondition(group, () => "?")}`;

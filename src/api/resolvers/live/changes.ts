@@ -35,7 +35,7 @@ function tablesOfDags({ runs, batch, deletedFrom }: Commit, dagIds: ReadonlySet<
   const ownRuns = new Set(runs.filter(({ dagId }) => dagIds.has(dagId)).map(({ run }) => run.id));
   for (const written of [batch.inserts, batch.puts]) {
     for (const [table, rows] of written) {
-      for (const row of rows as Set<{ id?: string; dagId?: string; runId?: string }>) {
+      for (const row of rows as { id?: string; dagId?: string; runId?: string }[]) {
         const dagId = table === "dag" ? row.id : row.dagId;
         const runId = table === "run" ? row.id : row.runId;
         if (!dagIds.has(dagId ?? "") && !ownRuns.has(runId ?? "")) continue;
