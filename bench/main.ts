@@ -29,6 +29,8 @@ const SUITES: Record<string, (postgres: Postgres) => Promise<void>> = {
   console: async () => (await import("./console.js")).consoleViews(),
   failover: async (postgres) => (await import("./failover.js")).failover(postgres),
 };
+const other = process.env.BENCH_BASELINE;
+if (other) SUITES.baseline = async (postgres) => (await import("./baseline.js")).baseline(postgres, other);
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const unknown = wanted.find((name) => !Object.hasOwn(SUITES, name));

@@ -17,11 +17,13 @@ import { Writer } from "./writer.js";
 
 const IN_MEMORY = ":memory:";
 // On macOS only `fullfsync` gets past the drive's cache. Elsewhere it has no effect.
+// A checkpoint takes several syncs, and by default one would follow every hundredth commit.
 const SETTINGS = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON;
   PRAGMA cache_size = -16000;
+  PRAGMA wal_autocheckpoint = 4000;
   PRAGMA journal_size_limit = 67108864;
   PRAGMA analysis_limit = 1000`;
 // Statistics taken while the tables are tiny would make the planner scan them once they have grown.
