@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import * as v from "valibot";
 import { DagwireError, Id, type Json, Name, parseWith, type TaskRequest, wholeNumber } from "../contract/index.js";
@@ -6,6 +5,7 @@ import type { Catalog } from "./catalog.js";
 import { type Rejection, WorkerCore } from "./core.js";
 import type { Executor } from "./executor.js";
 import { WorkerSocket, workerEndpoint } from "./socket.js";
+import { newWorkerId } from "./worker-id.js";
 
 export const DEFAULT_CONCURRENCY = 32;
 export const DEFAULT_GRACE_MS = 30_000;
@@ -48,7 +48,7 @@ export class ConnectedWorker {
   private readonly core: WorkerCore;
   private readonly socket: WorkerSocket;
 
-  constructor(settings: WorkerSettings, { executor, id = randomUUID(), source, onStatus }: WorkerParts) {
+  constructor(settings: WorkerSettings, { executor, id = newWorkerId(), source, onStatus }: WorkerParts) {
     const checked = parseWith(SettingsSchema, settings, "The worker's options");
     const given = settings.url ?? (process.env.DAGWIRE_URL || DEFAULT_URL);
     const urls = [given].flat().flatMap((list) => list.split(",").map((url) => url.trim()));

@@ -1,9 +1,9 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DagwireError, parseWith, wholeNumber } from "../../sdk/contract/index.js";
+import { newWorkerId } from "../../sdk/worker/worker-id.js";
 import { withoutEnv } from "../operators/environment.js";
 import { liveMembers } from "../operators/process-tree.js";
 import { checkFolder } from "../runner/loading/scan.js";
@@ -107,7 +107,7 @@ export class Supervisor {
   }
 
   private spawn(): void {
-    const record = new WorkerRecord(this.records, randomUUID());
+    const record = new WorkerRecord(this.records, newWorkerId());
     const startedAt = performance.now();
     // In a group of its own, so that Ctrl-C reaches only the server, which stops it in the right order.
     const child = fork(new URL("../runner/supervised.js", import.meta.url), [record.workerId, ...this.folder], {

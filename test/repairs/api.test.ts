@@ -49,6 +49,19 @@ describe.each(dialects)("on %s", (dialect) => {
     await server.stop();
   });
 
+  test.each(["clear", "mark"])("a successful attempt reads the same after a %s", async (repair) => {
+    const { id: runId } = await client.runs.wait(await client.runs.trigger("quick"));
+    const attempts = async () => (await client.tasks.get({ runId, taskId: "t" })).attempts;
+    const [first, ...none] = await attempts();
+    expect(first).toMatchObject({ number: 1, outcome: "SUCCESS", endedAt: expect.any(String) });
+    expect(none).toEqual([]);
+    await sleep(5);
+    await (repair === "mark" ? client.runs.mark(runId, "FAILED", { taskIds: ["t"] }) : client.runs.clear(runId));
+    await expect.poll(async () => (await client.runs.get(runId)).state).toBe(repair === "mark" ? "FAILED" : "SUCCESS");
+    const again = repair === "clear" ? [expect.objectContaining({ number: 2, outcome: "SUCCESS" })] : [];
+    expect(await attempts()).toEqual([first, ...again]);
+  });
+
   test("a preview names stale tasks, hides a child that the token cannot see, and is confirmed once", async () => {
     const { id } = await client.runs.wait(await client.runs.trigger("outer"));
     const { secret: token } = await client.tokens.create({ name: "limited", role: "OPERATOR", dagIds: ["outer"] });

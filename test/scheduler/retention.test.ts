@@ -5,7 +5,7 @@ import { z } from "zod";
 import { Feed } from "#src/api/feed/index.js";
 import { pruneHistory } from "#src/server/retention.js";
 import { dialects } from "../support/databases.js";
-import { DAY, ME, run, useRig } from "./rig.js";
+import { DAY, fail, ME, run, useRig } from "./rig.js";
 
 const LONG_AGO = Date.parse("2020-01-01T00:00:00Z");
 const single = (id, task = {}) => dag(id, {}, (d) => d.task("t", { run: () => 1, ...task }));
@@ -14,7 +14,8 @@ const prune = (rig, options) => pruneHistory({ store: rig.store, scheduler: rig.
 describe.each(dialects)("pruning on %s", (dialect) => {
   test("old runs go with their data, while their version, newer runs and scheduling stay", async () => {
     let holding = false;
-    const rig = await useRig([single("d")], { dialect, now: LONG_AGO, hold: () => holding });
+    const retried = { retries: 2, retryDelay: "0s", run: (_, { attempt }) => (attempt === 1 ? fail() : 1) };
+    const rig = await useRig([single("d", retried)], { dialect, now: LONG_AGO, hold: () => holding });
     const feed = new Feed(rig);
     const oldCursor = feed.cursor;
     await rig.do((scheduler) => scheduler.trigger(Array(250).fill({ dagId: "d", labels: { a: "b" } }), ME));
@@ -24,7 +25,7 @@ describe.each(dialects)("pruning on %s", (dialect) => {
     await rig.pass(10 * DAY);
     const newCursor = feed.cursor;
     const recent = await rig.trigger("d");
-    await rig.deploy([single("d", { retries: 1 })]);
+    await rig.deploy([single("d", { ...retried, retries: 1 })]);
 
     const before = LONG_AGO + 5 * DAY;
     expect(await prune(rig, { before, dryRun: true })).toEqual({ runs: 250, taskInstances: 250 });

@@ -22,6 +22,7 @@ export async function openRig(dags, { dialect, hold = () => false, ...options } 
       if (!hold(task)) return real.start(job, reporter);
       reporter.begin();
       task.release = (outcome) => held.delete(task) && (outcome ? reporter.finish(outcome) : real.start(job, reporter));
+      task.request = (request) => reporter.request(request);
       held.add(task);
       return { abort: () => task.release({ status: "failed", error: { message: "Stopped." } }) };
     },
@@ -95,10 +96,9 @@ export async function openRig(dags, { dialect, hold = () => false, ...options } 
         rows.map(({ taskId, mapIndex, state }) => [mapIndex < 0 ? taskId : `${taskId}[${mapIndex}]`, state]),
       );
     },
-    outcomes: async (runId, taskId) =>
-      (await db.attempt.findMany({ where: { runId, taskId }, orderBy: { number: "asc" } })).map(
-        ({ outcome }) => outcome,
-      ),
+    attempts: async (runId, taskId) =>
+      (await harness.store.queries.contentsOfRun(runId)).attempts.filter((attempt) => attempt.taskId === taskId),
+    outcomes: async (runId, taskId) => (await rig.attempts(runId, taskId)).map(({ outcome }) => outcome),
     whyTask: (runId, taskId, mapIndex = -1) => harness.scheduler.whyTaskWaits({ runId, taskId, mapIndex }),
     whyRun: async (runId) => harness.scheduler.whyRunWaits(await rig.run(runId)),
   };

@@ -115,6 +115,7 @@ export class Witness {
 
   async checkHistory(scheduler) {
     await this.#checkEvents();
+    await this.#checkAttempts();
     await this.#checkCode();
     await this.#checkQuarantines(scheduler);
     const [xcoms, pieces] = [await this.db.xCom.findMany(), await this.db.piece.findMany()];
@@ -122,12 +123,25 @@ export class Witness {
     this.world.require(!texts.some((text) => text.includes(SECRET)), "a secret is stored in the clear");
   }
 
+  async #checkAttempts() {
+    const { db, world } = this;
+    const rows = await db.attempt.findMany({ orderBy: { number: "asc" } });
+    for (const instance of await db.taskInstance.findMany()) {
+      const { state, attempt, attemptOpen, attemptInline } = instance;
+      const own = rows.filter((row) => ["runId", "taskId", "mapIndex"].every((key) => row[key] === instance[key]));
+      const numbers = [...own.map(({ number }) => number), ...(attemptOpen || attemptInline ? [attempt] : [])];
+      const whole = numbers.length === attempt && numbers.every((number, index) => number === index + 1);
+      world.require(whole, "an attempt is not recorded exactly once");
+      world.require(!attemptInline || state === "SUCCESS", "an instance has changed, and its attempt has no row");
+    }
+  }
+
   async #checkCode() {
     const { db } = this;
     const codes = new Map((await db.dagVersion.findMany()).map(({ key, code }) => [key, code ?? undefined]));
     const attempts = [
       ...(await db.attempt.findMany()),
-      ...(await db.taskInstance.findMany({ where: { attemptOpen: true } })),
+      ...(await db.taskInstance.findMany({ where: { OR: [{ attemptOpen: true }, { attemptInline: true }] } })),
     ];
     for (const { runId, taskId, mapIndex, number, attempt = number, versionKey } of attempts) {
       const key = `${runId}/${taskId}/${mapIndex}/${attempt}`;

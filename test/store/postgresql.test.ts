@@ -18,7 +18,11 @@ async function startProxy(options) {
   const url = new URL(options.databaseUrl);
   const target = { host: url.hostname, port: Number(url.port) };
   const sockets = [];
-  const proxy = { forward: (bytes) => bytes };
+  const proxy = {
+    forward: (bytes) => bytes,
+    /** Resolves once the clients have noticed, and closed their ends too. */
+    cut: () => Promise.all(sockets.filter(({ closed }) => !closed).map((socket) => once(socket.end(), "close"))),
+  };
   const server = createServer((client) => {
     const upstream = connect(target);
     for (const socket of [client, upstream]) sockets.push(socket.on("error", () => socket.destroy()));
@@ -117,6 +121,18 @@ describe.runIf(dialects.includes("postgresql"))("PostgreSQL", () => {
     expect(await next.acquireLease()).toBe(true);
     expect(await outcome).toBe("unavailable");
     expect(await next.reads.pool.count()).toBe(0);
+  });
+
+  test("replaces an idle connection that was cut, and takes batches that overlap", async () => {
+    const options = await emptyDatabase("postgresql");
+    const proxy = await startProxy(options);
+    const store = await open(proxy.options);
+    await store.acquireLease();
+    await write(store, 1);
+    await proxy.cut();
+    await Promise.all([2, 3, 4].map((seed) => write(store, seed)));
+    await write(store, 5);
+    expect(await store.reads.pool.count()).toBe(5);
   });
 
   test("gives up on a silent connection, and replaces it", async () => {

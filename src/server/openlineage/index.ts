@@ -1,7 +1,6 @@
 import { DagwireError } from "../../../sdk/contract/index.js";
 import type { Logger, Scheduler } from "../../scheduler/types.js";
 import type { Store } from "../../store/store.js";
-import { closedAttempts } from "../observability/attempts.js";
 import { RUN_EVENT_TYPES, RunEvents } from "./events.js";
 import { Sender } from "./sender.js";
 
@@ -37,7 +36,7 @@ export function startOpenLineage(store: Store, scheduler: Scheduler, logger: Log
     }
 
     addChanges(true);
-    for (const row of closedAttempts(commit)) {
+    for (const row of commit.attempts) {
       const view = runs.get(row.runId);
       if (!view) continue;
       // A commit's rows are valid only during this call.

@@ -15,7 +15,7 @@ interface Write {
 }
 
 /** Divides by zero unless the epoch is right. Making each write depend on it would cost a tenth more. */
-const FENCE = `SELECT FROM (SELECT FROM "Lease" WHERE "id" = 1 AND "epoch" = $1 FOR KEY SHARE) lease HAVING 1 / count(*) = 0`;
+const FENCE = `SELECT FROM (SELECT FROM "Lease" WHERE "id" = 1 AND "epoch" = $1 FOR KEY SHARE) fence HAVING 1 / count(*) = 0`;
 
 const prepared = new Map<string, { name: string; text: string }>();
 

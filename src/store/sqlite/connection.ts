@@ -43,13 +43,13 @@ export class Connection {
   }
 
   query(sql: string, args: Value[] = []): ResultSet {
-    let query = this.#queries.get(sql);
-    if (!query) {
-      const statement = this.prepare(sql).raw();
-      query = { statement, columns: statement.columns() };
-      this.#queries.set(sql, query);
-    }
-    return { columns: query.columns, rows: query.statement.all(args) as Value[][] };
+    const { statement, columns } = this.#prepared(sql);
+    return { columns, rows: statement.all(args) as Value[][] };
+  }
+
+  /** The first column of the first row. */
+  value(sql: string): Value | undefined {
+    return (this.#prepared(sql).statement.get([]) as Value[] | undefined)?.[0];
   }
 
   transaction<T>(work: () => T): T {
@@ -68,6 +68,16 @@ export class Connection {
   close(): void {
     this.#queries.clear();
     if (this.isOpen) this.#database.close();
+  }
+
+  #prepared(sql: string): Query {
+    let query = this.#queries.get(sql);
+    if (!query) {
+      const statement = this.prepare(sql).raw();
+      query = { statement, columns: statement.columns() };
+      this.#queries.set(sql, query);
+    }
+    return query;
   }
 }
 

@@ -191,7 +191,7 @@ class SqliteStore implements Store {
   }
 
   #storedEpoch(): number {
-    return Number(this.#connection.query(`SELECT "epoch" FROM "Lease" WHERE "id" = 1`).rows[0]?.[0] ?? 0);
+    return Number(this.#connection.value(`SELECT "epoch" FROM "Lease" WHERE "id" = 1`) ?? 0);
   }
 
   #transact<T>(work: () => T): T {

@@ -1,0 +1,1 @@
+ALTER TABLE "TaskInstance" ADD COLUMN     "attemptInline" BOOLEAN;
