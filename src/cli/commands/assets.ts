@@ -1,11 +1,13 @@
 import type { Command } from "commander";
-import type { Lineage } from "../../../sdk/client/index.js";
+import type { Client, Lineage } from "../../../sdk/client/index.js";
 import { apiCommand, found } from "../connect.js";
 import { oneOf, parseJson, wholeNumber } from "../inputs.js";
 import { listCommand } from "../lists.js";
 import { brief, fields, instant, report, sections, table, valueText } from "../output.js";
 
 const DIRECTIONS = ["UPSTREAM", "DOWNSTREAM", "BOTH"] as const;
+
+const isLimited = async (client: Client): Promise<boolean> => (await client.tokens.viewer()).dagIds !== null;
 
 const updateText = (at: string | null, limited: boolean): string =>
   instant(at) || (limited ? "none that you can see" : "never");
@@ -45,8 +47,7 @@ export function register(program: Command): void {
 
   apiCommand(assets, "show <asset>", "show the DAGs that produce and consume an asset", async (client, flags, name) => {
     const asset = found(await client.assets.get(name), `asset "${name}"`, "assets list");
-    const { dagIds } = await client.tokens.viewer();
-    const Updated = updateText(asset.lastUpdatedAt, dagIds !== null);
+    const Updated = updateText(asset.lastUpdatedAt, !flags.json && (await isLimited(client)));
     report(
       flags,
       asset,
@@ -61,8 +62,8 @@ export function register(program: Command): void {
     async (client, flags, name) => {
       found(await client.assets.get(name), `asset "${name}"`, "assets list");
       const lineage = await client.assets.lineage(name, { direction: flags.direction, depth: flags.depth });
-      const { dagIds } = await client.tokens.viewer();
-      report(flags, lineage, () => lineageText(lineage, dagIds !== null));
+      const limited = !flags.json && (await isLimited(client));
+      report(flags, lineage, () => lineageText(lineage, limited));
     },
   )
     .option("--direction <way>", "upstream or downstream (default: both)", oneOf(DIRECTIONS))

@@ -142,5 +142,5 @@ export function useCan(mutation: string): boolean {
 
 /** Whether there may be DAGs that the token does not see, so that what it finds nothing of may still have happened. */
 export function useIsLimited(): boolean {
-  return useSession().viewer.grants.every(({ dagIds }) => dagIds !== null);
+  return useSession().viewer.dagIds !== null;
 }

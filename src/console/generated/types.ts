@@ -1134,7 +1134,7 @@ export type DeleteVariableMutation = { variableDelete: { userErrors: Array<{ cod
 export type ViewerQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type ViewerQuery = { viewer: { name: string, subject: string | null, operations: Array<string>, grants: Array<{ role: Role, dagIds: Array<string> | null, operations: Array<string> }> } };
+export type ViewerQuery = { viewer: { name: string, subject: string | null, dagIds: Array<string> | null, operations: Array<string>, grants: Array<{ role: Role, dagIds: Array<string> | null, operations: Array<string> }> } };
 
 export type ChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
 
