@@ -136,7 +136,7 @@ const RequestSchema = v.variant("op", [
   }),
   /** Replies with `FoundRun`s, the latest logical date first. */
   v.object({ op: v.literal("runs"), ...RunsQuerySchema.entries }),
-  /** Starts a run that outlives the task, unless one has the key; `reset` then clears that. Replies with `{ existed }`. */
+  /** Starts a run that outlives the task, unless one has the key; `reset` then clears that. Replies with `Triggering`. */
   v.object({
     op: v.literal("runTrigger"),
     dagId: Id,
@@ -144,6 +144,8 @@ const RequestSchema = v.variant("op", [
     params: v.string(),
     logicalDate: v.optional(v.number()),
     reset: v.boolean(),
+    /** Nothing is done if a run with another key has the logical date. */
+    alone: v.optional(v.boolean()),
   }),
   /** Replies with the asset's latest updates as `TriggeringEvent`s, oldest first. */
   v.object({ op: v.literal("assetEvents"), asset: AssetName }),
@@ -174,6 +176,9 @@ export type RunTimes = Span & { runAfter: number };
 export type EarlierRun = RunDates & Span & { runId: string };
 
 export type SourceRun = RunDates & RunTimes & { type: string; state: string; scheduleId?: string };
+
+/** `rival` is the run that has the logical date, for a trigger that was to be alone there. */
+export type Triggering = { existed: boolean; rival?: FoundRun };
 
 export type FoundRun = SourceRun & {
   runId: string;

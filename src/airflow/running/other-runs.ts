@@ -1,5 +1,12 @@
 // Triggering and sensing runs, and what is known of assets.
-import type { EarlierRun, FoundRun, RunState, RunsQuery, TriggeringEvent } from "../../../sdk/contract/index.js";
+import type {
+  EarlierRun,
+  FoundRun,
+  RunState,
+  RunsQuery,
+  Triggering,
+  TriggeringEvent,
+} from "../../../sdk/contract/index.js";
 import {
   type Channel,
   errorReply,
@@ -57,33 +64,22 @@ async function instancesOf(channel: Channel, filter: TaskFilter) {
 const isWanted = ({ states }: Filter, state: string | null): boolean =>
   !states?.length || states.includes(state ?? "null");
 
-/**
- * Airflow has one run for each logical date. A date from `since` until now is the operator's default, the present
- * moment, which two tasks can share only because Dagwire drops the microseconds.
- */
-async function rivalOf(channel: Channel, trigger: Trigger, since: number): Promise<FoundRun | undefined> {
-  const at = Date.parse(trigger.logical_date ?? "");
-  if (!(at < since || at > Date.now())) return undefined;
-  const runs = await findRuns(channel, { dagId: trigger.dag_id, logicalDates: [at] });
-  return runs.some(({ key }) => key === trigger.run_id) ? undefined : runs[0];
-}
-
 export function otherRunsHandlers(channel: Channel): Handlers {
   const since = Date.now();
   return {
     async TriggerDagRun(trigger: Trigger) {
       const { dag_id: dagId, run_id: key, logical_date, conf, reset_dag_run } = trigger;
       const [logicalDate, reset] = [logical_date ? Date.parse(logical_date) : undefined, Boolean(reset_dag_run)];
-      const rival = await rivalOf(channel, trigger, since);
-      if (rival && !reset) return errorReply("DAGRUN_ALREADY_EXISTS");
-      if (rival) {
-        const problem = `DAG "${dagId}" already has the run "${runName(rival)}" for that logical date`;
-        throw new Error(`${problem}, and reset_dag_run clears only one that was triggered as "${key}".`);
-      }
+      // Airflow has one run for each logical date. A date from `since` until now is the operator's default, the present
+      // moment, which two tasks can share only because Dagwire drops the microseconds.
+      const alone = logicalDate !== undefined && (logicalDate < since || logicalDate > Date.now());
       const params = conf === "null" ? "{}" : conf;
-      const reply = await channel.request({ op: "runTrigger", dagId, key, logicalDate, params, reset });
-      const refused = (reply as { existed: boolean }).existed && !reset;
-      return refused ? errorReply("DAGRUN_ALREADY_EXISTS") : { type: "OKResponse", ok: true };
+      const request = { op: "runTrigger", dagId, key, logicalDate, params, reset, alone } as const;
+      const { existed, rival } = (await channel.request(request)) as Triggering;
+      if (existed && !reset) return errorReply("DAGRUN_ALREADY_EXISTS");
+      if (!rival) return { type: "OKResponse", ok: true };
+      const problem = `DAG "${dagId}" already has the run "${runName(rival)}" for that logical date`;
+      throw new Error(`${problem}, and reset_dag_run clears only one that was triggered as "${key}".`);
     },
     async GetDagRunState({ dag_id: dagId, run_id }: { dag_id: string; run_id: string }) {
       const run = await findRun(channel, { dagId }, run_id);

@@ -3,9 +3,9 @@ import {
   checkInstant,
   DagwireError,
   type FoundRun,
-  type Json,
   type RunsQuery,
   type TaskRequest,
+  type Triggering,
 } from "../../../sdk/contract/index.js";
 import type { RunRow } from "../../store/generated/rows.js";
 import type { Pieces } from "../../store/pieces.js";
@@ -33,9 +33,13 @@ export interface OtherRunParts {
 
 const MOST_RUNS = 1_000;
 
+function foundRun(row: RunRow, params = "{}"): FoundRun {
+  return { runId: row.id, key: JSON.parse(row.idempotencyKey ?? "null"), params, ...outlineOf(row) };
+}
+
 export class OtherRuns {
-  /** The keys that have been given a run in this pass, which no read can find yet. */
-  readonly #claimed = new Set<string>();
+  /** The runs that have been made in this pass, which no read can find yet: by their key, and by their date. */
+  readonly #claimed = new Map<string, RunRow>();
 
   constructor(private readonly parts: OtherRunParts) {}
 
@@ -63,12 +67,16 @@ export class OtherRuns {
   }
 
   /** Reads at the start of a pass, and gives the change to make in it. */
-  async trigger(asker: TaskInstance, request: Extract<TaskRequest, { op: "runTrigger" }>): Promise<() => Json> {
+  async trigger(asker: TaskInstance, request: Extract<TaskRequest, { op: "runTrigger" }>): Promise<() => Triggering> {
     const { pass, pieces, catalog, queues, loader, lifecycle, runRepairs, reads } = this.parts;
     const dag = catalog.requireInService(request.dagId);
     const { version } = dag;
     const idempotencyKey = JSON.stringify(request.key);
+    const date = request.logicalDate === undefined ? undefined : checkInstant(request.logicalDate, "logicalDate");
     const stored = await reads.runs.byKey(dag.row.key, idempotencyKey);
+    const alone = request.alone && date !== undefined && stored?.logicalDate !== date;
+    const [rival] = alone ? await reads.otherRuns.runs(dag.row.key, { dagId: dag.id, logicalDates: [date] }, 1) : [];
+    if (rival) return () => ({ existed: true, rival: foundRun(rival) });
     if (stored) {
       // A request is sent again when its reply was lost.
       const isOwn = stored.parentRunId === asker.runId && stored.parentTaskId === asker.taskId;
@@ -83,18 +91,20 @@ export class OtherRuns {
     }
     const params = await checkStoredParams(pieces, version, request.params);
     return () => {
-      const claim = `${dag.id}/${request.key}`;
-      if (this.#claimed.has(claim)) return { existed: true };
+      const logicalDate = date ?? pass.now;
+      const [byKey, byDate] = [`${dag.id}/${idempotencyKey}`, `${dag.id}/${logicalDate}`];
+      if (this.#claimed.has(byKey)) return { existed: true };
+      const rival = alone && this.#claimed.get(byDate);
+      if (rival) return { existed: true, rival: foundRun(rival) };
       if (catalog.requireInService(dag.id).version !== version) {
         throw new DagwireError("CONFLICT", `DAG "${dag.id}" changed while it was being triggered.`);
       }
-      const logicalDate = checkInstant(request.logicalDate ?? pass.now, "logicalDate");
       // It has no depth, since in Airflow a DAG may go on triggering itself for ever.
       const parent = { parentRunId: asker.runId, parentTaskId: asker.taskId, traceParent: asker.run.row.traceParent };
-      queues.enqueue(
-        lifecycle.create(dag, params, { type: "CHILD", logicalDate, idempotencyKey, ...parent }, asker.run.owner),
-      );
-      this.#claimed.add(claim);
+      const fields = { type: "CHILD", logicalDate, idempotencyKey, ...parent } as const;
+      const run = lifecycle.create(dag, params, fields, asker.run.owner);
+      queues.enqueue(run);
+      this.#claimed.set(byKey, run.row).set(byDate, run.row);
       pass.afterCommit(() => this.#claimed.clear());
       return { existed: false };
     };
@@ -102,9 +112,7 @@ export class OtherRuns {
 
   /** Params can be large, so they come only with a query for one run. */
   async #describe(row: RunRow, { tasks, limit }: RunsQuery): Promise<FoundRun> {
-    const key = JSON.parse(row.idempotencyKey ?? "null");
-    const params = limit === 1 ? row.params : "{}";
-    const run = { runId: row.id, key, params, ...outlineOf(row) };
+    const run = foundRun(row, limit === 1 ? row.params : undefined);
     if (!tasks) return run;
     const { graph } = await this.parts.catalog.version(row.versionKey);
     const nodes = tasks.length > 0 ? tasks.flatMap((name) => graph.named(name) ?? []) : graph.nodes;
