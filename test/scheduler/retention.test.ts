@@ -25,7 +25,7 @@ describe.each(dialects)("pruning on %s", (dialect) => {
     await rig.pass(10 * DAY);
     const newCursor = feed.cursor;
     const recent = await rig.trigger("d");
-    await rig.deploy([single("d", { ...retried, retries: 1 })]);
+    await rig.deploy([single("d", { retries: 1 })]);
 
     const before = LONG_AGO + 5 * DAY;
     expect(await prune(rig, { before, dryRun: true })).toEqual({ runs: 250, taskInstances: 250 });
@@ -36,7 +36,9 @@ describe.each(dialects)("pruning on %s", (dialect) => {
     const left = await Promise.all(
       ["taskInstance", "attempt", "xCom", "runLabel", "dagVersion"].map((table) => rig.db[table].count()),
     );
-    expect(left).toEqual([2, 2, 2, 0, 2]);
+    expect(left).toEqual([2, 1, 2, 0, 2]);
+    expect(await rig.outcomes(active, "t")).toEqual(["SUCCESS"]);
+    expect(await rig.outcomes(recent, "t")).toEqual(["FAILED", "SUCCESS"]);
     expect(await rig.db.auditEntry.count({ where: { createdAt: { lt: new Date(before) } } })).toBe(0);
     await expect(feed.page({}, null, 10, oldCursor)).rejects.toMatchObject({ code: "CURSOR_EXPIRED" });
     expect((await feed.page({}, null, 1, newCursor)).events).toMatchObject([{ runId: recent }]);
