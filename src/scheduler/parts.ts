@@ -101,7 +101,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
   const outbox = new Outbox({ pass, catalog, routing, sideJobs, reads });
   const alerts = new Alerts({ pass, outbox });
 
-  const transitions = new Transitions({ pass, events, xcoms, returnValues, assetEvents, alerts });
+  const transitions = new Transitions({ pass, xcoms, returnValues, assetEvents, alerts });
   const handOvers = new HandOvers({ pass, workers, returnValues, items });
   const orphans = new Orphans({ pass, dispatcher, routing, limits, runs, xcoms, handOvers, logger });
   const waitTimeouts = new WaitTimeouts({ pass, transitions, reads: reads.messages });

@@ -56,8 +56,7 @@ describe.each(dialects)("mapped instances on %s", (dialect) => {
     };
     expect(await resultOf(rig, runId)).toEqual(["c", "x", "a"]);
     expect(await column("taskInstance", "state")).toEqual(["0 SUCCESS", "1 SUCCESS", "2 SUCCESS", "3 REMOVED"]);
-    const attempts = (await rig.attempts(runId, "m")).map(({ mapIndex, number }) => `${mapIndex} ${number}`);
-    expect(attempts.sort()).toEqual(["0 1", "0 2", "1 1", "2 1", "3 1"]);
+    expect(await column("attempt", "number")).toEqual(["0 1", "0 2", "1 1", "2 1", "3 1"]);
     expect(await column("logChunk", "text")).toEqual(["0 c", "2 a", "3 b"]);
     expect(await column("xCom", "value", { key: '"note"' })).toEqual(["0 c", "1 x", "2 a", "3 b"]);
     expect(await column("checkpoint", "value")).toEqual(["0 c", "1 x", "2 a", "3 b"]);

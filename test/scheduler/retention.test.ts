@@ -5,7 +5,7 @@ import { z } from "zod";
 import { Feed } from "#src/api/feed/index.js";
 import { pruneHistory } from "#src/server/retention.js";
 import { dialects } from "../support/databases.js";
-import { DAY, fail, ME, run, useRig } from "./rig.js";
+import { DAY, ME, run, useRig } from "./rig.js";
 
 const LONG_AGO = Date.parse("2020-01-01T00:00:00Z");
 const single = (id, task = {}) => dag(id, {}, (d) => d.task("t", { run: () => 1, ...task }));
@@ -14,8 +14,7 @@ const prune = (rig, options) => pruneHistory({ store: rig.store, scheduler: rig.
 describe.each(dialects)("pruning on %s", (dialect) => {
   test("old runs go with their data, while their version, newer runs and scheduling stay", async () => {
     let holding = false;
-    const retried = { retries: 2, retryDelay: "0s", run: (_, { attempt }) => (attempt === 1 ? fail() : 1) };
-    const rig = await useRig([single("d", retried)], { dialect, now: LONG_AGO, hold: () => holding });
+    const rig = await useRig([single("d")], { dialect, now: LONG_AGO, hold: () => holding });
     const feed = new Feed(rig);
     const oldCursor = feed.cursor;
     await rig.do((scheduler) => scheduler.trigger(Array(250).fill({ dagId: "d", labels: { a: "b" } }), ME));
@@ -36,9 +35,7 @@ describe.each(dialects)("pruning on %s", (dialect) => {
     const left = await Promise.all(
       ["taskInstance", "attempt", "xCom", "runLabel", "dagVersion"].map((table) => rig.db[table].count()),
     );
-    expect(left).toEqual([2, 1, 2, 0, 2]);
-    expect(await rig.outcomes(active, "t")).toEqual(["SUCCESS"]);
-    expect(await rig.outcomes(recent, "t")).toEqual(["FAILED", "SUCCESS"]);
+    expect(left).toEqual([2, 2, 2, 0, 2]);
     expect(await rig.db.auditEntry.count({ where: { createdAt: { lt: new Date(before) } } })).toBe(0);
     await expect(feed.page({}, null, 10, oldCursor)).rejects.toMatchObject({ code: "CURSOR_EXPIRED" });
     expect((await feed.page({}, null, 1, newCursor)).events).toMatchObject([{ runId: recent }]);

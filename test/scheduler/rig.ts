@@ -96,9 +96,10 @@ export async function openRig(dags, { dialect, hold = () => false, ...options } 
         rows.map(({ taskId, mapIndex, state }) => [mapIndex < 0 ? taskId : `${taskId}[${mapIndex}]`, state]),
       );
     },
-    attempts: async (runId, taskId) =>
-      (await harness.store.queries.contentsOfRun(runId)).attempts.filter((attempt) => attempt.taskId === taskId),
-    outcomes: async (runId, taskId) => (await rig.attempts(runId, taskId)).map(({ outcome }) => outcome),
+    outcomes: async (runId, taskId) =>
+      (await db.attempt.findMany({ where: { runId, taskId }, orderBy: { number: "asc" } })).map(
+        ({ outcome }) => outcome,
+      ),
     whyTask: (runId, taskId, mapIndex = -1) => harness.scheduler.whyTaskWaits({ runId, taskId, mapIndex }),
     whyRun: async (runId) => harness.scheduler.whyRunWaits(await rig.run(runId)),
   };

@@ -127,12 +127,11 @@ export class Witness {
     const { db, world } = this;
     const rows = await db.attempt.findMany({ orderBy: { number: "asc" } });
     for (const instance of await db.taskInstance.findMany()) {
-      const { state, attempt, attemptOpen, attemptInline } = instance;
+      const { attempt, attemptOpen } = instance;
       const own = rows.filter((row) => ["runId", "taskId", "mapIndex"].every((key) => row[key] === instance[key]));
-      const numbers = [...own.map(({ number }) => number), ...(attemptOpen || attemptInline ? [attempt] : [])];
+      const numbers = [...own.map(({ number }) => number), ...(attemptOpen ? [attempt] : [])];
       const whole = numbers.length === attempt && numbers.every((number, index) => number === index + 1);
       world.require(whole, "an attempt is not recorded exactly once");
-      world.require(!attemptInline || state === "SUCCESS", "an instance has changed, and its attempt has no row");
     }
   }
 
@@ -141,7 +140,7 @@ export class Witness {
     const codes = new Map((await db.dagVersion.findMany()).map(({ key, code }) => [key, code ?? undefined]));
     const attempts = [
       ...(await db.attempt.findMany()),
-      ...(await db.taskInstance.findMany({ where: { OR: [{ attemptOpen: true }, { attemptInline: true }] } })),
+      ...(await db.taskInstance.findMany({ where: { attemptOpen: true } })),
     ];
     for (const { runId, taskId, mapIndex, number, attempt = number, versionKey } of attempts) {
       const key = `${runId}/${taskId}/${mapIndex}/${attempt}`;

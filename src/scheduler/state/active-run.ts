@@ -113,7 +113,6 @@ export class TaskInstance implements TaskInstanceRow, Instance {
   derived = false;
   attempt = 0;
   attemptOpen = false;
-  attemptInline: boolean | null = null;
   attemptBase = 0;
   handovers = 0;
   held = false;

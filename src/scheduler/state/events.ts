@@ -1,6 +1,5 @@
 import type { Progress, RunEvent, StoredEvent, TaskEvent } from "../../../sdk/contract/index.js";
 import { packEvents } from "../../store/events.js";
-import type { AttemptRow } from "../../store/generated/rows.js";
 import type { Pass } from "../pass/pass.js";
 import type { Commit, RunView } from "../types.js";
 import type { ActiveRun, TaskInstance } from "./active-run.js";
@@ -15,8 +14,6 @@ export class Events {
   deletedFrom = new Set<string>();
   /** For each task that is handed over, how long it had been ready. */
   delaysMs: number[] = [];
-  /** Those that have ended. */
-  attempts: AttemptRow[] = [];
   readonly #pass: Pass;
   #runs = new Map<ActiveRun, RunChange>();
 
@@ -68,8 +65,8 @@ export class Events {
   }
 
   /** Gives the committed pass's news, and begins the next one's. */
-  take(): Pick<Commit, "runs" | "delaysMs" | "attempts" | "deletedFrom"> {
-    const { delaysMs, attempts, deletedFrom } = this;
+  take(): Pick<Commit, "runs" | "delaysMs" | "deletedFrom"> {
+    const { delaysMs, deletedFrom } = this;
     const runs: RunChange[] = [];
     for (const [run, change] of this.#runs) {
       change.before = run.committedState;
@@ -78,8 +75,7 @@ export class Events {
     }
     this.#runs = new Map();
     this.delaysMs = [];
-    this.attempts = [];
     this.deletedFrom = new Set();
-    return { runs, delaysMs, attempts, deletedFrom };
+    return { runs, delaysMs, deletedFrom };
   }
 }

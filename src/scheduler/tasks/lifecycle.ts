@@ -112,7 +112,6 @@ export class TaskLifecycle {
   #changed(instance: TaskInstance, from: TaskState): void {
     const { pass, watches, runs, events, waits, childWaits } = this.parts;
     const { state, run } = instance;
-    if (from === "SUCCESS") this.parts.transitions.keepAttempt(instance);
     instance.rareState = HAPPY_PATH.has(state) ? null : state;
     run.busy += busy(instance, state) - busy(instance, from);
     run.finishing = undefined;

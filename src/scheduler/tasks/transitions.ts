@@ -15,13 +15,11 @@ import {
 } from "../../../sdk/contract/index.js";
 import { retryDelay } from "../../core/backoff.js";
 import { decideFollow, decides } from "../../core/branching.js";
-import { attemptOf, inlineAttempt } from "../../store/attempts.js";
 import type { Alerts } from "../alerts/alerts.js";
 import type { AssetEvents } from "../catalog/asset-events.js";
 import type { Pass } from "../pass/pass.js";
 import type { TaskInstance } from "../state/active-run.js";
 import { encodeError } from "../state/errors.js";
-import type { Events } from "../state/events.js";
 import type { Deferral } from "../types.js";
 import type { ReturnValues } from "../values/return-values.js";
 import type { XComs } from "../values/xcoms.js";
@@ -31,7 +29,6 @@ export type Success = Omit<Extract<Outcome, { status: "success" }>, "status">;
 
 interface Parts {
   pass: Pass;
-  events: Events;
   xcoms: XComs;
   returnValues: ReturnValues;
   assetEvents: AssetEvents;
@@ -57,21 +54,36 @@ export class Transitions {
 
   closeAttempt(instance: TaskInstance, outcome: AttemptOutcome): void {
     if (!instance.attemptOpen) return;
-    const { pass, events } = this.parts;
+    const {
+      runId,
+      taskId,
+      mapIndex,
+      attempt: number,
+      versionKey,
+      workerId,
+      rendered,
+      error,
+      queuedAt,
+      startedAt,
+    } = instance;
+    const { now: endedAt, work } = this.parts.pass;
+    work.insert("attempt", {
+      runId,
+      taskId,
+      mapIndex,
+      number,
+      outcome,
+      versionKey,
+      workerId,
+      rendered,
+      error,
+      queuedAt,
+      startedAt,
+      endedAt,
+    });
     instance.attemptOpen = false;
-    instance.endedAt = pass.now;
-    const attempt = attemptOf(instance, outcome);
-    events.attempts.push(attempt);
-    if (outcome === "SUCCESS" && instance.rendered === null) instance.attemptInline = true;
-    else pass.work.insert("attempt", attempt);
+    instance.endedAt = endedAt;
     instance.rendered = null;
-  }
-
-  /** The instance is leaving its success behind, so an inline attempt needs a row of its own. */
-  keepAttempt(instance: TaskInstance): void {
-    const attempt = inlineAttempt(instance);
-    if (attempt) this.parts.pass.work.insert("attempt", attempt);
-    instance.attemptInline = null;
   }
 
   succeed(instance: TaskInstance, success: Success = {}): void {

@@ -1,6 +1,5 @@
 import type { RunState, StoredEvent, TaskState } from "../../../sdk/contract/index.js";
 import type { Batch, Table } from "../../store/batch.js";
-import type { AttemptRow } from "../../store/generated/rows.js";
 import type { RunView, TaskKey } from "./runs.js";
 import type { WorkerView } from "./workers.js";
 
@@ -31,8 +30,6 @@ export interface Commit {
   durationMs: number;
   /** For each task that it hands over, how long that had been ready. */
   delaysMs: number[];
-  /** The attempts that ended. */
-  attempts: AttemptRow[];
   /** The ids of the DAGs that lost runs, or went themselves. */
   deletedFrom: ReadonlySet<string>;
 }

@@ -3,6 +3,7 @@ import { isFinalTaskState, RUN_STATES, TASK_STATES } from "../../../sdk/contract
 import type { Services } from "../../api/context.js";
 import type { Commit, SchedulerStats } from "../../scheduler/types.js";
 import type { LatestEnds, Totals } from "../../store/queries/figures.js";
+import { closedAttempts } from "./attempts.js";
 
 type Sources = Pick<Services, "store" | "scheduler" | "feed" | "logs">;
 
@@ -123,7 +124,7 @@ export class Metrics {
       }
     }
     for (const ms of commit.delaysMs) this.#delay.observe(ms / 1000);
-    for (const { startedAt, endedAt } of commit.attempts) {
+    for (const { startedAt, endedAt } of closedAttempts(commit)) {
       if (startedAt !== null) this.#attemptTime.observe(Math.max(0, endedAt - startedAt) / 1000);
     }
   }

@@ -10,6 +10,7 @@ import {
 import { isFinalRunState } from "../../../sdk/contract/index.js";
 import type { Commit, RunView } from "../../scheduler/types.js";
 import type { AttemptRow, RunRow } from "../../store/generated/rows.js";
+import { closedAttempts } from "./attempts.js";
 
 /** Makes a span for each run, from its trigger to its end, and one inside it for each attempt. */
 export class RunSpans {
@@ -25,7 +26,7 @@ export class RunSpans {
     for (const view of commit.runs) {
       if (view.run.state !== "QUEUED" && !this.#open.has(view.run.id)) this.#open.set(view.run.id, this.#start(view));
     }
-    for (const attempt of commit.attempts) this.#recordAttempt(attempt);
+    for (const attempt of closedAttempts(commit)) this.#recordAttempt(attempt);
     for (const { run } of commit.runs) if (run.state !== "RUNNING") this.#end(run);
   }
 

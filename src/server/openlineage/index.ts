@@ -1,6 +1,7 @@
 import { DagwireError } from "../../../sdk/contract/index.js";
 import type { Logger, Scheduler } from "../../scheduler/types.js";
 import type { Store } from "../../store/store.js";
+import { closedAttempts } from "../observability/attempts.js";
 import { RUN_EVENT_TYPES, RunEvents } from "./events.js";
 import { Sender } from "./sender.js";
 
@@ -36,7 +37,7 @@ export function startOpenLineage(store: Store, scheduler: Scheduler, logger: Log
     }
 
     addChanges(true);
-    for (const row of commit.attempts) {
+    for (const row of closedAttempts(commit)) {
       const view = runs.get(row.runId);
       if (!view) continue;
       // A commit's rows are valid only during this call.

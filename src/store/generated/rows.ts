@@ -233,10 +233,8 @@ export interface TaskInstanceRow {
   derived: boolean;
   /** The number of the latest attempt; 0 before the first. */
   attempt: number;
-  /** The latest attempt has not ended, and so has no Attempt row. */
+  /** The latest attempt has no Attempt row yet. */
   attemptOpen: boolean;
-  /** True if the latest attempt succeeded and this row says all about it. Its Attempt row is written when the state changes again, which for most is never. */
-  attemptInline: boolean | null;
   /** `attempt` when the task was last cleared. Retries count from here. */
   attemptBase: number;
   handovers: number;
@@ -823,7 +821,6 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "derived", type: "Boolean", optional: false },
       { name: "attempt", type: "Int", optional: false },
       { name: "attemptOpen", type: "Boolean", optional: false },
-      { name: "attemptInline", type: "Boolean", optional: true },
       { name: "attemptBase", type: "Int", optional: false },
       { name: "handovers", type: "Int", optional: false },
       { name: "held", type: "Boolean", optional: false },
@@ -850,7 +847,7 @@ export const TABLES: Record<keyof Rows, TableShape> = {
       { name: "startedAt", type: "DateTime", optional: true },
       { name: "endedAt", type: "DateTime", optional: true },
     ],
-    values: (row: TaskInstanceRow) => [row.runId, row.taskId, row.mapIndex, row.state, row.rareState, row.derived, row.attempt, row.attemptOpen, row.attemptInline, row.attemptBase, row.handovers, row.held, row.workerId, row.valueLength, row.follow, row.childRunId, row.deferral, row.orphaned, row.versionKey, row.item, row.removedFrom, row.upgradeChild, row.markedBy, row.message, row.checks, row.waitingSince, row.wakeAt, row.label, row.progress, row.rendered, row.error, row.queuedAt, row.startedAt, row.endedAt],
+    values: (row: TaskInstanceRow) => [row.runId, row.taskId, row.mapIndex, row.state, row.rareState, row.derived, row.attempt, row.attemptOpen, row.attemptBase, row.handovers, row.held, row.workerId, row.valueLength, row.follow, row.childRunId, row.deferral, row.orphaned, row.versionKey, row.item, row.removedFrom, row.upgradeChild, row.markedBy, row.message, row.checks, row.waitingSince, row.wakeAt, row.label, row.progress, row.rendered, row.error, row.queuedAt, row.startedAt, row.endedAt],
   },
   attempt: {
     name: "Attempt",

@@ -1,5 +1,4 @@
 // The questions that the API and the server ask of the store, by name.
-import { inlineAttempt } from "../attempts.js";
 import type { AttemptRow, PoolRow, TaskInstanceRow, XComRow } from "../generated/rows.js";
 import type { Reader } from "../reader.js";
 import { toRow } from "../rows.js";
@@ -95,16 +94,12 @@ export class Queries {
     runId: string,
   ): Promise<{ instances: TaskInstanceRow[]; attempts: AttemptRow[]; xcoms: XComRow[] }> {
     const where = { runId };
-    const records = await this.#db.taskInstance.findMany({ where, orderBy: { mapIndex: "asc" } });
-    const instances = records.map((row) => toRow("taskInstance", row));
+    const instances = await this.#db.taskInstance.findMany({ where, orderBy: { mapIndex: "asc" } });
     const attempts = await this.#db.attempt.findMany({ where, orderBy: { number: "asc" } });
     const xcoms = await this.#db.xCom.findMany({ where });
     return {
-      instances,
-      attempts: [
-        ...attempts.map((row) => toRow("attempt", row)),
-        ...instances.flatMap((row) => inlineAttempt(row) ?? []),
-      ],
+      instances: instances.map((row) => toRow("taskInstance", row)),
+      attempts: attempts.map((row) => toRow("attempt", row)),
       xcoms: xcoms.map((row) => toRow("xCom", row)),
     };
   }

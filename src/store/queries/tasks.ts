@@ -1,5 +1,4 @@
 import type { TaskState } from "../../../sdk/contract/index.js";
-import { inlineAttempt } from "../attempts.js";
 import type { AttemptRow, TaskInstanceRow, XComRow } from "../generated/rows.js";
 import type { Filter, Maybe } from "./filters.js";
 import { type Listing, oneEach, type RowList, within } from "./planner/listing.js";
@@ -67,15 +66,11 @@ export class TaskQueries extends Subject {
     return this.view.list({ table: "taskInstance", within: within({ rareState: "DEFERRED" }), where, order: BY_KEY });
   }
 
-  /** The latest that have ended, oldest first. */
-  async attempts(instance: TaskInstanceRow, limit: number): Promise<AttemptRow[]> {
-    const { runId, taskId, mapIndex } = instance;
+  /** The latest that have closed, oldest first. */
+  async attempts({ runId, taskId, mapIndex }: InstanceKey, limit: number): Promise<AttemptRow[]> {
     const ofInstance = within({ runId, taskId, mapIndex });
     const list = this.view.list({ table: "attempt", within: ofInstance, order: ["number"], descending: true });
-    const rows = (await list.read(limit)).reverse();
-    const inline = inlineAttempt(instance);
-    // It may have got its row since the instance was read.
-    return inline && inline.number > (rows.at(-1)?.number ?? 0) ? [...rows, inline].slice(-limit) : rows;
+    return (await list.read(limit)).reverse();
   }
 
   xcomsOf({ runId, taskId, mapIndex }: InstanceKey, key: Maybe<string>): RowList<XComRow> {

@@ -52,15 +52,8 @@ export class TaskReads {
 
   /** Both are null unless the attempt has closed. */
   async attemptTimes(runId: string, taskId: string, mapIndex: number, number: number): Promise<Span> {
-    const [key, select] = [
-      { runId, taskId, mapIndex },
-      { startedAt: true, endedAt: true },
-    ];
-    const found =
-      (await guarded(this.#db.attempt.findFirst({ where: { ...key, number }, select }))) ??
-      (await guarded(
-        this.#db.taskInstance.findFirst({ where: { ...key, attempt: number, attemptInline: true }, select }),
-      ));
-    return { startedAt: found?.startedAt?.getTime() ?? null, endedAt: found?.endedAt?.getTime() ?? null };
+    const where = { runId, taskId, mapIndex, number };
+    const found = await guarded(this.#db.attempt.findFirst({ where, select: { startedAt: true, endedAt: true } }));
+    return { startedAt: found?.startedAt?.getTime() ?? null, endedAt: found?.endedAt.getTime() ?? null };
   }
 }

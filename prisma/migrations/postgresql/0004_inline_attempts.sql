@@ -1,1 +1,0 @@
-ALTER TABLE "TaskInstance" ADD COLUMN     "attemptInline" BOOLEAN;
