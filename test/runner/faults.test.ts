@@ -18,7 +18,7 @@ const FILES = {
     const long = (id, options, spin) => dag(id, {}, (d) => d.task("t", { retryDelay: "0s", ...options, async run(_, { attempt }) {
       const first = !existsSync("attempts");
       // With job control the command gets a group of its own, as it does under GNU timeout.
-      if (first) spawn("bash", ["-c", "set -m; sleep 600 & echo $! >>apart; wait"]);
+      if (first) spawn("bash", ["--norc", "-c", "set -m; sleep 600 & echo $! >>apart; wait"]);
       while (!existsSync("apart")) await sleep(10);
       appendFileSync("attempts", process.pid + " " + process.ppid + "\\n");
       while (first && !existsSync("go")) if (!spin) await sleep(10);

@@ -6,7 +6,7 @@ import { hostile, render } from "./support.js";
 
 const V = "{{ params.v }}";
 const bash = (script: string) =>
-  execFileSync("bash", ["-c", script], { encoding: "utf8", cwd: tmpdir(), stdio: "pipe" });
+  execFileSync("bash", ["--norc", "-c", script], { encoding: "utf8", cwd: tmpdir(), stdio: "pipe" });
 const shell = (template: string, v: unknown) => render(template, { v }, "shell");
 
 /** Each prints the value between angle brackets. */
