@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Client, createClient } from "dagwire";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createDatabase, type Dialect, dialects } from "../support/databases.js";
 import { startTestServer } from "../support/server.js";
-import { eventually, isGroupAlive, isRunning, type Project, testCommand, testProject } from "./project.js";
+import { dagFile, eventually, isGroupAlive, isRunning, type Project, testCommand, testProject } from "./project.js";
 
 /** Each attempt notes its process and its worker. The very first one then goes on until it is stopped or let go. */
 const FILES = {
@@ -169,4 +169,35 @@ describe("the commands", () => {
     await start.printed(/^error: There is no dags folder at .*nowhere/);
     await worker.printed(/^error: .*token/m);
   });
+});
+
+it("a worker that cannot lay out a version's code fails the task, and lives on", async () => {
+  const project = testProject({ "d.ts": dagFile("d", "run: () => 1") });
+  const server = await startTestServer({ dialect: "sqlite" });
+  onTestFinished(() => server.stop());
+  const client = testClient(server);
+  testCommand(project, ["worker", "--dags", "dags"], {
+    DAGWIRE_URL: server.url,
+    DAGWIRE_TOKEN: server.token,
+    TMPDIR: project.root,
+  });
+  const run = async () => client.runs.wait(await client.runs.trigger("d"));
+  await eventually(async () => expect((await run()).state).toBe("SUCCESS"));
+
+  // A file in a folder's place stands in for a full disk.
+  const [cache] = readdirSync(project.root)
+    .filter((name) => name.endsWith("code"))
+    .map((name) => join(project.root, name));
+  const trees = readdirSync(cache)
+    .filter((name) => name !== "files" && name !== "compiled")
+    .map((name) => join(cache, name));
+  for (const tree of trees) {
+    rmSync(tree, { recursive: true });
+    writeFileSync(tree, "");
+  }
+  await eventually(async () =>
+    expect((await run()).failedTask?.error?.message).toMatch(/^Cannot get the code of this version/),
+  );
+  for (const tree of trees) rmSync(tree);
+  expect((await run()).state).toBe("SUCCESS");
 });

@@ -46,29 +46,7 @@ export class FolderExecutor implements Executor {
     for (const secret of this.parts.credentials) reporter.mask(secret);
     const { code } = job;
     if (!code) return this.run(job, reporter, undefined);
-    const cached = isAirflows(job) && !this.parts.python.loaded ? undefined : this.parts.cache.open(code.digest);
-    return cached ? this.run(job, reporter, cached) : this.startLater(job, reporter, code);
-  }
 
-  /** Has a process ready for the next task, which is likely to need this code. */
-  warm(digests: string[]): void {
-    const copies = digests.flatMap((digest) => this.parts.cache.open(digest) ?? []);
-    this.parts.pool.warm(copies.flatMap((copy) => this.sourceOf(copy) ?? []));
-  }
-
-  leaseRenewed(deadline: number, afterLapse: boolean): void {
-    const { pool, python, watchdog } = this.parts;
-    if (afterLapse) pool.leaseLapsed();
-    python.loaded?.leaseRenewed(deadline, afterLapse);
-    watchdog.setDeadline(deadline, pool.busy || python.loaded?.busy === true);
-  }
-
-  congested(congested: boolean): void {
-    this.parts.pool.congested(congested);
-    this.parts.python.loaded?.congested(congested);
-  }
-
-  private startLater(job: Job, reporter: AttemptReporter, code: CodeReference): Execution {
     let execution: Execution | undefined;
     const endEarly = (outcome: Outcome): void => {
       execution ??= { abort() {} };
@@ -87,6 +65,31 @@ export class FolderExecutor implements Executor {
     };
     prepare().catch((error) => endEarly(failure(`Cannot get the code of this version: ${messageOf(error)}`)));
     return { abort: (reason) => (execution ? execution.abort(reason) : endEarly({ status: "disowned" })) };
+  }
+
+  /** Has a process ready for the next task, which is likely to need this code. */
+  warm(digests: string[]): void {
+    const copies = digests.flatMap((digest) => {
+      try {
+        return this.parts.cache.open(digest) ?? [];
+      } catch {
+        // The first task that needs the code meets the fault again, and fails with it.
+        return [];
+      }
+    });
+    this.parts.pool.warm(copies.flatMap((copy) => this.sourceOf(copy) ?? []));
+  }
+
+  leaseRenewed(deadline: number, afterLapse: boolean): void {
+    const { pool, python, watchdog } = this.parts;
+    if (afterLapse) pool.leaseLapsed();
+    python.loaded?.leaseRenewed(deadline, afterLapse);
+    watchdog.setDeadline(deadline, pool.busy || python.loaded?.busy === true);
+  }
+
+  congested(congested: boolean): void {
+    this.parts.pool.congested(congested);
+    this.parts.python.loaded?.congested(congested);
   }
 
   private fetch(code: CodeReference): Promise<void> {
