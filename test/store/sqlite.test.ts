@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore } from "#src/store/index.js";
@@ -131,4 +132,29 @@ test("keeps in-memory stores apart, open together or one after another", async (
     expect(await other.reads.pool.count()).toBe(0);
     await store.close();
   }
+});
+
+test("confirms no commit once its file has been replaced", async () => {
+  const options = await emptyDatabase("sqlite");
+  const store = await open(options);
+  await store.acquireLease();
+  const write = (seed) => commit(store, (batch) => batch.insert("pool", rowOf("pool", seed)));
+  await write(1);
+  // Longer than a tick of the clock that dates files.
+  await sleep(20);
+  copyFileSync(options.file, `${options.file}.new`);
+  renameSync(`${options.file}.new`, options.file);
+  await expect(write(2)).rejects.toThrow("was deleted or replaced");
+});
+
+test("moves a burst from the write-ahead log to the database once it has passed", async () => {
+  const options = await emptyDatabase("sqlite");
+  const store = await open(options);
+  await store.acquireLease();
+  const before = statSync(options.file).size;
+  await commit(store, (batch) => {
+    for (let seed = 0; seed < 2_000; seed++) batch.insert("pool", rowOf("pool", seed));
+  });
+  expect(statSync(options.file).size).toBe(before);
+  await expect.poll(() => statSync(options.file).size).toBeGreaterThan(before);
 });

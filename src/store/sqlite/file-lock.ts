@@ -5,7 +5,8 @@ import { DagwireError } from "../../../sdk/contract/index.js";
 import { resultCode } from "./connection.js";
 
 const SQLITE_BUSY = 5;
-const COMPARISON_INTERVAL_MS = 10;
+/** For what a folder's time does not show, as on a file system that keeps whole seconds. */
+const COMPARISON_INTERVAL_MS = 250;
 const SECOND_SERVER =
   "Stop it, or give this one its own folder with --data. " +
   "To run several servers, set DAGWIRE_DATABASE_URL to a PostgreSQL database.";
@@ -69,13 +70,18 @@ function identityOf(file: string): string | undefined {
  */
 export function watchFiles(database: string): () => void {
   const log = `${realpathSync(database)}-wal`;
+  const folder = dirname(log);
   const files = [database, log].map((file) => ({ file, identity: identityOf(file) }));
   let comparedAt = Number.NEGATIVE_INFINITY;
+  let folderChangedAt: number | undefined;
   return () => {
     // Once a file's times have been read, Linux must store those of its next write, which slows that sync by a third.
-    if (performance.now() < comparedAt + COMPARISON_INTERVAL_MS && existsSync(database) && existsSync(log)) return;
+    // So the files are looked at when their folder has changed.
+    const changedAt = statSync(folder, { throwIfNoEntry: false })?.ctimeMs;
+    if (changedAt === folderChangedAt && performance.now() < comparedAt + COMPARISON_INTERVAL_MS) return;
     const gone = files.find(({ file, identity }) => identityOf(file) !== identity);
     if (gone) throw new Error(`${gone.file} was deleted or replaced while the server ran. Restart the server`);
     comparedAt = performance.now();
+    folderChangedAt = changedAt;
   };
 }

@@ -28,6 +28,9 @@ const SETTINGS = `
   PRAGMA analysis_limit = 1000`;
 // Statistics taken while the tables are tiny would make the planner scan them once they have grown.
 const ROWS_BETWEEN_OPTIMIZING = 100_000;
+/** A burst of this many rows is checkpointed in the lull that follows it, or a later step would wait for that. */
+const BURST_ROWS = 1_000;
+const LULL_MS = 100;
 // SQLITE_TOOBIG, SQLITE_CONSTRAINT and SQLITE_MISMATCH.
 const CONTENT_FAULTS = [18, 19, 20];
 
@@ -81,6 +84,9 @@ class SqliteStore implements Store {
   #reads: Reader | undefined;
   #slowReads: Reader | undefined;
   #queries: Queries | undefined;
+  #lull: NodeJS.Timeout | undefined;
+  #rowsAtLull = 0;
+  #rowsAtOptimizing = 0;
   epoch = 0;
 
   constructor(connection: Connection, checkFiles?: () => void, threads?: Threads, unlock?: () => void) {
@@ -132,13 +138,15 @@ class SqliteStore implements Store {
     const storedLogs = this.#transact(() => {
       if (epoch === 0 || this.#storedEpoch() !== epoch) throw fencedError();
       this.#writer.apply(batch);
-      if (this.#writer.rowsWritten >= ROWS_BETWEEN_OPTIMIZING) {
-        this.#writer.rowsWritten = 0;
+      if (this.#writer.rowsWritten >= this.#rowsAtOptimizing + ROWS_BETWEEN_OPTIMIZING) {
+        this.#rowsAtOptimizing = this.#writer.rowsWritten;
         this.#connection.exec("PRAGMA optimize");
       }
       return [...this.#waitingLogs].filter((chunks) => this.#takeAlong(chunks));
     });
     for (const chunks of storedLogs) this.#waitingLogs.delete(chunks);
+    if (this.#threads && this.#writer.rowsWritten >= this.#rowsAtLull + BURST_ROWS)
+      this.#lull = this.#lull?.refresh() ?? setTimeout(() => this.#checkpoint(), LULL_MS).unref();
   }
 
   async accepts(batch: Batch): Promise<boolean> {
@@ -166,6 +174,7 @@ class SqliteStore implements Store {
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.#lull);
     await Promise.all([this.#threads?.slow.close(), this.#threads?.lookups.close()]);
     if (!this.#connection.isOpen) return;
     try {
@@ -187,6 +196,15 @@ class SqliteStore implements Store {
     } catch (error) {
       if (error instanceof StoreError) return false;
       throw error;
+    }
+  }
+
+  #checkpoint(): void {
+    this.#rowsAtLull = this.#writer.rowsWritten;
+    try {
+      this.#connection.exec("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch {
+      // The log still has it all. If the disk is at fault, the next commit says so.
     }
   }
 
