@@ -1,6 +1,7 @@
 // chain, fan and many through the SDK, beside the peers. Those that use PostgreSQL share one server.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { createClient } from "dagwire";
 import type { Postgres } from "../test/support/postgres.js";
@@ -10,6 +11,8 @@ import { type BenchServer, launch, newDatabase } from "./support/server.js";
 import { type JobName, range, TASKS } from "./support/sizes.js";
 
 const WARM_UPS = 3;
+/** What an engine does after its turn, such as a checkpoint, must not fall in the next one's. */
+const SETTLE_MS = 250;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
 const OTHERS: Record<string, string> = {
   DBOS: "peers/dbos.ts",
@@ -55,6 +58,7 @@ export async function race(contestants: Contestant[]): Promise<Times[]> {
         const own = times[index] as Times;
         if (round >= WARM_UPS) own[job] = [...(own[job] ?? []), ms];
       }
+      await setTimeout(SETTLE_MS);
     }
   }
   return times;
