@@ -41,14 +41,14 @@ export class Registration {
       const known = catalog.get(candidate.manifest.id);
       // A manifest alone says nothing against the code that its DAG has.
       if (known && !known.row.removed && hasManifestOf(known.latest, candidate))
-        return { dag: { ...known.row }, version: known.latest.row };
+        return { dag: { ...known.row }, version: { ...known.latest.row } };
       const { dag, version } = registry.resolve(candidate, caller);
       const hosted = hosts.versionsOf(dag.id).length > 0 || (dag.row.deployed === true && !dag.row.removed);
       // New code becomes current when a worker hosts it. With no code, the last registration wins.
       if (!hosted || version.manifest.codeHash === undefined) catalog.setLatest(dag, version);
       if (!hosted) catalog.setOrigin(dag, undefined, undefined);
       catalog.setRemoved(dag, false);
-      return { dag: { ...dag.row }, version: version.row };
+      return { dag: { ...dag.row }, version: { ...version.row } };
     };
   }
 
