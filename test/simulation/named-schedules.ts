@@ -37,6 +37,11 @@ export class NamedSchedules {
     }
   }
 
+  /** Between one run's end and the making of the next, none is unfinished. */
+  async haveRunsToMake() {
+    return (await this.db.namedSchedule.count({ where: { nextRunAt: { not: null } } })) > 0;
+  }
+
   async check() {
     const runs = await this.db.run.findMany({ where: { dag: { id: "customer" } }, orderBy: { logicalDate: "asc" } });
     for (const id of this.#ids) {

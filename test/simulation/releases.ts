@@ -3,6 +3,9 @@ import { createHash } from "node:crypto";
 import { dag } from "dagwire";
 import { z } from "zod";
 
+/** How long an order waits for its message. */
+export const PATIENCE_MS = 6_000;
+
 const run = () => [1];
 const params = z.object({ key: z.string() });
 const retried = { retries: 2, retryDelay: "1s" } as const;
@@ -24,7 +27,7 @@ function dagsOf(release: number) {
     dag(
       "order",
       { params },
-      (d) => void d.receive("paid", { key: "key", messages: { paid: z.string() }, timeout: "6s" }),
+      (d) => void d.receive("paid", { key: "key", messages: { paid: z.string() }, timeout: `${PATIENCE_MS}ms` }),
     ),
     dag("replacing", { params, concurrency: { key: "key", limit: 1, onLimit: "cancelOldest" } }, (d) =>
       d.task("alone", { run }),

@@ -1,6 +1,7 @@
 // The runs that services start: those that wait for a message, replace the oldest, are debounced, or are undone.
 import { serialKey } from "#sdk/contract/serial-keys.js";
 import type { Actors } from "./actors.js";
+import { PATIENCE_MS } from "./releases.js";
 import type { World } from "./world.js";
 
 const KEYS = ["a", "b"];
@@ -52,7 +53,9 @@ export class Services {
       world.require(takers.join() === (state === "DELIVERED" ? runId : ""), "a message is not with just its one task");
       const own = waits.filter(({ run }) => JSON.parse(run.params).key === JSON.parse(key));
       world.require(state !== "DELIVERED" || own.some((wait) => wait.runId === runId), "a message went to another key");
-      const missed = own.some((wait) => wait.state === "FAILED" && wait.endedAt > createdAt);
+      // After an outage a wait fails later than its time was up.
+      const waitedUntil = (wait) => Math.min(wait.endedAt, Number(wait.waitingSince) + PATIENCE_MS);
+      const missed = own.some((wait) => wait.state === "FAILED" && waitedUntil(wait) > createdAt);
       world.require(state === "DELIVERED" || !missed, "a task gave up waiting for a message that had come");
       if (state === "DELIVERED") world.note("a message was delivered");
     }

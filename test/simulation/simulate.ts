@@ -131,7 +131,7 @@ export async function simulate(seed: number, twist: Twist = {}) {
     if ([...servers, ...workers].some(({ alive, frozen }) => frozen || !alive)) continue;
     const answered = witness.acknowledged.size === TRIGGERS && services.unanswered + schedules.unanswered === 0;
     unfinished = await witness.unfinishedRuns();
-    finished = answered && unfinished.length === 0;
+    finished = answered && unfinished.length === 0 && !(await schedules.haveRunsToMake());
   }
   if (world.broken.length === 0) {
     const reasons = await Promise.all(unfinished.map((run) => findServer()?.scheduler.whyRunWaits(toRow("run", run))));
