@@ -212,6 +212,7 @@ export function createParts(settings: Settings, pass: Pass, reads: SchedulerRead
     catalog,
     runs,
     outbox,
+    attempts,
     tasks,
     loader,
     lifecycle,

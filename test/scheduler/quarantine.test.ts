@@ -99,6 +99,37 @@ describe.each(dialects)("on %s", (dialect) => {
     expect(await client.runs.get(deleted)).toBeNull();
   });
 
+  test.each(["another run", "its own next attempt"])(
+    "an attempt that is given up keeps %s waiting until it has stopped",
+    async (who) => {
+      const seen = [];
+      let stop = () => {};
+      const slow = (_, { signal }) => {
+        if (seen.push("start") > 1) return;
+        signal.addEventListener("abort", () => seen.push("abort"));
+        return new Promise((resolve) => (stop = () => resolve(seen.push("stop"))));
+      };
+      const pooled = dag("pooled", {}, (d) => d.task("slow", { pool: "narrow", run: slow }));
+      const { server, client, sql, reasonOf, resultOf } = await open(dialect, [healthy]);
+      const worker = await startWorker({ url: server.url, token: server.token, dags: [pooled], logLevel: "silent" });
+      onTestFinished(() => worker.stop());
+      await client.pools.set("narrow", { slots: who === "another run" ? 1 : 2 });
+      const bad = await client.runs.trigger("pooled");
+      await until("the start", () => seen.length > 0);
+      await server.restart(() => sql(`UPDATE "TaskInstance" SET "deferral" = '{'`));
+      await reasonOf(bad);
+      await until("the abort", () => seen.length > 1);
+      await sql(`UPDATE "TaskInstance" SET "deferral" = NULL`);
+
+      if (who === "another run") await client.runs.trigger("pooled");
+      else await client.runs.clear(bad);
+      for (let runs = 0; runs < 3; runs++) await resultOf(client.runs.trigger("healthy"));
+      stop();
+      await until("the next start", () => seen.length > 3);
+      expect(seen).toEqual(["start", "abort", "stop", "start"]);
+    },
+  );
+
   test("a schedule whose runs cannot be stored is set aside, can be paused, and goes on when unpaused", async () => {
     const { client, refuse, resultOf } = await open(dialect, [healthy, ticking]);
     const mend = await refuse("Run", `NEW."type" = 'SCHEDULED'`);

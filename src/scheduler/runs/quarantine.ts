@@ -7,6 +7,7 @@ import { ActiveRun, TaskInstance } from "../state/active-run.js";
 import { encodeError } from "../state/errors.js";
 import type { Events } from "../state/events.js";
 import type { RunTable } from "../state/run-table.js";
+import type { Attempts } from "../tasks/attempts.js";
 import type { TaskLifecycle } from "../tasks/lifecycle.js";
 import type { Logger } from "../types.js";
 import type { RunLifecycle } from "./lifecycle.js";
@@ -23,6 +24,7 @@ interface Parts {
   runs: RunTable;
   events: Events;
   outbox: Outbox;
+  attempts: Attempts;
   tasks: TaskLifecycle;
   loader: RunLoader;
   lifecycle: RunLifecycle;
@@ -69,14 +71,13 @@ export class Quarantine {
 
   /** Lets a quarantined run try again, from its queue. */
   lift(run: ActiveRun): void {
-    const { pass, runs, outbox, tasks, lifecycle } = this.parts;
+    const { runs, outbox, attempts, tasks, lifecycle } = this.parts;
     if (!run.quarantined) return;
     run.row.quarantine = null;
     if (run.state === "RUNNING" || run.state === "QUEUED") lifecycle.requeue(run);
     run.busy = 0;
     for (const instance of run.machine?.allInstances() ?? []) {
-      if (instance.held && !instance.assignment)
-        pass.work.put("taskInstance", Object.assign(instance, { held: false }));
+      attempts.takeBack(instance);
       tasks.arm(instance);
     }
     runs.save(run);
@@ -93,18 +94,20 @@ export class Quarantine {
 
   /** Its attempts are given up, since nothing will be there to hear how they end. */
   #unload(snapshot: RunSnapshot): RunSnapshot {
-    const { pass, catalog, events } = this.parts;
+    const { pass, catalog, events, attempts } = this.parts;
     const { work, now } = pass;
-    // Only for its events: the table of runs never has it.
+    // Only for its events and limits: the table of runs never has it.
     const run = new ActiveRun(catalog.byKey(snapshot.row.dagKey), snapshot.version, snapshot.row);
     snapshot.row.resident = null;
-    for (const instance of snapshot.instances?.filter(({ held }) => held) ?? []) {
+    for (const row of snapshot.instances?.filter(({ held }) => held) ?? []) {
+      const instance = Object.assign(new TaskInstance(run, row.taskId, row.mapIndex), row);
+      attempts.abandon(instance);
       // One that was cancelled or repaired, and had yet to stop, keeps its row until the quarantine is lifted.
       if (instance.state !== "QUEUED" && instance.state !== "RUNNING") continue;
       const error = encodeError({ message: "The attempt was given up when its run was quarantined." });
-      Object.assign(instance, { held: false, state: "FAILED", rareState: "FAILED", error, endedAt: now });
-      work.put("taskInstance", instance);
-      events.taskEvent(Object.assign(new TaskInstance(run, instance.taskId, instance.mapIndex), instance));
+      Object.assign(row, { held: false, state: "FAILED", rareState: "FAILED", error, endedAt: now });
+      work.put("taskInstance", row);
+      events.taskEvent(Object.assign(instance, row));
     }
     return snapshot;
   }

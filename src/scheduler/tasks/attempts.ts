@@ -1,7 +1,6 @@
 import {
   type Body,
   clampInstant,
-  formatAssignmentId,
   LIMITS,
   type Outcome,
   type Progress,
@@ -20,7 +19,7 @@ import type { TaskInstance } from "../state/active-run.js";
 import type { Events } from "../state/events.js";
 import type { RunTable } from "../state/run-table.js";
 import type { XComs } from "../values/xcoms.js";
-import { type HandOvers, type Purpose, TaskJob } from "./hand-overs.js";
+import { assignmentIdOf, type HandOvers, type Purpose, TaskJob } from "./hand-overs.js";
 import { type Orphans, worksRemotely } from "./orphans.js";
 import type { Transitions } from "./transitions.js";
 import type { WaitTimeouts } from "./wait-timeouts.js";
@@ -80,17 +79,40 @@ export class Attempts {
 
   /** Takes up a stored hand-over, whose worker may yet come back. */
   restore(instance: TaskInstance): void {
-    const { runId, taskId, mapIndex, handovers, workerId, state, run, node } = instance;
+    const { workerId, state, run, node } = instance;
     const { limits, workers } = this.parts;
     if (!instance.held || workerId === null) return;
     const watching = instance.deferredFor?.kind === "watch";
     const claims = node && !watching ? limits.claimsOf(run, node.spec).claims : [];
     reclaim(claims);
     instance.job = new TaskJob(instance, watching ? this.#watch : this.#execute);
-    const assignmentId = formatAssignmentId(runId, taskId, mapIndex, handovers);
-    instance.assignment = workers.assign(instance.job, workers.expect(workerId), assignmentId, claims);
+    instance.assignment = workers.assign(instance.job, workers.expect(workerId), assignmentIdOf(instance), claims);
     instance.assignment.aborted = state !== "QUEUED" && state !== "RUNNING" && !watching;
     run.held++;
+  }
+
+  /** For a run that cannot be loaded: has a stored hand-over stopped, and keeps its slots taken until it has. */
+  abandon(instance: TaskInstance): void {
+    const { limits, workers } = this.parts;
+    const { runId, workerId, state, run, node } = instance;
+    if (workerId === null) return;
+    const slotless = state === "DEFERRED";
+    // A rate counts only starts, and its key would be read from params that may be spoilt.
+    const claims = node && !slotless ? limits.claimsOf(run, { ...node.spec, rateLimit: undefined }).claims : [];
+    reclaim(claims);
+    const job = { owner: undefined, dagId: run.dag.id, runId, task: instance, slotless, finished() {} };
+    workers.assign(job, workers.expect(workerId), assignmentIdOf(instance), claims).aborted = true;
+  }
+
+  /** Undoes `abandon`, so that the next attempt waits for one that has yet to stop. */
+  takeBack(instance: TaskInstance): void {
+    const { pass, workers } = this.parts;
+    if (instance.assignment || instance.workerId === null) return;
+    const stopping = workers.get(instance.workerId)?.assignments.get(assignmentIdOf(instance));
+    if (!stopping && !instance.held) return;
+    if (stopping) workers.conclude(stopping, { status: "disowned" });
+    pass.work.put("taskInstance", Object.assign(instance, { held: stopping !== undefined }));
+    this.restore(instance);
   }
 
   started(

@@ -1,4 +1,5 @@
 import {
+  type AssignmentId,
   DagwireError,
   formatAssignmentId,
   type Handover,
@@ -17,6 +18,11 @@ import type { TaskInstance } from "../state/active-run.js";
 import { checkInputsSize } from "../values/compose.js";
 import type { Inputs, Items } from "../values/items.js";
 import { type ReturnValues, ValueGone } from "../values/return-values.js";
+
+/** Of the instance's latest hand-over. */
+export function assignmentIdOf({ runId, taskId, mapIndex, handovers }: TaskInstance): AssignmentId {
+  return formatAssignmentId(runId, taskId, mapIndex, handovers);
+}
 
 /** What is done with one kind of a task's hand-overs. */
 export interface Purpose {
@@ -89,12 +95,8 @@ export class HandOvers {
   give(job: TaskJob, worker: Worker, claims: Claim[]): Assignment {
     const { pass, workers } = this.parts;
     const { task } = job;
-    const assignment = workers.assign(
-      job,
-      worker,
-      formatAssignmentId(task.runId, task.taskId, task.mapIndex, ++task.handovers),
-      claims,
-    );
+    task.handovers++;
+    const assignment = workers.assign(job, worker, assignmentIdOf(task), claims);
     assignment.code = codeOn(worker, task.run);
     pass.work.put("taskInstance", task);
     pass.afterCommit(() => {
