@@ -2,12 +2,14 @@
 import { strictEqual } from "node:assert";
 import { fileURLToPath } from "node:url";
 import type { Postgres } from "../test/support/postgres.js";
-import { timed } from "./support/figures.js";
+import { median, timed } from "./support/figures.js";
 import { SIZES } from "./support/sizes.js";
 import { count, databases, type Measure, onStage, runToEnd, sample, scaled, scoreOn } from "./support/trial.js";
 import { HOPS } from "./workloads/payloads/payloads.js";
 
 const ROUNDS = 15;
+/** Hops with and without the load take turns, so that one slow spell of the machine cannot decide their ratio. */
+const TURNS = 9;
 const LOADS = [
   { dagId: "passing", size: scaled(25_000) * 40, name: `${HOPS} tasks pass # bytes each`, slowdown: 1.5 },
   { dagId: "logging", size: scaled(10_000) * 10, name: "a task logs # lines", slowdown: 2 },
@@ -28,16 +30,19 @@ const measure: Measure = (card, postgres) =>
       card.add(title, full, "ms");
       card.addRatio(`${title}, against a tenth`, full, tenth, 10);
 
-      const alone = await sample(ROUNDS, hop);
-      let measuring = true;
-      const load = async (): Promise<void> => {
-        while (measuring) await run(size);
-      };
-      const hops = sample(ROUNDS, hop).finally(() => {
-        measuring = false;
+      const slowdowns = await sample(TURNS, async () => {
+        const alone = median(await sample(ROUNDS, hop));
+        let measuring = true;
+        const load = async (): Promise<void> => {
+          while (measuring) await run(size);
+        };
+        const hops = sample(ROUNDS, hop).finally(() => {
+          measuring = false;
+        });
+        const [beside] = await Promise.all([hops, load()]);
+        return median(beside) / alone;
       });
-      const [beside] = await Promise.all([hops, load()]);
-      card.addRatio(`${title} without pause, another run's hop`, beside, alone, slowdown);
+      card.add(`${title} without pause, another run's hop`, slowdowns, "×", slowdown);
     }
   });
 
